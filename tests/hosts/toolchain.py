@@ -50,7 +50,7 @@ def variables():
         "url": "file:///nowhere/gcc.tar.xz",
         "sha256": hashlib.sha256((folder / "gcc.tar.xz").read_bytes()).hexdigest(),
     }
-    patch = str(Path(__file__).parents[1] / "fixtures/gmp-without-manual.patch")
+    patch = str(Path(__file__).parents[1] / "fixtures/gcc-without-manuals.patch")
     return {
         "gpunode_downloads": str(folder),
         "gpunode_controller_cache": str(ARTIFACTS),
