@@ -76,6 +76,7 @@ def library(wish: Wish, name: str, certificates: str) -> dict[str, Any]:
         "libffi": {"options": ["--disable-static", "--disable-docs", "--disable-multi-os-directory"]},
         "sqlite": {"options": ["--disable-static", "--disable-readline"]},
         "openssl": {
+            "prepare": [],
             "configure": [
                 ["./config", "--prefix=@prefix@", "--libdir=lib", f"--openssldir={certificates}", "no-tests"]
             ],
