@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hosts.mpi import PREFIX
 
-TRAIN = "python $CHAINERMN_EXAMPLES/train.py --iterations 15"
+TRAIN = "python $CHAINERMN_EXAMPLES/train.py"
 
 
 @pytest.fixture(scope="module")
@@ -17,9 +17,12 @@ def user(target):
 
 @pytest.mark.parametrize("launcher", ["mpiexec --oversubscribe --bind-to none -n 2", "srun --overcommit -n 2"])
 def test_the_loss_falls_and_both_ranks_end_with_equal_weights(user, launcher):
-    one, other = map(json.loads, re.findall(r"result (.*)", user(f"{launcher} {TRAIN}").stdout))
+    # An emulated CPU gets through fewer steps.
+    emulated = "QEMU" in user("grep -m1 'model name' /proc/cpuinfo").stdout
+    steps, share = (15, 0.8) if emulated else (20, 0.5)
+    one, other = map(json.loads, re.findall(r"result (.*)", user(f"{launcher} {TRAIN} --iterations {steps}").stdout))
     assert {one["rank"], other["rank"]} == {0, 1}
-    assert all(rank["last_loss"] < rank["first_loss"] * 0.8 for rank in (one, other))
+    assert all(rank["last_loss"] < rank["first_loss"] * share for rank in (one, other))
     assert one["first_loss"] != other["first_loss"]
     assert one["weights"] == other["weights"]
     assert one["library"].startswith(f"{PREFIX}/pkg/openmpi-cuda/")
