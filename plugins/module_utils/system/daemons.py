@@ -131,8 +131,8 @@ class Daemon:
 class Unit(Daemon):
     """The same daemon as a systemd service."""
 
-    def systemctl(self, *words: str) -> process.Outcome:
-        return process.run(["systemctl", *words, f"{self.name}.service"], PREPARE_SECONDS)
+    def systemctl(self, verb: str, seconds: int = START_SECONDS) -> process.Outcome:
+        return process.run(["systemctl", verb, f"{self.name}.service"], seconds)
 
     def running(self) -> bool:
         return self.systemctl("is-active").ok
@@ -154,7 +154,7 @@ class Unit(Daemon):
 
     def launch(self) -> process.Outcome:
         self.systemctl("reset-failed")
-        return self.systemctl("start")
+        return self.systemctl("start", PREPARE_SECONDS)
 
     def lingering(self) -> bool:
         return self.running()
