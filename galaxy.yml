@@ -19,6 +19,7 @@ build_ignore:
   - collections
   - dist
   - examples
+  - gpunode-*
   - molecule
   - playbooks/collections
   - pyproject.toml

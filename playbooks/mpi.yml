@@ -4,4 +4,5 @@
   hosts: "{{ lookup('gpunode.hpc.targets') }}"
   gather_facts: false
   roles:
+    - gpunode.hpc.common
     - gpunode.hpc.openmpi_cuda

@@ -7,7 +7,7 @@
 - name: Let the hardware choose the roles
   ansible.builtin.import_role:
     name: gpunode.hpc.common
-    tasks_from: choose
+    tasks_from: look
 
 - name: Check the hardware's roles before the first change
   ansible.builtin.include_tasks: check_hardware.yml

@@ -40,6 +40,7 @@ from ..module_utils import features
 from ..module_utils.chainer import plan as chainer
 from ..module_utils.driver import plan as driver
 from ..module_utils.errors import Refusal
+from ..module_utils.exam import request as exam
 from ..module_utils.gpudirect import plan as gpudirect
 from ..module_utils.mpi import plan as mpi
 from ..module_utils.mpi import summary as mpi_summary
@@ -52,12 +53,14 @@ from ..module_utils.slurm import plan as slurm
 from ..module_utils.tensorflow import plan as tensorflow
 from ..module_utils.toolchain import plan as toolchain
 from ..plugin_utils import allotment, shipped
+from ..plugin_utils.offline import choice as offline
 
 PLANNERS: dict[str, Callable[..., object]] = {
     "chainer": lambda **given: chainer.plan(**given, files=shipped.with_toolchain("chainermn_env")),
     "chainer_summary": chainer.summary,
     "container": features.container,
     "driver": driver.plan,
+    "exam": exam.read,
     "gpudirect": gpudirect.plan,
     "hardware_summary": hardware_summary.lines,
     "ipoib": allotment.plan,
@@ -67,6 +70,7 @@ PLANNERS: dict[str, Callable[..., object]] = {
     "munge": munge.plan,
     "munge_rotation": rotation.plan,
     "ofed": ofed.plan,
+    "offline": offline.plan,
     "site": features.site,
     "slurm": slurm.plan,
     "slurm_cluster": cluster.plan,

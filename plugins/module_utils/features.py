@@ -35,16 +35,21 @@ def against_driver(gpus: Mapping[str, Any], variables: Mapping[str, Any]) -> str
     )
 
 
+def hardware_roles(named: object) -> list[str] | None:
+    """None leaves the choice to what is found."""
+    word = values.trimmed(named).lower()
+    if values.unset(named) or word == "auto":
+        return None
+    return [] if word in ("none", *values.NO) else names("gpunode_hardware", named, HARDWARE)
+
+
 def site(variables: Mapping[str, Any], gpus: Mapping[str, Any], rdma: Mapping[str, Any]) -> dict[str, Any]:
-    named = variables["hardware"]
-    if values.unset(named) or values.trimmed(named).lower() == "auto":
+    roles = hardware_roles(variables["hardware"])
+    if roles is None:
         no_adapter = None if rdma["devices"] or rdma["without_driver"] else "the host has no RDMA adapter"
         no_driver = against_driver(gpus, variables)
         reasons = {"ofed": no_adapter, "nvidia_driver": no_driver, "gpudirect": no_driver or no_adapter}
     else:
-        roles = (
-            [] if values.trimmed(named).lower() in ("none", *values.NO) else names("gpunode_hardware", named, HARDWARE)
-        )
         reasons = {role: None if role in roles else "gpunode_hardware leaves it out" for role in HARDWARE}
     return {
         "features": feature_roles(variables["features"]),

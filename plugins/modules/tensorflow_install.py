@@ -17,6 +17,9 @@ options:
     description: What M(gpunode.hpc.build) returned as its packages.
     type: dict
     required: true
+  wheelhouse:
+    description: A folder with its dependencies, in place of the plan's.
+    type: str
   force:
     description: Prove it although a pass is on record.
     type: bool
@@ -59,6 +62,7 @@ def main() -> None:
         argument_spec={
             "planned": {"type": "dict", "required": True},
             "built": {"type": "dict", "required": True},
+            "wheelhouse": {"type": "str"},
             "force": {"type": "bool", "default": False},
             "prove_only": {"type": "bool", "default": False},
         },

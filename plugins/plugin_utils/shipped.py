@@ -1,4 +1,4 @@
-"""The locks and patches that the collection ships, for the planners that need them."""
+"""The locks, patches and argument specs that the collection ships."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import functools
 import json
 from pathlib import Path
 from typing import Any
+
+from ansible.module_utils.common.yaml import yaml_load
 
 ROLES = Path(__file__).resolve().parents[2] / "roles"
 LOCKS = {"toolchain": "conda-forge.json", "tf_source_build": "wheels.json", "chainermn_env": "wheels.json"}
@@ -19,3 +21,12 @@ def files(role: str) -> dict[str, Any]:
 
 def with_toolchain(role: str) -> dict[str, Any]:
     return {"own": files(role), "toolchain": files("toolchain")}
+
+
+def variables() -> dict[str, list[str]]:
+    """The names in each role's argument specs."""
+    found = {}
+    for path in sorted(ROLES.glob("*/meta/argument_specs.yml")):
+        entries = yaml_load(path.read_text(encoding="utf-8"))["argument_specs"].values()
+        found[path.parts[-3]] = [name for entry in entries for name in entry["options"]]
+    return found

@@ -34,7 +34,7 @@ MIRRORED = [
     *("kmod", "dkms", "mokutil", "gpg", "ca-certificates", "libarchive-tools"),
     *("cmake", "tcl"),
     *("munge", "slurmd", "slurmctld", "slurm-client", "libpmix-dev", "logrotate"),
-    *("slurmdbd", "mariadb-server", "python3-mpi4py"),
+    *("slurmdbd", "mariadb-server", "python3-mpi4py", "libopenmpi-dev"),
     *("python3-apt", "python3-pip-whl"),
 ]
 

@@ -12,18 +12,27 @@ while read -r minor; do
 done </etc/standin-gpus/minors
 case "$*" in
   "-q -x") cat /etc/standin-gpus/nvidia-smi.xml ;;
+  topo* | nvlink*) cat "/etc/standin-gpus/$1.txt" ;;
   -L) cat /etc/standin-gpus/list.txt ;;
   --query-gpu=index,uuid*) cut -d, -f1 /etc/standin-gpus/capabilities | nl -v0 -w1 -s', ' ;;
   --query-gpu=*) cat /etc/standin-gpus/capabilities ;;
 esac
 """
+# Its link is one that any machine's memory outruns.
 GPU = """  <gpu id="0000{address}">
     <product_name>{name}</product_name>
     <mig_mode><current_mig>Disabled</current_mig></mig_mode>
     <mig_devices>None</mig_devices>
+    <serial>16549230{minor:05}</serial>
     <uuid>{uuid}</uuid>
     <minor_number>{minor}</minor_number>
-    <pci><pci_bus_id>0000{address}</pci_bus_id></pci>
+    <pci>
+      <pci_bus_id>0000{address}</pci_bus_id>
+      <pci_gpu_link_info>
+        <pcie_gen><max_link_gen>1</max_link_gen></pcie_gen>
+        <link_widths><max_link_width>1x</max_link_width><current_link_width>1x</current_link_width></link_widths>
+      </pci_gpu_link_info>
+    </pci>
     <fb_memory_usage><total>81559 MiB</total></fb_memory_usage>
     <bar1_memory_usage><total>131072 MiB</total></bar1_memory_usage>
   </gpu>
@@ -31,7 +40,7 @@ GPU = """  <gpu id="0000{address}">
 
 
 def uuid(index):
-    return f"GPU-00000000-0000-4000-8000-{index:012x}"
+    return f"GPU-5eed0000-0000-4000-8000-{index:012x}"
 
 
 def report(count, addresses=(), name="NVIDIA H100 80GB HBM3"):
@@ -56,6 +65,12 @@ def libcuda():
 
 def install_libcuda(host):
     host.write("/usr/lib/libcuda.so.1", libcuda().read_bytes())
+
+
+def bridge(host):
+    """An NVLink between the first two GPUs."""
+    host.write("/etc/standin-gpus/topo.txt", "\tGPU0\tGPU1\nGPU0\t X \tNV1\nGPU1\tNV1\t X \n")
+    host.write("/etc/standin-gpus/nvlink.txt", "GPU 0: Stand-in\n\t Link 0: 0.1 GB/s\n")
 
 
 def install(host, count, *, mixed=False, addresses=()):

@@ -56,7 +56,7 @@ def test_the_node_never_claims_more_memory_than_it_has(cpus, factor):
 def test_gres_conf_ignores_order_and_covers_whole_sockets(cpus, gpus, random):
     text = gres.render(gpus, cpus)
     assert gres.render(random.sample(gpus, len(gpus)), cpus) == text
-    assert sorted(gres.listed_files(text)) == sorted(f"/dev/nvidia{one['minor']}" for one in gpus)
+    assert sorted(gres.listed(text)) == sorted(f"/dev/nvidia{one['minor']}" for one in gpus)
     for first, last in re.findall(r"Cores=(\d+)-(\d+)", text):
         assert int(first) % cpus["cores_per_socket"] == (int(last) + 1) % cpus["cores_per_socket"] == 0
 

@@ -53,12 +53,12 @@ def test_a_mig_device_has_its_three_files_and_only_whole_gpus_have_shards():
         "Name=shard Count=4 File=/dev/nvidia0",
     ]
     assert gres.node_gres(gres.devices(listed, {}), 4) == "gpu:h100:1,gpu:1g.10gb_me:1,shard:4"
-    assert gres.listed_files(text) == ["/dev/nvidia0", "/dev/nvidia-caps/nvidia-cap202"]
+    assert list(gres.listed(text)) == ["/dev/nvidia0", "/dev/nvidia-caps/nvidia-cap202"]
 
 
 def test_a_gpu_in_mig_mode_without_devices_is_left_out_and_named():
     text = gres.render([gpu(0, mig={"enabled": True}), gpu(1, mig={"enabled": None})], {})
-    assert gres.listed_files(text) == ["/dev/nvidia1"]
+    assert list(gres.listed(text)) == ["/dev/nvidia1"]
     assert "/dev/nvidia0 is in MIG mode" in text
 
 
@@ -77,4 +77,4 @@ def test_refusals(listed, message):
 
 def test_others_files_are_counted_with_their_ranges():
     text = "NodeName=a name=GPU File=/dev/nvidia[0-2,7] # File=/dev/nvidia9\nName=mps File=/dev/nvidia0\n"
-    assert gres.listed_files(text) == [f"/dev/nvidia{minor}" for minor in (0, 1, 2, 7)]
+    assert list(gres.listed(text)) == [f"/dev/nvidia{minor}" for minor in (0, 1, 2, 7)]

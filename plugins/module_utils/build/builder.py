@@ -90,7 +90,7 @@ class Builder:
         self.enter("fetch")
         for entry in self.build.recipe["sources"]:
             if entry["kind"] != "git":
-                fetch.download(entry, self.settings)
+                fetch.download(entry, self.settings.download(entry["digest"]), self.settings.mirror)
 
     def unpack(self) -> None:
         self.enter("unpack")

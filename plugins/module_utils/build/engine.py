@@ -56,7 +56,11 @@ def survey(builds: Sequence[Build], chosen: Settings) -> dict[str, Any]:
         "pending": bool(unpublished),
         "request": plan.digest([[build.path, activation.published_files(build, chosen.prefix)] for build in builds]),
         "commits": {e["variable"]: e["digest"] for b in builds for e in b.recipe["sources"] if e["kind"] == "git"},
-        "wanted_sources": {entry["digest"]: entry["file"] for entry in sources if not fetch.is_cached(entry, chosen)},
+        "wanted_sources": {
+            entry["digest"]: entry["file"]
+            for entry in sources
+            if not fetch.holds(chosen.download(entry["digest"]), entry)
+        },
         "packages": {
             build.name: {
                 "version": build.recipe["version"],
@@ -78,7 +82,7 @@ def receive(uploads: Mapping[str, str], builds: Sequence[Build], chosen: Setting
         for entry in build.recipe["sources"]:
             if entry["digest"] in uploads:
                 with open(uploads[entry["digest"]], "rb") as stream:
-                    fetch.admit(entry, stream, f"the controller's {entry['file']}", chosen)
+                    fetch.admit(entry, stream, f"the controller's {entry['file']}", chosen.download(entry["digest"]))
         if build.name in uploads:
             os.makedirs(f"{chosen.cache}/artifacts", exist_ok=True)
             with open(uploads[build.name], "rb") as stream, files.replacing(

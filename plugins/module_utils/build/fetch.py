@@ -1,4 +1,4 @@
-"""Bring sources to the host's cache. Nothing enters it that has not matched its checksum."""
+"""Fetch sources. No file is kept that has not matched its checksum."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from .. import values
 from ..errors import Refusal
 from ..system import files, process
 from . import machine, source
-from .settings import Settings
 
 ATTEMPTS = 3
 SILENCE_SECONDS = 60
@@ -37,9 +36,9 @@ def sha256(stream: IO[bytes], copy: IO[bytes] | None = None) -> str:
     return digest.hexdigest()
 
 
-def is_cached(entry: Mapping[str, Any], settings: Settings) -> bool:
+def holds(path: str, entry: Mapping[str, Any]) -> bool:
     try:
-        with open(settings.download(entry["digest"]), "rb") as stream:
+        with open(path, "rb") as stream:
             return bool(sha256(stream) == entry["digest"])
     except OSError:
         return False
@@ -58,8 +57,7 @@ def open_origin(origin: str) -> IO[bytes]:
     return stream
 
 
-def admit(entry: Mapping[str, Any], stream: IO[bytes], origin: str, settings: Settings) -> None:
-    path = settings.download(entry["digest"])
+def admit(entry: Mapping[str, Any], stream: IO[bytes], origin: str, path: str) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with files.replacing(path, 0o644) as copy:
         found = sha256(stream, copy)
@@ -70,16 +68,16 @@ def admit(entry: Mapping[str, Any], stream: IO[bytes], origin: str, settings: Se
             raise values.refuse(f"{entry['variable']}.sha256", entry["digest"], cure)
 
 
-def download(entry: Mapping[str, Any], settings: Settings) -> None:
-    if is_cached(entry, settings):
+def download(entry: Mapping[str, Any], path: str, mirror: str | None) -> None:
+    if holds(path, entry):
         return None
     failures = {}
-    for origin in source.origins(entry, settings.mirror):
+    for origin in source.origins(entry, mirror):
         shown = source.without_password(origin)
         for _attempt in range(ATTEMPTS):
             try:
                 with open_origin(origin) as stream:
-                    return admit(entry, stream, shown, settings)
+                    return admit(entry, stream, shown, path)
             except (OSError, http.client.HTTPException) as error:
                 failures[shown] = f"{shown}: {error}"
     raise Refusal(

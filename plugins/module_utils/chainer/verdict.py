@@ -6,19 +6,19 @@ import json
 import re
 from collections.abc import Sequence
 
-from ..errors import Refusal
+from ..errors import Fault, Refusal
 
 
 def judge(what: str, ok: bool, output: str, library: str, sites: Sequence[str]) -> tuple[list[str], list[str]]:
     """What was proved, and what was not."""
     reports = [json.loads(found) for found in re.findall(r"result (\{.*\})", output)]
     if not ok or sorted((each["rank"], each["size"]) for each in reports) != [(0, 2), (1, 2)]:
-        raise Refusal(f"Training with {what} failed. Remove the cause and run again:\n{output[-4000:]}")
+        raise Fault(f"Training with {what} failed.", "Remove the cause that it names, and run again.", output[-4000:])
     for report in reports:
         strangers = [path for path in report["modules"] if not path.startswith(tuple(sites))]
         if strangers or report["library"] != library:
             loaded = ", ".join(strangers) or report["library"]
-            raise Refusal(f"Training with {what} loaded {loaded}, which is not ours. Remove it from the environment.")
+            raise Fault(f"Training with {what} loaded {loaded}, which is not ours.", "Remove it from the environment.")
         if not report["last_loss"] < 0.8 * report["first_loss"]:
             raise Refusal(
                 f"Training with {what} ran, but its loss went from {report['first_loss']} to {report['last_loss']}."

@@ -7,6 +7,7 @@ from typing import Any
 
 from .. import managed, values, versions
 from ..errors import Refusal
+from ..hardware import diagnosis
 from ..provision import modules, steps
 from ..provision.steps import Host, Step
 from . import choice, extras, fabric, install, request
@@ -143,7 +144,7 @@ def plan(variables: Mapping[str, Any], host: Host, systems: Mapping[str, Any], d
     planner = Planner(variables, host, steps.for_system(systems, host))
     secure_boot = [modules.SECURE_BOOT] if host["secure_boot"] and planner.status == "no_driver" else []
     if planner.status == "no_driver" and not planner.managed:
-        cause = gpus["problem"].partition(" Install ")[0]
+        cause = diagnosis.cause_and_cure(gpus["problem"])[0]
         raise Refusal(" ".join([f"{cause} Set {ALLOW} to let this run install a driver.", *secure_boot]))
     scheduled = steps.schedule(planner.foreseen(), done)
     return {

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import Refusal
+from ..errors import Fault
 from ..hardware import cuda, probe
 from ..system import host, isolated, records
 
+RECORD = "proof-driver"
 SECONDS = 180
 
 
@@ -24,9 +25,10 @@ def run_kernel() -> dict[str, Any]:
     if "absent" in found or cuda.OCCUPIED.search(found["error"]):
         line = f"a CUDA kernel ({found.get('absent') or found['error']}). The next run tries again"
         return {"proved": [], "unproved": [line], "settled": False}
-    raise Refusal(
-        f"The driver lists its GPUs, but cannot run a CUDA kernel: {found['error']}. Look for NVRM lines in dmesg. "
-        "With an NVSwitch, nvidia-fabricmanager must run; nvidia_driver_install=true installs one that is missing."
+    raise Fault(
+        f"The driver lists its GPUs, but cannot run a CUDA kernel: {found['error']}.",
+        "Look for NVRM lines in dmesg. "
+        "With an NVSwitch, nvidia-fabricmanager must run; nvidia_driver_install=true installs one that is missing.",
     )
 
 
@@ -34,4 +36,4 @@ def prove(wanted: Mapping[str, Any], force: bool) -> dict[str, Any]:
     host.require_root()
     if not wanted["gpus"]:
         return {"ran": True, "proved": [], "unproved": ["a CUDA kernel, as the host has no GPU"]}
-    return records.prove_once("proof-driver", wanted["fingerprint"], force or wanted["force"], run_kernel)
+    return records.prove_once(RECORD, wanted["fingerprint"], force or wanted["force"], run_kernel)

@@ -13,7 +13,7 @@ def listed(items: Iterable[object]) -> str:
     return ", ".join(map(str, items))
 
 
-def on_the_bus(host: Host) -> list[str]:
+def against_peers(host: Host) -> list[str]:
     """A virtual machine needs both ACS and translation, and cannot change them."""
     found = []
     if host["redirecting"] and not host["virtual"]:
@@ -26,6 +26,11 @@ def on_the_bus(host: Host) -> list[str]:
             f"The IOMMU translates for {listed(host['translated'])}, which slows or breaks peer transfers. "
             "Add iommu=pt to the kernel's boot line, and reboot"
         )
+    return found
+
+
+def on_the_bus(host: Host) -> list[str]:
+    found = against_peers(host)
     small = [
         gpu["index"]
         for gpu in host["gpus"]

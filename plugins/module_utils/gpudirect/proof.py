@@ -8,12 +8,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ..errors import Refusal
+from ..errors import Fault
 from ..hardware import cuda
 from ..rdma import proof as rdma
 from ..rdma import verbs
 from ..system import host, isolated, records
 from .method import NAMES
+
+RECORD = "proof-gpudirect"
 
 
 def through_adapter(pair: Mapping[str, Any], method: str) -> dict[str, Any]:
@@ -64,12 +66,10 @@ def attempt(wanted: Mapping[str, Any]) -> dict[str, Any]:
             settled = False
         else:
             causes = [f"{finding}." for finding in wanted["findings"]] or ["Look for NVRM and adapter lines in dmesg."]
-            raise Refusal("\n".join([f"A write into {what} failed: {found['error']}", *causes]))
+            raise Fault(f"A write into {what} failed: {found['error']}.", "\n".join(causes))
     return {"proved": proved, "unproved": unproved, "settled": settled}
 
 
 def prove(wanted: Mapping[str, Any], force: bool) -> dict[str, Any]:
     host.require_root()
-    return records.prove_once(
-        "proof-gpudirect", wanted["fingerprint"], force or wanted["force"], partial(attempt, wanted)
-    )
+    return records.prove_once(RECORD, wanted["fingerprint"], force or wanted["force"], partial(attempt, wanted))

@@ -17,7 +17,7 @@ SYNC_MEMOPS, DMA_BUF_FD = 6, 1
 
 
 def start(uuid: str) -> ctypes.CDLL:
-    """The GPU is then device 0."""
+    """The GPU is then device 0. Several, with commas between them, are numbered in that order."""
     os.environ["CUDA_VISIBLE_DEVICES"] = uuid
     library = ctypes.CDLL("libcuda.so.1")
     probe.checked(library, "cuInit", 0)
@@ -36,11 +36,11 @@ def abilities(uuid: str) -> dict[str, Any]:
 class Memory:
     """It lasts as long as the process."""
 
-    def __init__(self, uuid: str, size: int) -> None:
+    def __init__(self, uuid: str, size: int, device: int = 0) -> None:
         self.call, self.size = partial(probe.checked, start(uuid)), size
-        context, self.pointer = ctypes.c_void_p(), ctypes.c_uint64()
-        self.call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
-        self.call("cuCtxSetCurrent", context)
+        self.context, self.pointer = ctypes.c_void_p(), ctypes.c_uint64()
+        self.call("cuDevicePrimaryCtxRetain", ctypes.byref(self.context), device)
+        self.call("cuCtxSetCurrent", self.context)
         self.call("cuMemAlloc_v2", ctypes.byref(self.pointer), ctypes.c_size_t(size))
         self.call("cuPointerSetAttribute", ctypes.byref(ctypes.c_uint(1)), SYNC_MEMOPS, self.pointer)
         self.address = self.pointer.value

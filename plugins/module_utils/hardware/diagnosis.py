@@ -11,6 +11,12 @@ LOST = re.compile(r"unable to determine the device handle|gpu is lost|fallen off
 NO_DRIVER = re.compile(r"couldn't communicate with the nvidia driver|driver not loaded|couldn't find libnvidia", re.I)
 NO_DEVICES = re.compile(r"no devices were found", re.I)
 LOST_CURE = "Look for Xid and NVRM lines in dmesg, then power-cycle the host; if it recurs, reseat the card."
+CURE_BEGINS = re.compile(r" (?=Reboot\.$|Look for Xid |Run nvidia-smi |Install NVIDIA)")
+
+
+def cause_and_cure(problem: str) -> tuple[str, str]:
+    *causes, cure = CURE_BEGINS.split(problem)
+    return " ".join(causes), cure
 
 
 def diagnose(output: str | None, report: Report | None, on_bus: Sequence[str]) -> tuple[str, str | None]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ QUESTIONS = {
     "nvidia-smi.xml": ["-q", "-x"],
     "compute-capability.csv": ["--query-gpu=uuid,compute_cap", "--format=csv,noheader"],
     "list.txt": ["-L"],
+    "topology.txt": ["topo", "-m"],
+    "nvlink.txt": ["nvlink", "--status"],
 }
 
 
@@ -55,27 +58,27 @@ def describe(ask: Callable[[str], str | None], root: Path, on_bus: list[str]) ->
     return {"status": status, "problem": problem, "driver_version": report and report.driver_version, "gpus": gpus}
 
 
-def observe_live(seconds: int) -> dict[str, Any]:
+def ask_live(seconds: int, question: str) -> str | None:
     program = find_nvidia_smi()
+    if program is None:
+        return None
+    answer = process.run([program, *QUESTIONS[question]], seconds)
+    if answer.status is None:
+        raise TimeoutError(f"nvidia-smi gave no answer within {seconds} s")
+    return answer.text
 
-    def ask(question: str) -> str | None:
-        if program is None:
-            return None
-        answer = process.run([program, *QUESTIONS[question]], seconds)
-        if answer.status is None:
-            raise TimeoutError
-        return answer.text
 
+def observe_live(seconds: int) -> dict[str, Any]:
     try:
         # A container sees all of its host's PCI devices, whichever GPUs it was given.
-        found = describe(ask, Path("/"), [] if host.in_container() else gpus_on_bus(Path("/")))
+        found = describe(partial(ask_live, seconds), Path("/"), [] if host.in_container() else gpus_on_bus(Path("/")))
     except TimeoutError:
         problem = (
             f"nvidia-smi hangs: no answer within {seconds} s. Look for Xid lines in dmesg and reboot; "
             "if the host is only slow, raise the time limit."
         )
         found = {"status": "timeout", "problem": problem, "driver_version": None, "gpus": []}
-    return {**found, "nvidia_smi": program}
+    return {**found, "nvidia_smi": find_nvidia_smi()}
 
 
 def observe_snapshot(snapshot: str) -> dict[str, Any]:

@@ -54,8 +54,8 @@ def parse_mig(gpu: ElementTree.Element) -> dict[str, Any]:
     }
 
 
-def parse_report(output: str) -> Report:
-    """Read `nvidia-smi -q -x`. Raises ValueError for anything but a whole report."""
+def document(output: str) -> ElementTree.Element:
+    """Raises ValueError for anything but a whole report."""
     start, end = output.find("<nvidia_smi_log"), output.rfind("</nvidia_smi_log>")
     if start < 0:
         raise ValueError("it holds no nvidia_smi_log element")
@@ -63,9 +63,14 @@ def parse_report(output: str) -> Report:
         raise ValueError("it is truncated: the closing nvidia_smi_log tag is missing")
     try:
         # Starting at the root element leaves the DTD, and any entity it declares, unread.
-        root = ElementTree.fromstring(output[start:end] + "</nvidia_smi_log>")
+        return ElementTree.fromstring(output[start:end] + "</nvidia_smi_log>")
     except ElementTree.ParseError as error:
         raise ValueError(f"its XML is damaged ({error})") from error
+
+
+def parse_report(output: str) -> Report:
+    """Read `nvidia-smi -q -x`."""
+    root = document(output)
     gpus = [
         {
             "index": index,

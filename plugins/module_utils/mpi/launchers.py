@@ -12,6 +12,7 @@ from typing import Any
 
 from .. import values
 from ..build import machine
+from ..slurm.syntax import short_name
 from ..system import process
 
 SECONDS = 240
@@ -59,7 +60,7 @@ class Srun:
         if not said.ok:
             raise UnavailableError(f"Slurm does not answer: {said.text}")
         nodes = dict(line.split()[:2] for line in said.stdout.splitlines())
-        here = [name for name in nodes if name.lower() == socket.gethostname().split(".")[0].lower()]
+        here = [name for name in nodes if name.lower() == short_name(socket.gethostname()).lower()]
         has_gpu = any("gpu" in nodes[name] for name in here or nodes)
         return [*(f"--nodelist={name}" for name in here), *(["--gpus=1"] if has_gpu else [])]
 

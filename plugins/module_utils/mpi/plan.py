@@ -87,6 +87,14 @@ def notes(asked: Request, host: Mapping[str, Any], builds: bool) -> list[str]:
     return []
 
 
+def downloads(asked: Request, builds: bool) -> list[dict[str, Any]]:
+    """They depend on no compiler and no toolkit, so they can be gathered before the host has those."""
+    parts = [(asked.openmpi, releases.OPENMPI, releases.openmpi_download)]
+    parts += [(asked.ucx, releases.UCX, releases.ucx_download)] if asked.use_ucx is True else []
+    own = [package.release(known, download)[1] for package, known, download in parts if builds]
+    return [*own, asked.mpi4py_source or releases.MPI4PY, *releases.PYTHON_TOOLS.values()]
+
+
 def plan(
     variables: Mapping[str, Any],
     host: Mapping[str, Any],
@@ -94,6 +102,7 @@ def plan(
     installed: bool,
     toolkit_coming: bool = False,
     caller: Mapping[str, Any] | None = None,
+    gathering: bool = False,
 ) -> dict[str, Any]:
     """`providers` gives the packages for each prerequisite; `installed` says that they have had their turn.
 
@@ -106,6 +115,9 @@ def plan(
     has_cuda = host["toolkit"] or asked.toolkit or any(each["cuda"] for each in host["others"])
     asked = asked.without_cuda() if caller.get("without_cuda") and not has_cuda else asked
     other = adopted(asked, host["others"])
+    common = {"other": other, "prefix": host["prefix"], "slurm_pmix": host["slurm_pmix"]}
+    if gathering:
+        return {**common, "recipes": [{"sources": downloads(asked, not other)}]}
     builds = []
     if not other:
         if asked.cuda:
@@ -123,12 +135,10 @@ def plan(
             prerequisites(asked, host, not other, caller.get("programs", [])), providers, may_install
         ),
         "recipes": [*builds, *(recipes.mpi4py(asked, python, other) for python in one_of_each.values())],
-        "other": other,
+        **common,
         "pythons": pythons,
-        "prefix": host["prefix"],
         "cuda": host["toolkit"]["version"] if asked.cuda and not other else None,
         "cuda_aware": asked.cuda,
-        "slurm_pmix": host["slurm_pmix"],
         "force_proof": asked.force_proof,
         "notes": notes(asked, host, not other),
     }

@@ -24,14 +24,18 @@ def locate(planned: Mapping[str, Any], built: Mapping[str, Any]) -> tuple[str, s
     return path, os.path.realpath(f"{other['libdir'] if other else path + '/lib'}/libmpi.so")
 
 
-def programs(mpi: str, pythons: Sequence[str], sources: Mapping[str, str], folder: str) -> dict[str, list[str]]:
+def programs(
+    mpi: str, pythons: Sequence[str], sources: Mapping[str, str], folder: str, on_gpu: bool
+) -> dict[str, list[str]]:
     for name, text in sources.items():
         files.write(f"{folder}/{name}", text.encode(), 0o644)
     compile_it = [f"{mpi}/bin/mpicc", f"{folder}/exchange.c", "-o", f"{folder}/exchange", "-ldl"]
     done = process.run(compile_it, launchers.SECONDS, env=launchers.environment())
     if not done.ok:
         raise Refusal(f"{mpi}/bin/mpicc cannot compile a program. Remove the cause and run again:\n{done.text}")
-    return {"C": [f"{folder}/exchange"], **{python: [python, f"{folder}/exchange.py"] for python in pythons}}
+    commands = {"C": [f"{folder}/exchange"], **{python: [python, f"{folder}/exchange.py"] for python in pythons}}
+    hidden = [] if on_gpu else ["env", "CUDA_VISIBLE_DEVICES="]
+    return {name: [*hidden, *command] for name, command in commands.items()}
 
 
 def exchange(
@@ -85,9 +89,8 @@ def prove(options: Mapping[str, Any]) -> dict[str, Any]:
         os.makedirs(state, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=state, prefix="proof-") as folder:
             pythons = [python["python"] for python in planned["pythons"]]
-            commands = programs(mpi, pythons, options["sources"], folder)
-            hidden = [] if planned["cuda_aware"] else ["env", "CUDA_VISIBLE_DEVICES="]
-            found = exchange(starters, {name: [*hidden, *command] for name, command in commands.items()}, library)
+            commands = programs(mpi, pythons, options["sources"], folder, planned["cuda_aware"])
+            found = exchange(starters, commands, library)
         found["unproved"] += [NO_PMIX] if planned["slurm_pmix"] is False else []
         return found
 

@@ -45,14 +45,19 @@ def interpreter(name: str, variable: str) -> str:
     return os.path.abspath(found)
 
 
-def run_as_owner(python: str, *arguments: str) -> process.Outcome:
-    """Root's files in a user's environment would stop that user's own pip."""
+def owner_of(python: str) -> tuple[str | None, dict[str, str]]:
+    """Who runs it, and in what environment. Root's files in a user's environment would stop that user's own pip."""
     owner = os.stat(os.path.dirname(python)).st_uid if os.geteuid() == 0 else 0
     account = None
     with contextlib.suppress(KeyError):
         account = pwd.getpwuid(owner) if owner else None
     env = {"HOME": account.pw_dir if account else os.path.expanduser("~"), "PIP_CONFIG_FILE": os.devnull}
-    return process.run([python, *arguments], 600, user=account.pw_name if account else None, env=env)
+    return account.pw_name if account else None, env
+
+
+def run_as_owner(python: str, *arguments: str) -> process.Outcome:
+    user, env = owner_of(python)
+    return process.run([python, *arguments], 600, user=user, env=env)
 
 
 def describe(name: str, variable: str = "openmpi_cuda_pythons") -> dict[str, Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..errors import Refusal
+from ..errors import Fault
 
 # Not tied to the start of a line: Open MPI ends its own messages with a NUL.
 REPORT = re.compile(r"proof rank=(\d+) size=(\d+) host=(\w+) gpu=(\S+) library=(.*)$", re.MULTILINE)
@@ -22,19 +22,22 @@ def judge(what: str, ok: bool, output: str, library: str) -> tuple[str, bool] | 
     """None if GPU buffers were exchanged too; else why not, and whether that may pass."""
     reports = REPORT.findall(output)
     if {size for _rank, size, *_rest in reports} == {"1"}:
-        raise Refusal(
-            f"{what}: each task was rank 0 of 1, so the launcher and this MPI share no PMIx. "
-            "Check that slurmd can load its pmix plugin (see its log), and restart it."
+        raise Fault(
+            f"{what}: each task was rank 0 of 1, so the launcher and this MPI share no PMIx.",
+            "Check that slurmd can load its pmix plugin (see its log), and restart it.",
         )
     if not ok or sorted(report[:2] for report in reports) != [("0", "2"), ("1", "2")]:
-        raise Refusal(f"{what} failed. Remove the cause and run again:\n{output[-4000:]}")
+        raise Fault(f"{what} failed.", "Remove the cause that it names, and run again.", output[-4000:])
     for _rank, _size, host, gpu, loaded in reports:
         if loaded != library:
-            raise Refusal(f"{what} loaded {loaded}, not {library}. Remove that MPI from the program's search path.")
+            raise Fault(f"{what} loaded {loaded}, not {library}.", "Remove that MPI from the program's search path.")
         if "wrong" in (host, gpu):
-            raise Refusal(f"{what}: data from {'host' if host == 'wrong' else 'GPU'} memory arrived damaged.")
+            raise Fault(
+                f"{what}: data from {'host' if host == 'wrong' else 'GPU'} memory arrived damaged.",
+                "Try another transport: set pml in openmpi_cuda_mca.",
+            )
     states = {report[3] for report in reports} - {"ok", "peer"}
     if states - set(NO_GPU):
         codes = ", ".join(sorted(state.replace("cuda", "") for state in states - set(NO_GPU)))
-        raise Refusal(f"{what}: the CUDA driver gave error {codes}. Check that nvidia-smi works, or reboot.")
+        raise Fault(f"{what}: the CUDA driver gave error {codes}.", "Check that nvidia-smi works, or reboot.")
     return NO_GPU[min(states)] if states else None

@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from .. import values
-from ..errors import Refusal
+from ..errors import Fault
 from ..system import host, process
 
 
@@ -19,12 +19,13 @@ def prove(prefix: object) -> dict[str, Any]:
     payload, user = os.urandom(16).hex(), "nobody"
     credential = process.run([encode], user=user, stdin=payload)
     if not credential.ok:
-        raise Refusal(
-            f"munge could not encode a credential for the user {user}: {credential.text}\n"
-            "Run the munge role to start munged; every user must be able to reach its programs and its socket."
+        raise Fault(
+            f"munge could not encode a credential for the user {user}.",
+            "Run site.yml or systemctl start munge; every user must be able to reach its programs and its socket.",
+            credential.text,
         )
     decoded = process.run([decode], stdin=credential.stdout)
     owner = re.search(r"^UID:.*\((\d+)\)", decoded.stdout, re.MULTILINE)
     if not (decoded.ok and decoded.stdout.endswith(payload) and owner and int(owner[1]) == pwd.getpwnam(user).pw_uid):
-        raise Refusal(f"munge did not decode its own credential: {decoded.text}\nCheck the clock, and restart munged.")
+        raise Fault("munge did not decode its own credential.", "Check the clock, and restart munged.", decoded.text)
     return {"proved": ["munge encoded and decoded an ordinary user's credential"]}

@@ -100,4 +100,6 @@ def schedule(foreseen: Sequence[Mapping[str, Any]], done: Sequence[str]) -> dict
     if step and step["says"] in done:
         cure = step.get("cure", "Look at the output of that step above, remove the cause and run again.")
         raise Refusal(f"This step ran, and the host is still as it was: {step['says']}. {cure}")
-    return {"step": step, "changes": [each["says"] for each in foreseen]}
+    written = [file for each in foreseen if each["kind"] == "files" for file in each["plan"]["files"]]
+    written += [each["options"] for each in foreseen if each["kind"] == "repository"]
+    return {"step": step, "changes": [each["says"] for each in foreseen], "files": written}

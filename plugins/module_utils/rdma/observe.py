@@ -12,6 +12,7 @@ from ..hardware import pci
 from ..system import files, process
 from . import pairing
 
+ROOTS = ("sys/class/infiniband", "sys/bus/pci/devices")
 MELLANOX = "0x15b3"
 INFINIBAND_CLASSES = ("0x0207", "0x0c06")
 # Each question, by the snapshot file that holds its answer. The first command that works gives it.
@@ -105,7 +106,7 @@ def devices(root: Path = Path("/")) -> list[dict[str, Any]]:
 
 def observe(snapshot: str | None, gpus: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     root = Path(snapshot or "/")
-    if snapshot and not any((root / path).is_dir() for path in ("sys/class/infiniband", "sys/bus/pci/devices")):
+    if snapshot and not any((root / path).is_dir() for path in ROOTS):
         raise values.refuse("snapshot", snapshot, "give a folder that holds sys/class/infiniband.")
     found = devices(root)
     places = {device["name"]: pci.place(root / "sys/class/infiniband" / device["name"] / "device") for device in found}

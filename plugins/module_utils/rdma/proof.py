@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any
 
 from .. import managed
-from ..errors import Refusal
+from ..errors import Fault
 from ..system import host, isolated, process, records
 from . import observe, verbs
 
+RECORD = "proof-rdma"
 USER = "nobody"
 SECONDS = 120
 
@@ -42,9 +43,9 @@ def transfer(device: str, port: int) -> dict[str, Any]:
 def transfers(in_container: bool) -> dict[str, Any]:
     proved, unproved, memlock = [], [], None if in_container else login_memlock()
     if memlock not in (None, resource.RLIM_INFINITY):
-        raise Refusal(
-            f"A login may lock only {(memlock or 0) >> 10} KiB of memory, and RDMA programs need more. "
-            "Remove the memlock line in /etc/security/limits.d that overrides ours, and run again."
+        raise Fault(
+            f"A login may lock only {(memlock or 0) >> 10} KiB of memory, and RDMA programs need more.",
+            "/etc/security/limits.d needs the line '* - memlock unlimited', as site.yml writes it, and no later one.",
         )
     for name, port in ports():
         where = f"{name} port {port['number']}"
@@ -53,9 +54,9 @@ def transfers(in_container: bool) -> dict[str, Any]:
             continue
         found = isolated.call(partial(transfer, name, port["number"]), USER, SECONDS, memlock)
         if "error" in found and not in_container:
-            raise Refusal(
-                f"An RDMA transfer as {USER} failed on {where}: {found['error']}\n"
-                "Compare ibv_devinfo as root and as a user, and look for the adapter's lines in dmesg."
+            raise Fault(
+                f"An RDMA transfer as {USER} failed on {where}: {found['error']}.",
+                "Compare ibv_devinfo as root and as a user, and look for the adapter's lines in dmesg.",
             )
         if "error" in found:
             cure = "Start the container with --device /dev/infiniband --ulimit memlock=-1"
@@ -75,7 +76,5 @@ def prove(wanted: Mapping[str, Any], force: bool) -> dict[str, Any]:
     if wanted["subnet_manager"]:
         process.wait_until(lambda: all(port["state"] != "init" for _name, port in ports()), 60)
     fingerprint = managed.digest([wanted["fingerprint"], ports()])
-    found = records.prove_once(
-        "proof-rdma", fingerprint, force or wanted["force"], lambda: transfers(wanted["container"])
-    )
+    found = records.prove_once(RECORD, fingerprint, force or wanted["force"], lambda: transfers(wanted["container"]))
     return {**found, "warnings": wanted["warnings"]}

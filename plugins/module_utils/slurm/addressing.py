@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from .. import values
 from ..errors import Refusal
+from .syntax import short_name
 
 LOCALHOST = "127.0.0.1"
 SPARE = "127.0.1.1"
@@ -28,8 +29,7 @@ class Addressing(NamedTuple):
 
 
 def node_name(host: Mapping[str, Any]) -> str:
-    """Slurm compares the host name up to its first dot, letter case included."""
-    return values.identifier("The host name", host["hostname"].split(".")[0])
+    return values.identifier("The host name", short_name(host["hostname"]))
 
 
 def in_cluster(host: Mapping[str, Any], address: str) -> Addressing:

@@ -93,8 +93,8 @@ def slice_devices(gpu: Mapping[str, Any], cores: str | None) -> list[Device]:
 
 def devices(gpus: object, topology: Mapping[str, Any]) -> list[Device]:
     """What jobs can have: whole GPUs, and the devices of those in MIG mode."""
-    listed = checked(gpus)
-    whole = [gpu for gpu in listed if not gpu["sliced"]]
+    known = checked(gpus)
+    whole = [gpu for gpu in known if not gpu["sliced"]]
     sizes: dict[str, list[int]] = {}
     for gpu in whole:
         sizes.setdefault(type_name(gpu["name"]), []).append(gpu["memory_mib"] or 0)
@@ -106,7 +106,7 @@ def devices(gpus: object, topology: Mapping[str, Any]) -> list[Device]:
         return f"{name}_{round(gpu['memory_mib'] / 1024)}gb" if mixed else name
 
     found = []
-    for gpu in listed:
+    for gpu in known:
         cores, file = core_range(gpu["numa_node"], topology), f"/dev/nvidia{gpu['minor']}"
         found += (
             slice_devices(gpu, cores) if gpu["sliced"] else [Device(distinct_type(gpu), file, cores, (), gpu["uuid"])]
@@ -150,13 +150,17 @@ def render(gpus: object, topology: Mapping[str, Any], shards: int = 0) -> str:
     return managed.seal([*(f"# {note}" for note in left_out(gpus)), *(lines or ["# No GPU to schedule."])])
 
 
-def listed_files(text: str) -> list[str]:
-    """One device file for each GPU or MIG device in a gres.conf, with ranges such as /dev/nvidia[0-3,7] spelt out."""
-    found = []
+def listed(text: str, node: str = "") -> dict[str, dict[str, str]]:
+    """The line of each GPU or MIG device in a gres.conf, by its own device file. With `node`, only that one's."""
+    found = {}
     for line in syntax.parse_lines(text):
-        if line.get("name", "").lower() == "gpu":
-            found += line["multiplefiles"].split(",")[-1:] if "multiplefiles" in line else []
-            for stem, spans in re.findall(r"([^,\[]+)(?:\[([\d,-]+)\])?", line.get("file", "")):
-                ranges = (range(int(low), int(high or low) + 1) for low, high in re.findall(r"(\d+)-?(\d*)", spans))
-                found += [f"{stem}{minor}" for span in ranges for minor in span] or [stem]
+        if line.get("name", "").lower() == "gpu" and (not node or node in syntax.host_list(line.get("nodename", node))):
+            own = line["multiplefiles"].split(",")[-1] if "multiplefiles" in line else line.get("file", "")
+            found.update(dict.fromkeys(syntax.host_list(own), line))
     return found
+
+
+def counted(node_keys: Mapping[str, str]) -> int:
+    """The GPUs that a node's line in slurm.conf gives it."""
+    entries = (entry.split(":") for entry in re.sub(r"\(.*?\)", "", node_keys.get("gres", "")).split(","))
+    return sum(int(parts[-1]) if parts[-1].isdigit() else 1 for parts in entries if parts[0].lower() == "gpu")

@@ -31,7 +31,7 @@ def converge(module: AnsibleModule, gpus: object, path: str, topology: Mapping[s
         "content": wanted,
         "warnings": gres.left_out(gpus),
     }
-    before = len(gres.listed_files(present or ""))
+    before = len(gres.listed(present or ""))
     if len(schedulable) < before:
         result["warnings"].append(f"{path} listed {values.plural(before, 'GPU')} and shrinks to {len(schedulable)}.")
     if wanted != present:

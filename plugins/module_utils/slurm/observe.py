@@ -75,15 +75,14 @@ def observe(options: Mapping[str, Any]) -> dict[str, Any]:
     # Slurm 24.11 and newer add the cluster's id after a bar.
     saved_cluster = files.read_word(f"{state}/clustername").split("|")[0] or None
     unproved = records.load(paths.CHECKPOINT).get("files", {})
-    plugin_dir = slurm.plugin_dir()
     return {
         "prefix": slurm.prefix,
         "config_dir": slurm.config_dir,
         "installed": slurm.installed,
         "version": slurm.version() if slurm.installed else options["expected_version"],
         "programs": slurm.programs,
-        "plugin_dir": plugin_dir,
-        "plugins": sorted(path.stem for path in Path(plugin_dir).glob("*.so")) if plugin_dir else None,
+        "plugin_dir": slurm.plugin_dir(),
+        "plugins": slurm.plugins(),
         "missing_packages": packages.missing([DATABASE_PACKAGE, *([] if slurm.prefix else options["packages"])]),
         "absent_programs": slurm.absent,
         "munge_socket": options["munge_socket"] or None,

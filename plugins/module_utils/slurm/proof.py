@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import inspect
 import ipaddress
 import json
@@ -13,10 +14,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .. import values
-from ..errors import Refusal
+from ..errors import Fault, Refusal
 from ..hardware import probe
 from ..system import daemons, host, network, process, records
-from . import accounting, confinement, former, gres, member, paths, scripts, services, syntax, verdict
+from . import accounting, confinement, gres, layout, paths, scripts, services, syntax, verdict
 from .install import Install
 
 RECORD = "proof-slurm"
@@ -27,25 +28,28 @@ BUSY = re.compile(r"nodes are busy|Immediate execution impossible")
 DENIED = re.compile(r"not permitted|permission denied|invalid account|invalid qos", re.IGNORECASE)
 
 
-class HeldError(Refusal):
+class HeldError(Fault):
     """An admin has taken the node out of service, which says nothing of its configuration."""
 
 
 class Proof:
     def __init__(self, slurm: Install) -> None:
         self.slurm = slurm
-        text = slurm.read("slurm.conf")
-        self.conf = syntax.parse(text)
-        self.nodes = syntax.entities(text, "nodename")
-        self.in_cluster, self.duties = bool(member.SECTION.search(text)), former.duties(text, socket.gethostname())
-        self.node = socket.gethostname().split(".")[0] if self.in_cluster else next(iter(self.nodes), "")
-        if not (slurm.installed and self.node and self.duties):
+        self.layout = place = layout.read(slurm.read("slurm.conf"), socket.gethostname())
+        self.conf, self.nodes, self.in_cluster, self.duties = (
+            place.settings,
+            place.nodes,
+            place.in_cluster,
+            place.duties,
+        )
+        self.node = place.node or syntax.short_name(socket.gethostname())
+        if not (slurm.installed and self.nodes and self.duties):
             raise Refusal(f"No Slurm is set up in {slurm.config_dir}. Run site.yml first, with the same variables.")
 
-    def failure(self, message: str, daemon: str) -> Refusal:
+    def failure(self, cause: str, cure: str, daemon: str, output: str = "") -> Fault:
         log = self.conf.get(f"{daemon}logfile")
         tail = daemons.log_tail(log)
-        return Refusal(f"{message}\nThe end of {log}:\n{tail}" if tail else message)
+        return Fault(cause, cure, "\n".join(filter(None, [output, tail and f"The end of {log}:", tail])))
 
     def port(self, daemon: str) -> int:
         return services.first_port(self.conf.get(f"{daemon}port", services.PORTS[daemon]), daemon)
@@ -55,9 +59,9 @@ class Proof:
 
     def reach(self, daemon: str, name: str, address: str) -> None:
         if not network.answers(address, self.port(daemon)):
-            raise Refusal(
-                f"{self.node} cannot reach {daemon} on {name}, at {address} port {self.port(daemon)}. Open that port "
-                "in the firewalls between them, or name another address in slurm_cluster_address."
+            raise Fault(
+                f"{self.node} cannot reach {daemon} on {name}, at {address} port {self.port(daemon)}.",
+                "Open that port in the firewalls between them, or name another address in slurm_cluster_address.",
             )
 
     def open_ports(self) -> list[int]:
@@ -66,16 +70,16 @@ class Proof:
 
     def check_daemons(self) -> None:
         if "slurmctld" not in self.duties:
-            self.reach("slurmctld", *re.split(r"[()]", self.conf["slurmctldhost"])[:2])
+            self.reach("slurmctld", *self.layout.controller)
         questions = {"slurmctld": ["ping"], **({"slurmd": ["show", "slurmd"]} if "slurmd" in self.duties else {})}
         for daemon, question in questions.items():
             if daemon in self.duties and not self.listeners(daemon)[1]:
-                raise self.failure(f"{daemon} is not running. Run site.yml to start it.", daemon)
+                raise self.failure(f"{daemon} is not running.", f"Run site.yml, or: systemctl start {daemon}", daemon)
             answer = self.slurm.run("scontrol", *question, node=self.node)
             if not answer.ok or re.search(r" is DOWN", answer.stdout):
                 cure = "Check that munged runs; if it does, end the daemon and run site.yml."
                 cure = "Check that this host has the controller's munge key and time." if self.in_cluster else cure
-                raise self.failure(f"{daemon} does not answer: {answer.text}\n{cure}", daemon)
+                raise self.failure(f"{daemon} does not answer.", cure, daemon, answer.text)
 
     def node_state(self) -> tuple[str, str]:
         shown = self.slurm.run("scontrol", "show", "node", self.node)
@@ -108,10 +112,10 @@ class Proof:
         process.wait_until(settled, NODE_SECONDS)
         state, reason = self.node_state()
         if not verdict.takes_jobs(state):
-            said = f"The node {self.node} takes no jobs: it is {state}, for the reason: {reason}\n"
+            said = f"The node {self.node} takes no jobs: it is {state}, for the reason: {reason}."
             if verdict.held_by_admin(state, reason):
-                raise HeldError(f"{said}It stays so until: scontrol update NodeName={self.node} State=RESUME")
-            raise self.failure(f"{said}Remove the cause and run again.", "slurmctld")
+                raise HeldError(said, f"It stays so until: scontrol update NodeName={self.node} State=RESUME")
+            raise self.failure(said, "Remove the cause, and run site.yml or resume the node.", "slurmctld")
         return resumed
 
     def placement(self) -> list[str]:
@@ -127,7 +131,8 @@ class Proof:
         python = next((path for path in pythons if process.run([path, "-c", check], user=user).ok), None)
         if python is None:
             return process.Outcome(1, "", f"no Python 3.8 that {user} may run: permission denied")
-        request = ["--job-name=gpunode-proof", f"--immediate={patience}", *(["--gpus=1"] if device_files else [])]
+        one_gpu = "--gpus=1" if "cons_tres" in self.conf.get("selecttype", "") else "--gres=gpu:1"
+        request = ["--job-name=gpunode-proof", f"--immediate={patience}", *([one_gpu] if device_files else [])]
         request += self.placement()
         job = [python, "-I", "-c", inspect.getsource(probe), *device_files]
         return self.slurm.run("srun", *request, *job, seconds=JOB_SECONDS, user=user)
@@ -140,12 +145,15 @@ class Proof:
             return self.slurm.run("sacct", "--noheader", "--allusers", "--format=JobName%20", f"--jobs={job}")
 
         if not process.wait_until(lambda: "gpunode-proof" in ask().stdout, NODE_SECONDS):
-            raise self.failure(f"sacct does not know the proof job {job}. Check slurmdbd: {ask().text}", "slurmctld")
+            raise self.failure(f"sacct does not know the proof job {job}.", "Check slurmdbd.", "slurmctld", ask().text)
         return ["sacct has that job"]
 
     def run_job(self) -> dict[str, list[str]] | None:
         """None: other jobs leave no room for one now."""
-        device_files = gres.listed_files(self.slurm.read("gres.conf"))
+        device_files = list(gres.listed(self.slurm.read("gres.conf"), self.node))
+        # With AutoDetect, gres.conf names none.
+        if gres.counted(self.nodes[self.node]) and not device_files:
+            device_files = sorted(glob.glob("/dev/nvidia[0-9]*"))
         busy = bool(self.slurm.run("squeue", "--noheader", "--states=RUNNING,COMPLETING").stdout.strip())
         # An ordinary user's job proves more than root's, but the site's rules may shut this one out.
         for user in ("nobody", "root"):
@@ -160,7 +168,9 @@ class Proof:
             return found
         if busy and BUSY.search(done.stderr):
             return None
-        raise self.failure(f"The proof job failed. Remove the cause and run again:\n{done.text}", "slurmd")
+        raise self.failure(
+            "The proof job failed.", "Remove the cause that Slurm names, and run again.", "slurmd", done.text
+        )
 
 
 def prove_together(proof: Proof, names: Sequence[str]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -75,6 +76,25 @@ class Keys:
         """All keys on one line, as for a node or a partition."""
         yield from (f"# {key}: {why}" for key, _value, why in self.entries.values() if why)
         yield " ".join(pair(key, value) for key, value, _why in self.entries.values())
+
+
+def short_name(hostname: str) -> str:
+    """Slurm compares the host name up to its first dot, letter case included."""
+    return hostname.partition(".")[0]
+
+
+def host_list(text: str) -> list[str]:
+    """Spell out a list such as gpu[01-03,7],login. Slurm writes device files the same way."""
+
+    def numbers(spans: str) -> list[str]:
+        pairs = re.findall(r"(\d+)-?(\d*)", spans)
+        return [str(each).zfill(len(low)) for low, high in pairs for each in range(int(low), int(high or low) + 1)]
+
+    found: list[str] = []
+    for item in re.findall(r"(?:[^,\s\[]|\[[^\]]*\])+", text):
+        parts = [numbers(part) if at % 2 else [part] for at, part in enumerate(re.split(r"\[([^\]]*)\]", item))]
+        found += map("".join, itertools.product(*parts))
+    return found
 
 
 def parse_lines(text: str) -> list[dict[str, str]]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import Refusal
+from ..errors import Fault
 from ..values import plural
 from .scripts import HEALTH_MARK
 
@@ -43,22 +43,23 @@ def judge_job(report: Mapping[str, Any], user: str, confined: bool) -> dict[str,
     if not devices:
         return {"proved": proved, "unproved": []}
     if not re.fullmatch(r"[^,]+", report["visible"] or ""):
-        raise Refusal(
-            f"The proof job asked for one GPU and got CUDA_VISIBLE_DEVICES={report['visible']}. "
-            "Check what overrides Gres, GresTypes or TaskProlog."
+        raise Fault(
+            f"The proof job asked for one GPU and got CUDA_VISIBLE_DEVICES={report['visible']}.",
+            "Check what overrides Gres, GresTypes or TaskProlog.",
         )
     reached = [path for path, outcome in devices.items() if outcome != "EPERM"]
     if confined and len(reached) != 1:
-        raise Refusal(
-            f"The proof job had one GPU and was let through to {len(reached)}: {devices}. "
-            "Jobs are not confined as cgroup.conf says; look for cgroup and eBPF errors in slurmd's log."
+        raise Fault(
+            f"The proof job had one GPU and was let through to {len(reached)}: {devices}.",
+            "Jobs are not confined as cgroup.conf says; look for cgroup and eBPF errors in slurmd's log.",
         )
     if confined and len(devices) > 1:
         proved.append(f"that job was refused the other {plural(len(devices) - 1, 'GPU')}")
     if "error" in cuda:
-        raise Refusal(
-            f"The proof job could not run a CUDA kernel: {cuda['error']}. Look for NVRM lines in dmesg; "
-            "a host with NVSwitch also needs nvidia-fabricmanager running, at the driver's version."
+        raise Fault(
+            f"The proof job could not run a CUDA kernel: {cuda['error']}.",
+            "Look for NVRM lines in dmesg; "
+            "a host with NVSwitch also needs nvidia-fabricmanager running, at the driver's version.",
         )
     if "absent" in cuda:
         unproved.append(f"a CUDA kernel ({cuda['absent']}). Jobs need the driver's CUDA library: install it.")

@@ -66,8 +66,10 @@ class Place:
         done = process.run(argv, 3600, user=self.user, env={**fetch.network_environment(), **own, **fixed, **self.env})
         if not done.ok:
             said = "\n".join((done.stderr or done.text).splitlines()[-8:])
-            cure = f"Without a package index, name a folder that has its dependencies in {ROLE}_wheelhouse."
-            raise Refusal(f"The wheel in {self.folder} is kept, but could not be installed. {cure}\n{said}")
+            cure = f"Without a package index, run offline.yml, or name a folder of them in {ROLE}_wheelhouse."
+            raise Refusal(
+                f"The wheel in {self.folder} is kept, but could not be installed with its dependencies. {cure}\n{said}"
+            )
 
     def pip(self, *arguments: str) -> None:
         self.run(self.python, f"{self.file('pip-*')}/pip", *arguments)
@@ -113,7 +115,7 @@ class Place:
 
 def converge(options: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
     os.umask(0o022)
-    planned = options["planned"]
+    planned = {**options["planned"], "wheelhouse": options["wheelhouse"] or options["planned"]["wheelhouse"]}
     place = Place(planned, options["built"])
     changed = not place.holds_wheel(place.site())
     if check_mode:

@@ -64,6 +64,7 @@ def find_folders(asked: Request, variables: Mapping[str, Any], mounts: str) -> d
         "output_dir": named["output_dir"] or output_folder(usual, mounts),
         "repository_cache": named["repository_cache"] or f"{shared.cache}/bazel-repositories",
         "from_controller": from_controller,
+        "gathered_wheels": f"{shared.cache}/wheels",
         "distdirs": [folder for folder in (named["distdir"], mirror, from_controller) if folder],
     }
 

@@ -8,7 +8,7 @@ from typing import Any
 from .. import values, versions
 from ..build.summary import report
 from ..toolchain import plan as toolchain
-from . import recipe, request, tools, tree
+from . import recipe, releases, request, tools, tree
 from .request import ROLE, Request
 
 # Estimates, in MiB: Bazel's output without and with CUDA, and the memory of Bazel itself.
@@ -59,6 +59,7 @@ def plan(variables: Mapping[str, Any], host: Mapping[str, Any], files: Mapping[s
     chosen = tools.choose(asked, said, host, chain)
     wheel = recipe.recipe(asked, said, chosen, host, files["own"])
     device = f"CUDA {chosen.cuda}, cuDNN {chosen.cudnn}, compute capability {', '.join(chosen.capabilities)}"
+    extra = "[and-cuda]" if chosen.capabilities and said.hermetic_cuda else ""
     return {
         "name": asked.name,
         "title": f"TensorFlow {said.version} for {device if chosen.capabilities else 'the CPU'}",
@@ -66,6 +67,13 @@ def plan(variables: Mapping[str, Any], host: Mapping[str, Any], files: Mapping[s
         "recipes": [*chain.recipes, wheel],
         "obstacles": obstacles(asked, said.version, bool(chosen.capabilities), host),
         "output_dir": host["folders"]["output_dir"],
+        "offline": {
+            **{key: host["toolchain"][key] for key in ("architecture", "glibc")},
+            "requirement": f"tensorflow{extra}=={versions.series(said.version)}.*",
+            "python": versions.series(chosen.tools["python"]["version"]),
+            "constraints": wheel["files"][releases.CONSTRAINTS],
+            "has_wheelhouse": bool(host["folders"]["wheelhouse"]),
+        },
         "install": {
             "package": asked.name,
             "prefix": host["toolchain"]["prefix"],
@@ -73,7 +81,7 @@ def plan(variables: Mapping[str, Any], host: Mapping[str, Any], files: Mapping[s
             "how": asked.install,
             "path": host["folders"]["path"],
             "wheelhouse": host["folders"]["wheelhouse"],
-            "extra": "[and-cuda]" if chosen.capabilities and said.hermetic_cuda else "",
+            "extra": extra,
             "on_gpu": bool(chosen.capabilities),
             "has_gpu": host["has_gpu"],
             "force_proof": asked.force_proof,

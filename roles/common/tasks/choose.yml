@@ -1,13 +1,4 @@
 ---
-- name: Look for GPUs
-  gpunode.hpc.gpu_info:
-    timeout: "{{ slurm_single_node_gpu_timeout | default(60) | int(60) | abs or 60 }}"
-  register: common_gpus
-
-- name: Look for RDMA adapters
-  gpunode.hpc.rdma_info:
-  register: __common_rdma
-
 - name: Choose the roles
   ansible.builtin.set_fact:
     common_site: >-

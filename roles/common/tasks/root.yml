@@ -1,5 +1,8 @@
 ---
-# The first task of a play that needs root: sudo's own failure says nothing of the cure.
+- name: Look for misspelt variables
+  ansible.builtin.import_tasks: main.yml
+
+# The first remote task of a play that needs root: sudo's own failure says nothing of the cure.
 - name: Become root
   block:
     - name: Learn which system this is

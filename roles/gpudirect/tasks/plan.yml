@@ -6,11 +6,5 @@
     timeout: "{{ slurm_single_node_gpu_timeout | default(60) | int(60) | abs or 60 }}"
   register: __gpudirect_found
 
-- name: Plan GPUDirect
-  ansible.builtin.set_fact:
-    __gpudirect_plan: "{{ __gpudirect_inputs | gpunode.hpc.plan('gpudirect') }}"
-
-- name: Refuse what cannot work
-  ansible.builtin.fail:
-    msg: "{{ __gpudirect_plan.refusal }}"
-  when: "'refusal' in __gpudirect_plan"
+- name: Plan from that
+  ansible.builtin.import_tasks: decide.yml

@@ -39,8 +39,6 @@ argument_specs:
         type: raw
         default: false
         description: Install the NVIDIA Container Toolkit.
-      gpunode_allow_reboot: {type: raw, description: Reboot when a change needs it and no Slurm job runs.}
-      gpunode_force_proof: {type: raw, description: Prove again although a pass is on record.}
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -47,11 +47,6 @@ argument_specs:
         type: raw
         default: []
         description: Entries with address or subnet, and optionally interface and mtu.
-      gpunode_allow_reboot: {type: raw, description: Reboot when a change needs it and no Slurm job runs.}
-      gpunode_force_proof: {type: raw, description: Prove again although a pass is on record.}
-      gpunode_prefix: {type: raw, description: Where builds are installed.}
-      gpunode_mirror: {type: raw, description: "A URL or a folder on the host, tried first for each download."}
-      gpunode_downloads: {type: raw, description: A folder of downloads on the controller.}
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

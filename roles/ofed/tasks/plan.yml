@@ -2,19 +2,9 @@
 - name: Observe the RDMA stack
   gpunode.hpc.ofed_info:
     variables: "{{ __ofed_variables }}"
-    packages: "{{ __ofed_systems.values() | map('dict2items') | flatten | map(attribute='value') | flatten }}"
+    packages: "{{ __ofed_packages }}"
     done: "{{ __ofed_done }}"
   register: __ofed_found
 
-- name: Allot the IPoIB addresses
-  ansible.builtin.include_tasks: allot.yml
-  when: ofed_ipoib is truthy
-
-- name: Plan RDMA
-  ansible.builtin.set_fact:
-    __ofed_plan: "{{ __ofed_inputs | gpunode.hpc.plan('ofed') }}"
-
-- name: Refuse what cannot work
-  ansible.builtin.fail:
-    msg: "{{ __ofed_plan.refusal }}"
-  when: "'refusal' in __ofed_plan"
+- name: Plan from that
+  ansible.builtin.import_tasks: decide.yml

@@ -18,6 +18,8 @@ __ofed_systems:
   ubuntu 24.04: {doca: ubuntu24.04}
   rhel 9: {doca: rhel9}
 
+__ofed_packages: "{{ __ofed_systems.values() | map('dict2items') | flatten | map(attribute='value') | flatten }}"
+
 __ofed_variables:
   source: "{{ ofed_source }}"
   doca_version: "{{ ofed_doca_version }}"

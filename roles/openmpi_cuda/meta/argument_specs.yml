@@ -66,15 +66,6 @@ argument_specs:
         type: raw
         default: {}
         description: As openmpi_cuda_source, for mpi4py 4.
-      gpunode_prefix: {type: raw, description: "Where builds are installed: /opt/gpunode, or ~/.local/gpunode without root."}
-      gpunode_mirror: {type: raw, description: "A URL or a folder on the host, tried first for each download."}
-      gpunode_downloads: {type: raw, description: A folder of downloads on the controller.}
-      gpunode_controller_cache: {type: raw, description: A folder on the controller that keeps artifacts for other hosts.}
-      gpunode_build_cache: {type: raw, description: "The host's folder for sources, artifacts and ccache."}
-      gpunode_build_dir: {type: raw, description: Where to compile.}
-      gpunode_build_jobs: {type: raw, description: How many compilers run at once.}
-      gpunode_build_ccache: {type: raw, description: False leaves ccache out.}
-      gpunode_force_proof: {type: raw, description: Prove again although a pass is on record.}
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -64,3 +64,4 @@ __openmpi_cuda_inputs:
   installed: "{{ __openmpi_cuda_installed | default(false) }}"
   caller: "{{ __openmpi_cuda_caller | default({}) }}"
   toolkit_coming: "{{ __openmpi_cuda_toolkit_coming | default(false) }}"
+  gathering: "{{ __openmpi_cuda_gathering | default(false) }}"

@@ -7,8 +7,6 @@ argument_specs:
       slurm_cluster_address:
         type: raw
         description: The host's IPv4 address for Slurm. By default ansible_host, or that of its default route.
-      gpunode_controller_group: {type: raw, description: "The controller's group. By default slurm_controller."}
-      gpunode_node_group: {type: raw, description: "The compute nodes' group. By default slurm_nodes."}
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -1,4 +1,8 @@
 ---
+- name: Look for misspelt variables
+  gpunode.hpc.variable_names:
+    role: slurm_cluster
+
 - name: Check before any change
   ansible.builtin.import_tasks: preflight.yml
 

@@ -85,9 +85,6 @@ argument_specs:
         type: bool
         default: true
         description: Run the munge role too. Turn it off where something else provides munge.
-      gpunode_force_proof:
-        type: raw
-        description: Run the proof job although this configuration has passed before.
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options
@@ -99,8 +96,7 @@ argument_specs:
     options: {}
   uninstall:
     short_description: Remove Slurm, its accounting and munge
-    options:
-      gpunode_purge: {type: raw, description: "Also delete the queue, logs, keys, accounting data and backups."}
+    options: {}
   verify:
     short_description: Prove Slurm with a job
     options:

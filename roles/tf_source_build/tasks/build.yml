@@ -8,12 +8,10 @@
 
 - name: Hand over Bazel's downloads
   ansible.builtin.copy:
-    src: "{{ downloads }}/"
+    src: "{{ __tf_source_build_downloads }}/bazel/"
     dest: "{{ __tf_source_build_found.host.folders.from_controller }}/"
     mode: "0644"
-  vars:
-    downloads: "{{ gpunode_downloads | default('') | trim | expanduser | realpath }}/bazel"
-  when: __tf_source_build_compiles and gpunode_downloads | default('') is truthy and downloads is directory
+  when: __tf_source_build_compiles and __tf_source_build_downloads and (__tf_source_build_downloads ~ '/bazel') is directory
 
 - name: Configure and compile, detached
   gpunode.hpc.build:

@@ -5,17 +5,8 @@
   when: __tf_source_build_tree.state != 'missing'
   register: __tf_source_build_facts
 
-- name: Choose the tools, and plan the wheel
-  ansible.builtin.set_fact:
-    __tf_source_build_plan: "{{ __tf_source_build_inputs | combine(tree) | gpunode.hpc.plan('tensorflow') }}"
-  vars:
-    tree:
-      facts: "{{ __tf_source_build_facts.content | default('') | b64decode }}"
-
-- name: Refuse versions that do not go together
-  ansible.builtin.fail:
-    msg: "{{ __tf_source_build_plan.refusal }}"
-  when: "'refusal' in __tf_source_build_plan"
+- name: Plan from that
+  ansible.builtin.import_tasks: decide.yml
 
 - name: Check recipes, folders and disk space
   gpunode.hpc.build:

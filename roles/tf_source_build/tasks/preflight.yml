@@ -1,8 +1,6 @@
 ---
-- name: Observe GPUs, memory, disks and tools
-  gpunode.hpc.tensorflow_info:
-    variables: "{{ __tf_source_build_variables }}"
-  register: __tf_source_build_found
+- name: Observe
+  ansible.builtin.import_tasks: observe.yml
 
 - name: Plan the source tree
   ansible.builtin.set_fact:

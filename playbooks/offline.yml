@@ -1,0 +1,44 @@
+---
+# It changes nothing on the hosts, and needs no root there.
+- name: Gather the downloads that the hosts will need
+  hosts: "{{ lookup('gpunode.hpc.targets', 'any') }}"
+  gather_facts: false
+  any_errors_fatal: true
+  roles:
+    - gpunode.hpc.common
+  tasks:
+    - name: Choose the roles
+      ansible.builtin.set_fact:
+        __offline_plan: "{{ {'variables': __offline_variables} | gpunode.hpc.plan('offline') }}"
+      vars:
+        __offline_variables:
+          playbooks: "{{ gpunode_playbooks | default('site') }}"
+          features: "{{ gpunode_features | default('') }}"
+          installer: "{{ ofed_installer | default({}) }}"
+          gdrcopy: "{{ gpudirect_gdrcopy | default(false) }}"
+          gdrcopy_version: "{{ gpudirect_gdrcopy_version | default('') }}"
+          gdrcopy_source: "{{ gpudirect_gdrcopy_source | default({}) }}"
+
+    - name: Refuse an unknown playbook
+      ansible.builtin.fail:
+        msg: "{{ __offline_plan.refusal }}"
+      when: "'refusal' in __offline_plan"
+
+    - name: Plan each role for this host
+      ansible.builtin.include_role:
+        name: gpunode.hpc.{{ __offline_role }}
+        tasks_from: plan_first
+      vars:
+        __openmpi_cuda_gathering: true
+      loop: "{{ __offline_plan.roles }}"
+      loop_control:
+        loop_var: __offline_role
+
+    - name: Hand over the plans
+      ansible.builtin.set_fact:
+        __offline_plans: "{{ query('ansible.builtin.vars', '__offline_plan', *__offline_plan.plans) }}"
+
+    - name: Fetch and check the files
+      gpunode.hpc.downloads:
+        plans: "{{ ansible_play_batch | map('extract', hostvars, '__offline_plans') | flatten(1) }}"
+      when: inventory_hostname == ansible_play_batch[0]

@@ -1,0 +1,41 @@
+# Copyright: the gpunode.hpc contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Read a snapshot, and show the files that were planned from it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.utils.display import Display
+
+from ..module_utils import values
+from ..plugin_utils import snapshots
+from ..plugin_utils.controller import ControllerAction, output_folder
+
+FOLDER = "gpunode_preview_dir"
+
+
+class ActionModule(ControllerAction):
+    _VALID_ARGS = frozenset({"plans"})
+
+    def read(self, name: str) -> dict[str, Any]:
+        found = snapshots.read(snapshots.find(self.variable(snapshots.VARIABLE), name))
+        for role in ("slurm_single_node", "munge"):
+            variable, captured = f"{role}_prefix", found[role]["prefix"]
+            if values.optional_path(variable, self.variable(variable)) not in (None, captured):
+                cure = f"the snapshot was made with {captured or 'none'}. Capture it again with this value."
+                raise values.refuse(variable, self.variable(variable), cure)
+        return {"snapshot": found}
+
+    def work(self, options: dict[str, Any]) -> dict[str, Any]:
+        name = self.task_vars["inventory_hostname"]
+        if "plans" not in options:
+            return self.read(name)
+        planned = {file["path"]: file["content"] for plan in options["plans"] for file in plan["files"]}
+        changes = [line for plan in options["plans"] for line in plan["changes"] if not line.startswith("Keep the")]
+        shown = [f"==> {name}:{path} <==\n{text}" for path, text in planned.items()]
+        Display().display("\n".join([*shown, f"On {name}, site.yml would:", *(f"  {line}" for line in changes)]))
+        if not values.unset(self.variable(FOLDER)):
+            folder = output_folder(FOLDER, self.variable(FOLDER), "") / name.replace("/", "_")
+            snapshots.write(folder, {path.lstrip("/"): text for path, text in planned.items()}, {})
+        return {"files": planned}

@@ -1,0 +1,121 @@
+"""Hold Slurm's files against the hardware as it is today. `ours` says that site.yml wrote them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..hardware.topology import cpu_set
+from ..slurm import confinement, gres, memory, syntax
+from ..slurm.layout import Layout
+from ..values import plural
+from .findings import Finding, failed, not_provable, passed
+
+# The part of a type that names a model, as in a100, tesla_t4 and rtx3090.
+MODEL = re.compile(r"(?<![a-z0-9])[abhklmptv]\d{1,3}(?!\d)|(?<!\d)\d{4}(?!\d)")
+
+
+def cure(ours: bool, by_hand: str) -> str:
+    """A file of ours that was edited is no longer ours."""
+    return "Run site.yml again, with no variable that overrides this." if ours else by_hand
+
+
+def misfits(line: Mapping[str, str], gpu: Mapping[str, Any], cores: str | None) -> Iterator[str]:
+    name = re.sub(r"[^a-z0-9]", "", (gpu["name"] or "").lower())
+    if name and any(model not in name for model in MODEL.findall(line.get("type", "").lower())):
+        yield f"gres.conf gives /dev/nvidia{gpu['minor']} the type {line['type']}, and it is {gpu['name']}."
+    if cores and line.get("cores") and not cpu_set(cores) & cpu_set(line["cores"]):
+        yield f"gres.conf ties /dev/nvidia{gpu['minor']} to the cores {line['cores']}, and its socket has {cores}."
+
+
+def gpus(place: Layout, text: str, seen: Mapping[str, Any], topology: Mapping[str, Any], ours: bool) -> list[Finding]:
+    listed, counted = gres.listed(text, place.node), gres.counted(place.nodes[place.node])
+    if seen["problem"] and not seen["gpus"]:
+        return not_provable("slurm.gres", "The driver lists no GPU to compare with.", "Mend the driver first.")
+    answering = [gpu for gpu in seen["gpus"] if gpu["minor"] is not None]
+    present = {device.file: device for device in gres.devices(answering, topology)}
+    detects = any(line.get("autodetect", "off").lower() != "off" for line in syntax.parse_lines(text))
+    faults = [f"gres.conf lists {file}, which is no GPU of this host." for file in listed if file not in present]
+    faults += [
+        f"{file} ({each.type}) is not in gres.conf."
+        for file, each in present.items()
+        if file not in listed and not detects
+    ]
+    if counted != len(present):
+        faults.append(f"slurm.conf gives the node {plural(counted, 'GPU')}, and it has {len(present)}.")
+    # Slurm numbers the cores as the node's line describes them.
+    numbered_alike = place.nodes[place.node].get("corespersocket") == str(topology["cores_per_socket"])
+    for gpu in answering:
+        file = f"/dev/nvidia{gpu['minor']}"
+        if file in listed and file in present:
+            faults += misfits(listed[file], gpu, present[file].cores if numbered_alike else None)
+    if not faults:
+        return passed("slurm.gres", f"Slurm and the driver agree on {plural(len(present), 'GPU')}") if present else []
+    fewer = f" If fewer are meant, add -e slurm_single_node_gpu_count={len(present)}." * (
+        ours and counted > len(present)
+    )
+    wanted = f"Gres={gres.node_gres(list(present.values()))}" if present else "no Gres"
+    by_hand = f"Give the node {wanted} in slurm.conf and these lines in gres.conf, and restart both daemons."
+    lines = "" if ours else gres.render(answering, topology if numbered_alike else {}).partition("\n")[2]
+    return failed("slurm.gres", faults, cure(ours, by_hand) + fewer, lines)
+
+
+def real_memory(place: Layout, topology: Mapping[str, Any], ours: bool) -> list[Finding]:
+    stated = int(place.nodes[place.node].get("realmemory", 1))
+    present = topology["memory_limit_mib"] or topology["memory_mib"]
+    if 1 < stated <= present:
+        return passed("slurm.memory", f"RealMemory is {stated} MiB of the host's {present}")
+    if stated <= 1 and not schedules_memory(place):
+        return []
+    harm = "Slurm drains such a node" if stated > present else "Slurm refuses every job that asks for memory"
+    fitting = present - memory.default_reserve(present)
+    return failed(
+        "slurm.memory",
+        f"RealMemory is {stated} MiB, and the host has {present}. {harm}.",
+        cure(ours, f"Set RealMemory={fitting} in slurm.conf, restart both daemons, and resume the node."),
+    )
+
+
+def schedules_memory(place: Layout) -> bool:
+    """From 23.11, a slurm.conf that says nothing does."""
+    whole_nodes = "linear" in place.settings.get("selecttype", "")
+    return not whole_nodes and "memory" in place.settings.get("selecttypeparameters", "memory").lower()
+
+
+def memory_default(place: Layout, ours: bool) -> list[Finding]:
+    if not schedules_memory(place):
+        return passed("slurm.memory_default", "Slurm does not share out memory here, so no job is kept waiting for it")
+
+    def default(partition: Mapping[str, str], *keys: str) -> str | None:
+        given = ((key, each.get(key.lower(), "")) for each in (partition, place.settings) for key in keys)
+        return next((f"{key}={value}" for key, value in given if re.match(r"[1-9]", value)), None)
+
+    queues = place.partitions
+    plain = {name: default(keys, "DefMemPerCPU", "DefMemPerNode") for name, keys in queues.items()}
+    lacking = [name for name, found in plain.items() if not found]
+    if not lacking:
+        return passed("slurm.memory_default", *(f"{name} has {found}" for name, found in plain.items())) * bool(plain)
+    kind = "job without GPUs" if all(default(queues[name], "DefMemPerGPU") for name in lacking) else "job"
+    node = place.nodes[place.node]
+    share = int(node.get("realmemory", 1)) // max(gres.counted(node), 2)
+    return failed(
+        "slurm.memory_default",
+        f"In {', '.join(lacking)}, a {kind} that names no --mem takes all memory, and the other jobs wait.",
+        cure(ours, f"Set DefMemPerNode={share} in slurm.conf, and run: scontrol reconfigure"),
+    )
+
+
+def devices(place: Layout, cgroup_conf: str, obstacle: str | None, ours: bool) -> list[Finding]:
+    if not gres.counted(place.nodes[place.node]):
+        return []
+    if confinement.confines_devices(place.settings, syntax.parse(cgroup_conf)):
+        return passed("slurm.confinement", "TaskPlugin has task/cgroup, and cgroup.conf constrains devices")
+    if obstacle:
+        cause, _stop, remedy = obstacle.partition(". ")
+        return not_provable("slurm.confinement", f"Jobs cannot be confined here, as {cause}.", remedy)
+    by_hand = (
+        "Set ProctrackType=proctrack/cgroup and TaskPlugin=task/cgroup in slurm.conf and ConstrainDevices=yes in "
+        "cgroup.conf, and restart both daemons while no job runs."
+    )
+    return failed("slurm.confinement", "A job can open every GPU, whichever it was given.", cure(ours, by_hand))

@@ -1,0 +1,95 @@
+"""Examine the driver and the GPUs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from ..driver import fabric, observe, proof
+from ..hardware import bandwidth, cuda, diagnosis, gpus, links
+from ..system import host, isolated, records
+from ..values import plural
+from . import findings, speeds
+from .findings import Finding, failed, not_provable, passed
+
+UNKNOWN_LINK = {"generation": None, "lanes": None, "most_lanes": None, "busy": False}
+
+
+def with_links(seen: Mapping[str, Any], seconds: int) -> dict[str, Any]:
+    """Adds `pcie` to each GPU, and `nvlinks`."""
+
+    def ask(question: str) -> str:
+        return gpus.ask_live(seconds, question) or ""
+
+    try:
+        pcie = dict(enumerate(links.pcie(ask("nvidia-smi.xml")))) if seen["gpus"] else {}
+        nvlinks = links.nvlinks(ask("topology.txt"), ask("nvlink.txt")) if len(pcie) > 1 else []
+    except (TimeoutError, ValueError):
+        pcie, nvlinks = {}, []
+    listed = [{**gpu, "pcie": pcie.get(gpu["index"], UNKNOWN_LINK)} for gpu in seen["gpus"]]
+    return {**seen, "gpus": listed, "nvlinks": nvlinks}
+
+
+def driver(seen: Mapping[str, Any], accepted: int | None) -> list[Finding]:
+    if seen["problem"]:
+        cause, cure = diagnosis.cause_and_cure(seen["problem"])
+        if accepted is not None and accepted <= len(seen["gpus"]):
+            return not_provable("gpu.driver", f"{cause} slurm_single_node_gpu_count={accepted} allows for that.", cure)
+        by_us = " site.yml does that with -e nvidia_driver_install=true." * (seen["status"] == "no_driver")
+        return failed("gpu.driver", cause, cure + by_us)
+    if not seen["gpus"]:
+        return not_provable("gpu.driver", "The host has no NVIDIA GPU.")
+    return passed("gpu.driver", f"Driver {seen['driver_version']} runs {plural(len(seen['gpus']), 'GPU')}")
+
+
+def fabric_manager(version: str) -> list[Finding]:
+    switch, installed = not host.in_container() and observe.nvswitch(), observe.fabric_version()
+    if not (switch or installed):
+        return []
+    if not fabric.lacking(version, {"nvswitch": True, "fabric": installed}):
+        return passed("gpu.fabric", f"Both are {version}")
+    cause = f"The fabric manager is {installed}" if installed else "The host has an NVSwitch and no fabric manager"
+    otherwise = (
+        "site.yml does that with -e nvidia_driver_install=true." if switch else "Without an NVSwitch, remove it."
+    )
+    cure = f"Install nvidia-fabricmanager {version}, and restart it. {otherwise}"
+    return failed("gpu.fabric", f"{cause}, and the driver is {version}.", cure)
+
+
+def measure(seen: Mapping[str, Any]) -> tuple[list[dict[str, Any]], list[Finding]]:
+    """Other people's work is left alone, and would spoil the figures."""
+    rates: list[dict[str, Any]] = []
+    found: list[Finding] = []
+
+    def timed(what: str, work: Callable[[], dict[str, Any]]) -> list[float]:
+        answer = isolated.call(work, None, proof.SECONDS)
+        if "error" in answer and cuda.OCCUPIED.search(answer["error"]):
+            found.extend(not_provable(speeds.CHECK, f"{what}: {answer['error']}", "Run again while it is idle."))
+        elif "error" in answer:
+            cure = "Look for Xid lines in dmesg, and reboot; if it recurs, have the card replaced."
+            found.extend(failed(speeds.CHECK, f"{what}: {answer['error']}", cure))
+        return list(answer.get("rates", []))
+
+    free = {gpu["index"]: gpu for gpu in seen["gpus"] if not (gpu["pcie"]["busy"] or gpu["mig"]["enabled"])}
+    for index, gpu in free.items():
+        rates += speeds.with_host(gpu, timed(f"GPU {index}", partial(bandwidth.with_host, gpu["uuid"])))
+    for pair in speeds.few_pairs(seen["nvlinks"], list(free)):
+        copy = partial(bandwidth.between, *(free[index]["uuid"] for index in pair["gpus"]))
+        rates += [speeds.between(pair, rate) for rate in timed("GPU {} to GPU {}".format(*pair["gpus"]), copy)]
+    spared = ", ".join(str(gpu["index"]) for gpu in seen["gpus"] if gpu["index"] not in free)
+    if spared:
+        found += not_provable(speeds.CHECK, f"Not measured, as in use or in MIG mode: GPU {spared}")
+    return rates, [*speeds.judge(seen["gpus"], rates), *found]
+
+
+def examine(seen: Mapping[str, Any], asked: Mapping[str, Any]) -> tuple[list[dict[str, Any]], list[Finding]]:
+    """The measured rates, and the findings."""
+    found = driver(seen, asked["gpu_count"])
+    if seen["status"] != "ok":
+        return [], found
+    kernel = findings.proved("gpu.kernel", proof.run_kernel)
+    if findings.has_failed(kernel):
+        records.forget(proof.RECORD)
+    rates, copies = measure(seen) if asked["bandwidth"] and kernel[0]["status"] == findings.PASSED else ([], [])
+    return rates, [*found, *fabric_manager(seen["driver_version"]), *kernel, *copies]

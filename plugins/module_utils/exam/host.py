@@ -1,0 +1,51 @@
+"""Examine a host: describe it, run every proof that applies, and look for drift. No configuration changes."""
+
+from __future__ import annotations
+
+import os
+import socket
+from collections.abc import Mapping
+from typing import Any
+
+from ..hardware import gpus as gpu_info
+from ..hardware import topology as cpu_info
+from ..rdma import observe as rdma_info
+from ..system import host
+from . import adapters, findings, gpus, slurm
+from .software import Software
+
+GPU_KEYS = ("index", "minor", "name", "pci_address", "memory_mib", "numa_node", "pcie")
+
+
+def examine(asked: Mapping[str, Any], sources: Mapping[str, str]) -> dict[str, Any]:
+    host.require_root()
+    seconds, wanted = asked["timeout"], asked["hardware"]
+    install = slurm.Found(asked["slurm_prefix"], asked["slurm_config_dir"])
+    seen, topology = gpus.with_links(gpu_info.observe(None, seconds), seconds), cpu_info.observe()
+    rdma = rdma_info.observe(None, seen["gpus"])
+    rates, found = gpus.examine(seen, asked) if "nvidia_driver" in wanted else ([], [])
+    of_slurm = findings.guarded("slurm.daemons", lambda: slurm.examine(install, asked, seen, topology))
+    found += [*of_slurm, *(adapters.transfers(rdma, asked) if "ofed" in wanted else [])]
+    if rdma["pairs"] and seen["status"] == "ok" and "gpudirect" in wanted:
+        found += findings.guarded("gpudirect.transfer", lambda: adapters.gpudirect(asked))
+    works = {each["check"] for each in of_slurm if each["status"] == findings.PASSED}
+    found += findings.guarded(
+        "host.examined",
+        lambda: Software(asked, sources, install, "slurm.job" in works, bool(seen["gpus"])).examine(asked["features"]),
+    )
+    system = {
+        "hostname": socket.gethostname(),
+        "system": host.os_release().get("PRETTY_NAME"),
+        "kernel": os.uname().release,
+        "driver": seen["driver_version"],
+        "slurm": install.version() if "slurm.daemons" in works else None,
+        "rdma_stack": rdma["stack"] and "{name} {version}".format(**rdma["stack"]),
+    }
+    hardware = {
+        "topology": topology,
+        "gpus": [{key: gpu[key] for key in GPU_KEYS} for gpu in seen["gpus"]],
+        "nvlinks": seen["nvlinks"],
+        "adapters": [device for device in rdma["devices"] if not device["nvswitch"]],
+        "pairs": rdma["pairs"],
+    }
+    return {"exam": {"system": system, "hardware": hardware, "bandwidth": rates, "findings": found}}

@@ -1,0 +1,142 @@
+"""Find the MPI, the Python environments and the tools of a host, and give each its role's proof."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from ..build import machine, settings
+from ..chainer import environment as chainer_env
+from ..chainer import proof as chainer
+from ..hardware import toolkit
+from ..mpi import launchers, observe, pythons, recipes
+from ..mpi import proof as mpi_proof
+from ..slurm.install import Install
+from ..system import files
+from ..tensorflow import proof as tensorflow
+from ..toolchain import checks
+from ..toolchain import plan as toolchain
+from ..toolchain import proof as tools
+from . import findings
+from .findings import Finding, failed, not_provable, passed
+
+BINDING = """
+import mpi4py
+mpi4py.rc.initialize = False
+from mpi4py import MPI
+print("library", *sorted({line.split(None, 5)[-1].strip() for line in open("/proc/self/maps") if "/libmpi" in line}))
+"""
+WHERE = (
+    "import importlib.util, os; print(os.path.dirname(os.path.dirname(importlib.util.find_spec('tensorflow').origin)))"
+)
+
+
+class Software:
+    def __init__(
+        self, asked: Mapping[str, Any], sources: Mapping[str, str], slurm: Install, slurm_works: bool, has_gpu: bool
+    ) -> None:
+        self.sources, self.has_gpu = sources, has_gpu
+        self.prefix = settings.prefix_of(asked["prefix"], True, os.path.expanduser("~"))
+        self.slurm = {"prefix": slurm.prefix, "config_dir": slurm.config_dir}
+        self.pmix = launchers.Srun(self.slurm).has_pmix() if slurm_works else None
+        ours = os.path.realpath(f"{self.prefix}/pkg/{recipes.OPENMPI}/current")
+        others = sorted(observe.other_mpis(True, self.prefix), key=lambda each: not each["cuda"])
+        self.mpi = observe.describe_mpi(ours) or next(iter(others), None)
+        self.library = os.path.realpath(f"{self.mpi['libdir']}/libmpi.so") if self.mpi else ""
+        usual = [
+            shutil.which("python3", path=machine.search_path()),
+            *sorted(glob.glob(f"{self.prefix}/envs/*/bin/python3")),
+        ]
+        self.named = asked["pythons"] or [*filter(None, usual), *asked["mpi_pythons"]]
+        self.bound: list[str] = []
+
+    def binding(self, python: str) -> list[Finding]:
+        said = pythons.run_as_owner(python, "-c", BINDING)
+        if "No module named 'mpi4py'" in said.stderr:
+            return []
+        loaded = re.search(r"^library (.*)", said.stdout, re.MULTILINE)
+        cure = f"Run playbooks/mpi.yml with openmpi_cuda_pythons={python}."
+        if not loaded:
+            return failed("mpi.mpi4py", f"mpi4py of {python} does not load.", cure, said.text[-2000:])
+        if not self.mpi:
+            return not_provable("mpi.mpi4py", f"{python} loads {loaded[1]}, and no Open MPI is there to compare with.")
+        if self.library not in loaded[1].split():
+            cause = f"mpi4py of {python} loads {loaded[1]}, and the host's MPI is {self.library}."
+            return failed("mpi.mpi4py", cause, f"{cure} If that is meant, list the others in host_report_pythons.")
+        self.bound.append(python)
+        return passed("mpi.mpi4py", f"{python} loads {self.library}")
+
+    def exchange(self, mpi: Mapping[str, Any]) -> list[Finding]:
+        if not machine.compiler("gcc"):
+            return not_provable("mpi.exchange", "The host has no C compiler for the proof.", "Install gcc.")
+        with tempfile.TemporaryDirectory(dir="/var/tmp", prefix="gpunode-") as folder:
+            commands = mpi_proof.programs(mpi["path"], self.bound, self.sources, folder, mpi["cuda"])
+            proof = mpi_proof.exchange(launchers.starters(mpi["path"], self.pmix, self.slurm), commands, self.library)
+        if not mpi["cuda"]:
+            built = f"GPU buffers, as the Open MPI in {mpi['path']} was built without CUDA. Run playbooks/mpi.yml"
+            proof["unproved"] = [line for line in proof["unproved"] if not line.startswith("GPU")] + [
+                built
+            ] * self.has_gpu
+        proof["unproved"] += [mpi_proof.NO_PMIX] * (self.pmix is False)
+        return findings.of_proof("mpi.exchange", proof)
+
+    def training(self, path: str, layers: Sequence[str]) -> Mapping[str, Any]:
+        """`layers` are the lines of the environment's .pth file."""
+        built = {line.split("/")[-3]: {"path": os.path.dirname(line)} for line in layers}
+        on_gpu, cuda = any(name.startswith("cupy-") for name in built), toolkit.find(None, machine.search_path())
+        exported = re.search(
+            r"^export CUDA_PATH=(/\S+)", files.read_word(f"{self.prefix}/env/{next(iter(built))}.sh"), re.M
+        )
+        environment = {
+            "path": path,
+            "layers": list(built),
+            "on_gpu": on_gpu,
+            "cuda": exported[1] if exported else cuda and cuda["home"],
+            "chainerx": "native" if any(name.startswith("chainerx") for name in built) else None,
+            "data": None,
+            "mpi": {"other": self.mpi, "slurm_pmix": self.pmix},
+        }
+        return chainer.train({"environment": environment, "built": built, "slurm": self.slurm})
+
+    def chainermn(self, python: str) -> list[Finding]:
+        path = os.path.dirname(os.path.dirname(python))
+        site = chainer_env.site_of(path)
+        layers = files.read_word(site / chainer_env.PTH).split() if site and python in self.bound else []
+        cure = "Run playbooks/chainermn.yml again."
+        return findings.proved("chainermn.training", partial(self.training, path, layers), cure) if layers else []
+
+    def tensorflow(self, python: str) -> list[Finding]:
+        found = pythons.run_as_owner(python, "-c", WHERE)
+        if not found.ok:
+            return []
+        site, (user, env) = found.stdout.strip(), pythons.owner_of(python)
+        asked = "import tensorflow as tf; print('cuda', tf.test.is_built_with_cuda())"
+        on_gpu = self.has_gpu and "cuda True" in pythons.run_as_owner(python, "-c", asked).stdout
+        proof = partial(tensorflow.multiply, python, site, {"on_gpu": on_gpu, "has_gpu": self.has_gpu}, user, env)
+        return findings.proved("tensorflow.product", proof, "Install it again, as playbooks/tensorflow.yml does.")
+
+    def toolchain(self) -> list[Finding]:
+        listed = []
+        for link in sorted(glob.glob(f"{self.prefix}/pkg/*/current")):
+            named, home = re.fullmatch(r"([a-z]+)[\d.]*(-cuda\d+)?", link.split("/")[-2]), os.path.realpath(link)
+            if named and named[1] in checks.CHECKS:
+                version = os.path.basename(home).rpartition("-")[0]
+                listed.append({**toolchain.installed(named[1], version, home, False), "package": named[0]})
+        with tempfile.TemporaryDirectory(dir="/var/tmp", prefix="gpunode-") as folder:
+            return findings.proved("toolchain.tools", partial(tools.try_all, listed, folder))
+
+    def examine(self, by_roles: Sequence[str]) -> list[Finding]:
+        """`by_roles` are proved by their roles instead, from the user's variables."""
+        interpreters = dict.fromkeys(pythons.interpreter(name, "A Python to examine") for name in self.named)
+        found = [each for python in interpreters for each in self.binding(python)]
+        if self.mpi and "openmpi_cuda" not in by_roles:
+            found += findings.guarded("mpi.exchange", partial(self.exchange, self.mpi), "Run playbooks/mpi.yml.")
+        for role, examine in (("chainermn_env", self.chainermn), ("tf_source_build", self.tensorflow)):
+            found += [each for python in interpreters if role not in by_roles for each in examine(python)]
+        return found + self.toolchain()

@@ -1,0 +1,77 @@
+"""Judge measured bandwidth against what each link should give."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..hardware import links
+from .findings import Finding, failed, passed
+
+CHECK = "gpu.bandwidth"
+# Headers cost a sound link up to a quarter, and memory on the far socket more.
+LEAST_SHARE = 0.4
+CURES = {
+    "PCIe": "Reseat the card and its riser, and check the slot's generation and lanes in the firmware's set-up.",
+    "NVLink": "Look for inactive links with nvidia-smi nvlink --status, and for Xid lines in dmesg.",
+}
+
+
+def with_host(gpu: Mapping[str, Any], rates: Sequence[float]) -> list[dict[str, Any]]:
+    link, name = gpu["pcie"], f"GPU {gpu['index']}"
+    should = links.pcie_rate(link["generation"], link["most_lanes"])
+    common = {"kind": "PCIe", "gpus": [gpu["index"]], "link_gb_per_s": should}
+    common["link"] = f"PCIe {link['generation']} x{link['most_lanes']}" if should else "PCIe"
+    return [
+        {"path": path, "gb_per_s": rate, **common} for path, rate in zip((f"Host to {name}", f"{name} to host"), rates)
+    ]
+
+
+def between(pair: Mapping[str, Any], rate: float) -> dict[str, Any]:
+    path = "GPU {} to GPU {}".format(*pair["gpus"])
+    link = {"link": f"NVLink x{pair['links']}", "link_gb_per_s": pair["gb_per_s"]}
+    return {"path": path, "gb_per_s": rate, "kind": "NVLink", "gpus": pair["gpus"], **link}
+
+
+def few_pairs(nvlinks: Sequence[Mapping[str, Any]], free: Sequence[int]) -> list[Mapping[str, Any]]:
+    """Few pairs that take in every free GPU with an NVLink, so that the time grows with the GPUs alone."""
+    chosen = []
+    covered: set[int] = set()
+    for pair in (pair for pair in nvlinks if set(pair["gpus"]) <= set(free)):
+        if not set(pair["gpus"]) <= covered:
+            chosen.append(pair)
+            covered.update(pair["gpus"])
+    return chosen
+
+
+def is_slow(rate: Mapping[str, Any]) -> bool:
+    return bool(rate["link_gb_per_s"] and rate["gb_per_s"] < LEAST_SHARE * rate["link_gb_per_s"])
+
+
+def narrowed(gpu: Mapping[str, Any], rates: Sequence[Mapping[str, Any]]) -> bool:
+    """A card that gives up lanes while idle, or reaches its host by another link, shows that by its rate."""
+    link = gpu["pcie"]
+    own = [rate["gb_per_s"] for rate in rates if rate["gpus"] == [gpu["index"]]]
+    most = links.pcie_rate(link["generation"], link["lanes"])
+    return bool(own and most and link["lanes"] < (link["most_lanes"] or 0) and max(own) <= most)
+
+
+def judge(gpus: Sequence[Mapping[str, Any]], rates: Sequence[Mapping[str, Any]]) -> list[Finding]:
+    faults: dict[str, list[str]] = {"PCIe": [], "NVLink": []}
+    for gpu in (gpu for gpu in gpus if narrowed(gpu, rates)):
+        faults["PCIe"].append(
+            "GPU {index} runs on {lanes} of its {most_lanes} PCIe lanes.".format(**gpu, **gpu["pcie"])
+        )
+    for rate in filter(is_slow, rates):
+        line = "{path}: {gb_per_s} GB/s, where {link} should give {link_gb_per_s}.".format(**rate)
+        faults[rate["kind"]].append(line)
+    found = [each for kind, lines in faults.items() if lines for each in failed(CHECK, lines, CURES[kind])]
+    if found or not rates:
+        return found
+    slowest = min(rates, key=lambda rate: rate["gb_per_s"] / (rate["link_gb_per_s"] or 1e-9))
+    limit = " of the {link_gb_per_s} of {link}" if slowest["link_gb_per_s"] else "; the link's own rate is unknown"
+    return passed(
+        CHECK,
+        f"{len(rates)} copies arrived whole",
+        f"the weakest, {{path}}: {{gb_per_s}} GB/s{limit}".format(**slowest),
+    )

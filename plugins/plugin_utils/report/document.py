@@ -1,0 +1,100 @@
+"""Join the examinations of all hosts into one report, and mark the hosts that stand out."""
+
+from __future__ import annotations
+
+import statistics
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ...module_utils.exam import findings, request
+from ...module_utils.exam.findings import Finding
+
+FORMAT = 1
+# Of the median of hosts with the same GPUs.
+SLOWER = 0.8
+UNEXAMINED: dict[str, Any] = {"system": None, "hardware": None, "bandwidth": []}
+
+
+def counted(names: Iterable[str]) -> str:
+    return ", ".join(f"{count} x {name}" for name, count in sorted(Counter(names).items())) or "none"
+
+
+def traits(host: Mapping[str, Any]) -> dict[str, str]:
+    """What hosts of one kind have in common."""
+    system, hardware = host["system"], host["hardware"]
+    if not hardware:
+        return {}
+    topology, ports = hardware["topology"], [port for each in hardware["adapters"] for port in each["ports"]]
+    return {
+        "GPUs": counted(gpu["name"] or "unknown" for gpu in hardware["gpus"]),
+        "Driver": system["driver"] or "none",
+        "CPUs": "{sockets} x {cores_per_socket} cores x {threads_per_core} threads".format(**topology),
+        "Memory": f"{round((topology['memory_mib'] or 0) / 1024)} GiB",
+        "Active RDMA ports": counted(f"{port['rate_gbps']} Gbit/s" for port in ports if port["state"] == "active"),
+        "RDMA stack": system["rdma_stack"] or "none",
+        "Slurm": system["slurm"] or "none",
+        "System": system["system"] or "unknown",
+        "Kernel": system["kernel"],
+    }
+
+
+def differences(hosts: Sequence[Mapping[str, Any]]) -> list[list[str]]:
+    """For each host, where it differs from what most have. Where opinions are tied, none is odd."""
+    described = [traits(host) for host in hosts]
+    found: list[list[str]] = [[] for _host in hosts]
+    for key in next(filter(None, described), {}):
+        (usual, most), *others = Counter(each[key] for each in described if each).most_common()
+        for own, each in zip(found, described):
+            if each and each[key] != usual and others[0][1] < most:
+                own.append(f"{key}: {each[key]}, where most have {usual}")
+    speeds = [min((rate["gb_per_s"] for rate in host["bandwidth"]), default=0) for host in hosts]
+    kinds: dict[str, list[float]] = {}
+    for each, speed in zip(described, speeds):
+        kinds.setdefault(each.get("GPUs", ""), []).extend([speed] if speed else [])
+    medians = {kind: statistics.median(known) for kind, known in kinds.items() if known}
+    for own, each, speed in zip(found, described, speeds):
+        if speed and speed < SLOWER * medians[each["GPUs"]]:
+            own.append(f"Its slowest copy: {speed} GB/s, where its like reach {medians[each['GPUs']]:.1f}")
+    return found
+
+
+def of_role(role: str, result: Mapping[str, Any]) -> list[Finding]:
+    check, playbook = request.PROOFS[role]
+    if "proved" in result:
+        return findings.of_proof(check, result)
+    return findings.of_message(check, result["msg"], f"Run playbooks/{playbook}.yml with the same variables.")
+
+
+def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
+    """`outcome` has the module's `result`, those of `roles`, and what is `required`; nothing, if the host is gone."""
+    result = outcome.get("result", {})
+    if "exam" in result:
+        by_roles = [each for role, said in outcome["roles"].items() for each in of_role(role, said)]
+        exam = result["exam"]
+        found = findings.with_required([*exam["findings"], *by_roles], outcome["required"])
+    else:
+        cause = "\n".join(filter(None, [result.get("msg"), result.get("module_stderr")])) or "It has left the run."
+        cure = (
+            "Check that it is up, and that ssh reaches it with the inventory's address and user."
+            if result.get("unreachable")
+            else "This needs root and Python 3.8 or newer. Add --ask-become-pass if sudo wants a password."
+        )
+        exam, found = UNEXAMINED, findings.of_message("host.examined", cause, cure)
+    order = list(findings.CHECKS)
+    return {
+        "name": name,
+        "status": findings.FAILED if findings.has_failed(found) else findings.PASSED,
+        **exam,
+        "findings": sorted(found, key=lambda each: order.index(each["check"])),
+    }
+
+
+def assemble(outcomes: Mapping[str, Mapping[str, Any]], created: str) -> dict[str, Any]:
+    hosts = [of_host(name, outcome) for name, outcome in outcomes.items()]
+    return {
+        "format": FORMAT,
+        "created": created,
+        "status": findings.FAILED if findings.has_failed(hosts) else findings.PASSED,
+        "hosts": [{**host, "odd": odd} for host, odd in zip(hosts, differences(hosts))],
+    }

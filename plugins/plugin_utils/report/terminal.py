@@ -1,0 +1,37 @@
+"""The report as a short table."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...module_utils.exam.findings import FAILED, NOT_PROVABLE, PASSED
+
+LABELS = {PASSED: "passed", FAILED: "FAILED", NOT_PROVABLE: "not provable"}
+OUTPUT_LINES = 12
+
+
+def tally(host: Mapping[str, Any]) -> str:
+    counts = Counter(each["status"] for each in host["findings"])
+    return ", ".join(f"{counts[status]} {label.lower()}" for status, label in LABELS.items())
+
+
+def rows(finding: Mapping[str, Any]) -> Iterator[str]:
+    said = [f"Proved: {line}" if finding["status"] == PASSED else line for line in finding["evidence"]]
+    said += [f"| {line}" for line in finding["output"].splitlines()[:OUTPUT_LINES]]
+    said += [f"Cure: {finding['cure']}"] if finding["cure"] else []
+    for at, line in enumerate("\n".join(said).splitlines()):
+        yield f"  {'' if at else LABELS[finding['status']]:13} {'' if at else finding['check']:21} {line}"
+
+
+def lines(report: Mapping[str, Any]) -> list[str]:
+    """Among many hosts, only what failed or stands out is spelt out."""
+    found, alone = [], len(report["hosts"]) == 1
+    for host in report["hosts"]:
+        found.append(f"{host['name']}: {tally(host)}")
+        found += [row for each in host["findings"] if alone or each["status"] == FAILED for row in rows(each)]
+        found += [f"  {'odd':13} {line}" for line in host["odd"]]
+    # A host's words must not steer the terminal.
+    return [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in found]

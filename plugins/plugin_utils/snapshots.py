@@ -1,0 +1,77 @@
+"""Keep snapshots on the controller, and read them back."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..module_utils import values
+from ..module_utils.errors import Refusal
+from ..module_utils.hardware import gpus, topology
+from ..module_utils.rdma import observe as rdma
+from ..module_utils.snapshot.capture import FORMAT, MANIFEST
+from ..module_utils.system import files
+
+VARIABLE, USUAL = "gpunode_snapshot", "gpunode-snapshot"
+
+
+def inside(root: Path, path: Path) -> Path:
+    if not path.resolve().is_relative_to(root.resolve()):
+        raise Refusal(f"The host sent the path {path}, which leads out of its snapshot. Nothing was kept.")
+    return path
+
+
+def write(folder: Path, texts: Mapping[str, str], links: Mapping[str, str]) -> None:
+    """Whatever has that name already is moved aside."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+        new = Path(scratch, "new")
+        for name, text in texts.items():
+            inside(new, new / name).parent.mkdir(parents=True, exist_ok=True)
+            (new / name).write_text(text, encoding="utf-8")
+        for name, target in links.items():
+            inside(new, new / name).parent.mkdir(parents=True, exist_ok=True)
+            (new / name).symlink_to(os.path.relpath(new / target, (new / name).parent))
+            inside(new, new / name)
+        if folder.exists():
+            folder.rename(f"{folder}.{time.strftime('%Y-%m-%d@%H%M%S')}~")
+        new.rename(folder)
+
+
+def find(given: object, name: str) -> Path:
+    """The folder itself, or in it that of this host, or the only one if there is no inventory."""
+    usual = next((each for each in (Path(USUAL), Path.home() / USUAL) if each.is_dir()), Path(USUAL))
+    folder = usual if values.unset(given) else Path(values.trimmed(given)).expanduser()
+    held = sorted(path.parent for path in folder.glob(f"*/{MANIFEST}") if not path.parent.name.endswith("~"))
+    for candidate in (folder, folder / name, *(held if name == "localhost" and len(held) == 1 else [])):
+        if (candidate / MANIFEST).is_file():
+            return candidate
+    cure = f"Name one of {', '.join(map(str, held))}." if held else "Make one with playbooks/snapshot.yml."
+    raise values.refuse(VARIABLE, str(folder), f"it holds no snapshot of {name}. {cure}")
+
+
+def read(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads(files.read_word(folder / MANIFEST))
+        version, observed = manifest["format"], manifest.get("observed")
+    except (ValueError, KeyError, TypeError) as error:
+        raise values.refuse(VARIABLE, str(folder), f"its {MANIFEST} is damaged ({error}). Capture it again.") from error
+    if version != FORMAT:
+        raise values.refuse(
+            VARIABLE, str(folder), f"it has format {version!r}, of a later release. Upgrade gpunode.hpc."
+        )
+    seen = observed["nvidia_driver"]["gpus"]
+    if (folder / "nvidia-smi.xml").exists() and seen["gpus"]:
+        seen = {**gpus.observe_snapshot(str(folder)), "nvidia_smi": seen["nvidia_smi"]}
+    has_bus = any((folder / path).is_dir() for path in rdma.ROOTS)
+    return {
+        **observed,
+        "gpus": seen,
+        "topology": topology.observe(str(folder)),
+        "rdma": rdma.observe(str(folder), []) if has_bus else {"devices": [], "without_driver": []},
+    }

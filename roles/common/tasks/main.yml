@@ -1,0 +1,3 @@
+---
+- name: Look for misspelt variables of any role
+  gpunode.hpc.variable_names:

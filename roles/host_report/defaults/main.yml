@@ -1,0 +1,5 @@
+---
+host_report_dir:
+host_report_require: []
+host_report_bandwidth: true
+host_report_pythons: []

@@ -1,0 +1,30 @@
+---
+# A host that is down, or refuses sudo, belongs in the report too.
+- name: Run the proofs, and look for drift
+  block:
+    - name: Give the host real work
+      gpunode.hpc.exam:
+        asked: "{{ __host_report_asked }}"
+        sources:
+          exchange.c: "{{ lookup('ansible.builtin.file', role_path ~ '/../openmpi_cuda/files/exchange.c') }}"
+          exchange.py: "{{ lookup('ansible.builtin.file', role_path ~ '/../openmpi_cuda/files/exchange.py') }}"
+      check_mode: false
+      ignore_unreachable: true
+      register: __host_report_result
+  rescue:
+    - name: Keep the cause
+      ansible.builtin.set_fact:
+        __host_report_result: "{{ ansible_failed_result }}"
+
+- name: Prove the features that the variables describe
+  ansible.builtin.include_tasks: feature.yml
+  loop: "{{ __host_report_asked.features if 'exam' in __host_report_result else [] }}"
+  loop_control:
+    loop_var: __host_report_role
+
+- name: Hand over what was found
+  ansible.builtin.set_fact:
+    __host_report_outcome:
+      result: "{{ __host_report_result }}"
+      roles: "{{ __host_report_roles }}"
+      required: "{{ __host_report_asked.required }}"

@@ -1,0 +1,17 @@
+---
+__host_report_variables:
+  required: "{{ host_report_require }}"
+  bandwidth: "{{ host_report_bandwidth }}"
+  pythons: "{{ host_report_pythons }}"
+  mpi_pythons: "{{ openmpi_cuda_pythons | default([]) }}"
+  features: "{{ gpunode_features | default([]) }}"
+  hardware: "{{ gpunode_hardware | default('auto') }}"
+  prefix: "{{ gpunode_prefix | default('') }}"
+  timeout: "{{ slurm_single_node_gpu_timeout | default(60) }}"
+  gpu_count: "{{ slurm_single_node_gpu_count | default('') }}"
+  slurm_prefix: "{{ slurm_single_node_prefix | default('') }}"
+  slurm_config_dir: "{{ slurm_single_node_config_dir | default('') }}"
+  munge: "{{ slurm_single_node_manage_munge | default(true) }}"
+  munge_prefix: "{{ munge_prefix | default('') }}"
+  user_space_only: "{{ ofed_user_space_only | default('auto') }}"
+  gpudirect_method: "{{ gpudirect_method | default('auto') }}"

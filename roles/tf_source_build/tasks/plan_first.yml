@@ -1,0 +1,6 @@
+---
+- name: Observe
+  ansible.builtin.import_tasks: observe.yml
+
+- name: Plan from the table alone
+  ansible.builtin.import_tasks: decide.yml

@@ -1,0 +1,72 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hosts.sysfs import Sysfs
+
+from plugins.module_utils.errors import Refusal
+from plugins.module_utils.hardware import smi
+from plugins.module_utils.rdma import observe as rdma
+from plugins.module_utils.snapshot import hardware
+from plugins.module_utils.snapshot.disguise import Disguise
+from plugins.plugin_utils import snapshots
+
+CAPTURES = sorted((Path(__file__).parents[3] / "shared/hardware").glob("*/*.xml"))
+
+
+def test_one_thing_gets_one_stand_in():
+    uuid = "GPU-9E8682F0-0d01-e118-3a86-008e972bfe2a"
+    said = {uuid: [uuid.lower(), "rocex0002c90300a1b2c3", "https://me:pw@lab.test:8/x", "http://deb.debian.org/d"]}
+    assert Disguise().data(said) == {
+        "GPU-00000000-0000-4000-8000-000000000001": [
+            *("gpu-00000000-0000-4000-8000-000000000001", "rocex000000000001"),
+            *("https://mirror.example/x", "http://deb.debian.org/d"),
+        ]
+    }
+    assert [*map(Disguise().address, ["127.0.1.1", "10.1.2.3/24", "fd00::7/64"])] == [
+        *("127.0.1.1", "198.18.1.1/24", "2001:db8:2::1/64")
+    ]
+
+
+@pytest.mark.skipif(not CAPTURES, reason="the public captures are absent")
+def test_a_real_report_loses_its_serials_and_keeps_its_gpus():
+    for path in CAPTURES:
+        before = path.read_text()
+        after = Disguise().text(before)
+        secrets = re.findall(
+            r"<(?:serial|uuid|pdi|gpu_fabric_guid|chassis_serial_number|process_name)>([^<]{6,})", before
+        )
+        assert not [secret for secret in secrets if secret in after and secret.strip("0x")], path
+        assert [gpu | {"uuid": 0} for gpu in smi.parse_report(after).gpus] == [
+            gpu | {"uuid": 0} for gpu in smi.parse_report(before).gpus
+        ]
+
+
+def test_the_copy_of_a_bus_gives_the_same_pairs(tmp_path, monkeypatch):
+    tree = Sysfs(tmp_path / "host")
+    tree.gpu("00/01/02/03")
+    tree.gpu("80/81", node=1)
+    (tree.adapter("mlx5_0", "00/01/02/04") / "node_guid").write_text("secret")
+    monkeypatch.setattr(hardware.host, "in_container", lambda: False)
+    texts, links = hardware.copy(tree.root, 5)
+    snapshots.write(tmp_path / "copy", texts, links)
+    assert "secret" not in "".join(texts.values())
+    first, second = (rdma.observe(str(tmp_path / name), tree.gpus) for name in ("host", "copy"))
+    assert (second["devices"], second["pairs"]) == (first["devices"], first["pairs"])
+    assert [pair["distance"] for pair in second["pairs"]] == ["switch", "system"]
+
+
+@pytest.mark.parametrize(("texts", "links"), [({"../out": ""}, {}), ({}, {"a": "../../out"})])
+def test_a_host_cannot_write_outside_its_snapshot(tmp_path, texts, links):
+    with pytest.raises(Refusal, match="leads out"):
+        snapshots.write(tmp_path / "a", texts, links)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_former_snapshot_is_kept_and_a_later_format_refused(tmp_path):
+    for version in (1, 2):
+        snapshots.write(tmp_path / "gpu1", {"host.json": json.dumps({"format": version})}, {})
+    assert len(list(tmp_path.glob("gpu1*/host.json"))) == 2
+    with pytest.raises(Refusal, match="format 2, of a later release"):
+        snapshots.read(snapshots.find(tmp_path, "localhost"))
