@@ -17,8 +17,10 @@ build_ignore:
   - benchmarks
   - bin
   - collections
+  - context
   - dist
   - examples
+  - execution-environment.yml
   - gpunode-*
   - molecule
   - playbooks/collections

@@ -32,6 +32,12 @@ def systemd(host):
 
 
 @pytest.fixture(scope="session")
+def confined(host, systemd):
+    if " 21.08" in host.check_output("slurmd -V") and host.file("/sys/fs/cgroup/cgroup.controllers").exists:
+        pytest.skip("Slurm 21.08 cannot confine jobs under cgroup v2")
+
+
+@pytest.fixture(scope="session")
 def guest(host_folder, target):
     if not (host_folder / "qemu.process").exists():
         pytest.skip("only the QEMU guest has two sockets and can reboot")

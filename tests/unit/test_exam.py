@@ -22,7 +22,10 @@ PartitionName=all Nodes=ALL
 PartitionName=set Nodes=some DefMemPerCPU=0
 """
 TOPOLOGY = {
-    "memory_mib": 1000, "memory_limit_mib": None, "cores_per_socket": 8, "equal_sockets": True,
+    "memory_mib": 1000,
+    "memory_limit_mib": None,
+    "cores_per_socket": 8,
+    "equal_sockets": True,
     "numa_nodes": [{"id": 0, "sockets": [0]}, {"id": 1, "sockets": [1]}],
 }
 GPUS = {

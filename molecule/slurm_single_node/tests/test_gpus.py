@@ -56,18 +56,18 @@ def test_one_job_can_have_all_gpus(alice):
     assert alice("srun --gpus=8 printenv CUDA_VISIBLE_DEVICES").stdout == "0,1,2,3,4,5,6,7\n"
 
 
-def test_a_job_is_refused_the_other_gpus(alice, systemd):
+def test_a_job_is_refused_the_other_gpus(alice, confined):
     assert alice(TRY_DEVICES).stdout.count("ENXIO") == 8
     inside = alice(f"srun --gpus=1 sh -c '{TRY_DEVICES}'").stdout
     assert (inside.count("EPERM"), inside.count("ENXIO")) == (7, 1)
     assert alice(f"srun sh -c '{TRY_DEVICES}'").stdout.count("EPERM") == 8
 
 
-def test_a_type_leads_to_that_models_device_file(alice, systemd):
+def test_a_type_leads_to_that_models_device_file(alice, confined):
     assert re.findall(r"ENXIO (\d)", alice(f"srun --gpus=rtx_3090:1 sh -c '{TRY_DEVICES}'").stdout) == ["1"]
 
 
-def test_a_job_past_its_memory_is_killed(alice, node, systemd):
+def test_a_job_past_its_memory_is_killed(alice, node, confined):
     fill = 'srun --gpus=1 --mem=200 python3 -c \'b"x" * ({} << 20); print("survived")\''
     assert alice(fill.format(50)).stdout == "survived\n"
     greedy = alice(fill.format(400))

@@ -1,7 +1,7 @@
 from hosts.report import names_only, verify
 
 
-def test_the_report_tells_a_confined_host_from_one_that_is_not(target, systemd):
+def test_the_report_tells_a_confined_host_from_one_that_is_not(target, confined):
     assert verify(target).passed().findings["slurm.confinement"]["status"] == "passed"
     target.run("sed -i.kept s/ConstrainDevices=yes/ConstrainDevices=no/ /etc/slurm/cgroup.conf")
     try:

@@ -7,7 +7,8 @@ argument_specs:
       chainermn_env_name:
         type: raw
         default: chainermn
-        description: The name of its modulefile, its script and its default folder.
+        description: >-
+          The name of its modulefile, its script and its default folder. Give each environment of a prefix its own.
       chainermn_env_path:
         type: raw
         description: The virtual environment, new or existing. Unset, envs/NAME under the prefix.
@@ -21,14 +22,14 @@ argument_specs:
       chainermn_env_chainerx:
         type: raw
         default: false
-        description: Build ChainerX, with the back end native, or cuda as well.
+        description: Build ChainerX, with the back end C(native), or with C(cuda) for both.
       chainermn_env_cudnn:
         type: raw
         description: The folder of cuDNN, for ChainerX's CUDA back end. Unset, it is searched for.
       chainermn_env_abseil_source:
         type: raw
         default: {}
-        description: Another source of Abseil for ChainerX, with url and sha256.
+        description: C(url) and C(sha256) of another Abseil for ChainerX than upstream's 20220623.0.
       chainermn_env_chainerx_env:
         type: raw
         default: {}
@@ -39,7 +40,8 @@ argument_specs:
         description: Wishes for the gcc and the CMake that build ChainerX, written as in toolchain_tools.
       chainermn_env_data:
         type: raw
-        description: MNIST's folder or an .npz on the host, for the proof. Unset, made-up digits.
+        description: >-
+          For the proof, a folder on the host with MNIST's files, or an .npz with C(x) and C(y). Unset, made-up digits.
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

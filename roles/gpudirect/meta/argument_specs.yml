@@ -7,11 +7,12 @@ argument_specs:
       gpudirect_method:
         type: raw
         default: auto
-        description: dmabuf, peermem or auto.
+        description: C(dmabuf), C(peermem) or C(auto). One that is not possible is refused with the reason.
       gpudirect_gdrcopy:
         type: raw
         default: false
-        description: Build GDRCopy's library, and its kernel module with DKMS.
+        description: >-
+          Build GDRCopy's library, and its module with DKMS. One from packages is kept. The next MPI build uses it.
       gpudirect_gdrcopy_version:
         type: raw
         description: Its release. Unset, 2.5.2.

@@ -6,7 +6,9 @@ argument_specs:
     options: &options
       munge_key:
         type: raw
-        description: The key in base64, best from a vault. Unset, the host keeps its key or gets a random one.
+        description: >-
+          The key as C(base64 -w0 munge.key) prints it, best from a vault. Unset, the host keeps its key or gets a
+          random one.
       munge_key_file:
         type: path
         description: A file on the controller that holds the key itself, plain or encrypted with ansible-vault.
@@ -16,7 +18,9 @@ argument_specs:
         description: Allow a key in use to be replaced by the given one. The old key is kept beside it.
       munge_prefix:
         type: raw
-        description: Use the munge under this folder, and install no package.
+        description: >-
+          Use the munge (0.5.13 or newer) under this folder, with the paths that it was built with, and install no
+          package.
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -11,10 +11,10 @@ argument_specs:
       nvidia_driver_source:
         type: raw
         default: auto
-        description: "Where a new driver comes from: distribution, nvidia or auto."
+        description: Where a new driver comes from, of C(distribution), C(nvidia) for its CUDA repository, and C(auto).
       nvidia_driver_branch:
         type: raw
-        description: The first number of a new driver's version, such as 580.
+        description: The first number of a new driver's version, such as 580. Unset, that of the source.
       nvidia_driver_modules:
         type: raw
         default: auto
@@ -26,11 +26,11 @@ argument_specs:
       nvidia_driver_cuda_toolkit:
         type: raw
         default: false
-        description: True for the newest CUDA toolkit that the driver runs, or a version.
+        description: True for the CUDA that came with the driver, at most 13.0; or a version such as C("12.9").
       nvidia_driver_cudnn:
         type: raw
         default: false
-        description: Install cuDNN 9 with its headers.
+        description: Install cuDNN 9 with its headers, for that CUDA.
       nvidia_driver_nccl:
         type: raw
         default: false
@@ -38,7 +38,8 @@ argument_specs:
       nvidia_driver_container_toolkit:
         type: raw
         default: false
-        description: Install the NVIDIA Container Toolkit.
+        description: >-
+          Install the NVIDIA Container Toolkit. To tell Docker, run C(nvidia-ctk runtime configure) and restart it.
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -7,26 +7,30 @@ argument_specs:
       ofed_source:
         type: raw
         default: auto
-        description: rdma_core, doca_ofed or mlnx_ofed. auto keeps a stack of NVIDIA's, and is rdma_core otherwise.
+        description: >-
+          C(rdma_core), C(doca_ofed) or C(mlnx_ofed). C(auto) keeps a stack of NVIDIA's, and is rdma_core otherwise.
       ofed_doca_version:
         type: raw
         description: The DOCA release. Unset, 3.2.3, or the one that is installed.
       ofed_repository:
         type: raw
         default: {}
-        description: Another address for DOCA's repository, with url, and key and fingerprint if those differ too.
+        description: >-
+          A mirror of DOCA's folder for this system, as C(url), with C(key) and C(fingerprint) if those differ too.
       ofed_installer:
         type: raw
         default: {}
-        description: MLNX_OFED's tarball or ISO, with url and sha256.
+        description: >-
+          C(url) and C(sha256) of MLNX_OFED's tarball or ISO, under NVIDIA's name for it. C(gpunode_mirror) and
+          C(gpunode_downloads) apply.
       ofed_installer_options:
         type: raw
         default: []
-        description: More arguments for mlnxofedinstall.
+        description: More arguments for mlnxofedinstall, such as C(--hpc) or C(--add-kernel-support).
       ofed_user_space_only:
         type: raw
         default: auto
-        description: Leave the kernel, limits and services alone. auto does so in a container.
+        description: Install libraries and tools only. C(auto) does so in a container.
       ofed_update_firmware:
         type: raw
         default: false
@@ -38,11 +42,13 @@ argument_specs:
       ofed_allow_restart:
         type: raw
         default: false
-        description: Restart the RDMA stack to load new modules. It cuts every link on those adapters.
+        description: >-
+          Restart openibd to load new modules, unless a Slurm job runs. It cuts every link on those adapters, SSH and
+          storage included. C(gpunode_allow_reboot) reboots instead.
       ofed_subnet_manager:
         type: raw
         default: false
-        description: Run OpenSM on this host.
+        description: Run OpenSM on this host. A fabric needs one subnet manager, and a managed switch may have it.
       ofed_ipoib:
         type: raw
         default: []

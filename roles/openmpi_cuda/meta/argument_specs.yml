@@ -7,15 +7,17 @@ argument_specs:
       openmpi_cuda_version:
         type: raw
         default: "5"
-        description: A release, or a series such as 4.1 for its newest release on record.
+        description: A release, or a series for its newest on record; 5 is 5.0.10, and 4.1 is 4.1.8.
       openmpi_cuda_source:
         type: raw
         default: {}
-        description: Another source than upstream's tarball, with url and sha256, git and ref, or folder.
+        description: >-
+          Another source than upstream's tarball, as C(url) and C(sha256), C(git) and C(ref), or C(folder). Give the
+          full version too, unless the file's name has it.
       openmpi_cuda_patches:
         type: raw
         default: []
-        description: Patch files on the controller.
+        description: Patch files on the controller. With one, the check for pairs that do not build is left to you.
       openmpi_cuda_options:
         type: raw
         default: []
@@ -30,18 +32,19 @@ argument_specs:
         description: Default MCA parameters; null drops one of ours. A change does not rebuild.
       openmpi_cuda_toolkit:
         type: raw
-        description: The CUDA toolkit's folder. Unset, it is searched for; none gives an MPI without CUDA or UCX.
+        description: The CUDA toolkit's folder. Unset, it is searched for; C(none) gives an MPI without CUDA or UCX.
       openmpi_cuda_existing:
         type: raw
         default: true
-        description: Use a CUDA-aware Open MPI that meets the request. True searches for one; a folder names it.
+        description: >-
+          True uses a CUDA-aware Open MPI that is there and meets the request; a folder names it; false always builds.
       openmpi_cuda_ucx:
         type: raw
         default: true
         description: True builds UCX, false leaves it out, and a folder names one with CUDA support.
       openmpi_cuda_ucx_version:
         type: raw
-        description: A release or series of UCX. Unset, 1.19.
+        description: A release or series of UCX. Unset, 1.19.1.
       openmpi_cuda_ucx_source:
         type: raw
         default: {}

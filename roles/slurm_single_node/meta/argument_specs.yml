@@ -8,8 +8,8 @@ argument_specs:
         type: raw
         default: {}
         description: >-
-          A dictionary of slurm.conf keys that override ours, the node's own (RealMemory, Features)
-          included. A null value drops the key.
+          A dictionary of slurm.conf keys that override ours, the node's own (C(RealMemory), C(Features)) included.
+          C(null) drops a key.
       slurm_single_node_cgroup_config:
         type: raw
         default: {}
@@ -18,8 +18,8 @@ argument_specs:
         type: raw
         default: []
         description: >-
-          A list of partitions, each a dictionary with a name and any of Slurm's partition keys. Empty
-          gives one without a time limit, named gpu, or cpu on a host without GPUs.
+          A list of partitions, each with a C(name) and any of Slurm's partition keys. The first is the default unless
+          another says so. Empty gives one, named C(gpu), or C(cpu) on a host without GPUs.
       slurm_single_node_reserved_memory_mib:
         type: raw
         description: Memory kept from jobs. Unset, a twentieth, from 1 to 32 GiB.
@@ -27,17 +27,17 @@ argument_specs:
         type: raw
         default: per_gpu
         description: >-
-          With per_gpu a job gets a share of memory and CPUs for each GPU. With per_node only
-          DefMemPerNode is set, so every job gets one share of memory.
+          With C(per_gpu) a job gets a share of memory and CPUs for each GPU. With C(per_node) only DefMemPerNode is
+          set, so every job gets one share of memory.
       slurm_single_node_cpu_jobs:
         type: raw
         default: {}
-        description: A dictionary of cores and memory_mib, to which all CPU-only jobs together are held.
+        description: A dictionary of C(cores) and C(memory_mib), to which all CPU-only jobs together are held.
       slurm_single_node_gpu_count:
         type: raw
         description: >-
-          The number of GPUs to schedule; a run that finds another number stops. Needed to go on with
-          fewer than before, or with a broken driver.
+          The number of GPUs that must be found, with or without MIG devices. Needed to go on with fewer than before, or
+          with a broken driver.
       slurm_single_node_gpu_timeout:
         type: raw
         default: 60
@@ -49,10 +49,12 @@ argument_specs:
       slurm_single_node_shards:
         type: raw
         default: 0
-        description: How many shards each whole GPU has, for jobs that need only a part of one.
+        description: How many shards each whole GPU has, for jobs that need only a part of one. Needs Slurm 22.05.
       slurm_single_node_max_time:
         type: raw
-        description: The time limit of every partition, such as 2d.
+        description: >-
+          The time limit of every partition, as C(90m), C(12h), C(2d) or Slurm's C("2-12:00:00"). A job that asks for
+          more is refused. A partition's own MaxTime wins.
       slurm_single_node_default_time:
         type: raw
         description: The time limit of a job that names none.
@@ -63,21 +65,21 @@ argument_specs:
       slurm_single_node_accounting:
         type: raw
         default: auto
-        description: Run slurmdbd on MariaDB, with fair share. By default, only where an earlier run did.
+        description: True runs slurmdbd on MariaDB, with fair share. C(auto) keeps what the last run left.
       slurm_single_node_gpu_limit:
         type: raw
-        description: The most GPUs that one user may hold at once. Needs accounting.
+        description: The most GPUs that one user may hold at once; further jobs wait. Needs accounting.
       slurm_single_node_users:
         type: raw
         default: []
-        description: Users to register for accounting, beyond those that the host can list.
+        description: Users to register for accounting, beyond those that the host can list, as with LDAP.
       slurm_single_node_replace_config:
         type: raw
         default: false
         description: Back up and replace files that this role did not write, or that were edited since.
       slurm_single_node_prefix: &prefix
         type: raw
-        description: Use the Slurm under this folder, and install no package.
+        description: Use the Slurm (21.08 or newer) under this folder, and install no package.
       slurm_single_node_config_dir: &config_dir
         type: raw
         description: Where the Slurm under a prefix keeps slurm.conf. Unset, etc under the prefix.

@@ -11,7 +11,7 @@ argument_specs:
       tf_source_build_version:
         type: raw
         default: latest
-        description: A release such as 2.14.1, a series such as 2.14, or latest.
+        description: A release such as 2.14.1, or a series such as 2.14. C(latest) is 2.21.0.
       tf_source_build_source:
         type: raw
         default: {}
@@ -27,15 +27,17 @@ argument_specs:
       tf_source_build_compute_capabilities:
         type: raw
         default: []
-        description: Such as 8.6. By default, those of the host's GPUs.
+        description: Such as C(8.6,9.0). Empty gives those of the host's GPUs, so name them on a login node.
       tf_source_build_compiler:
         type: raw
         default: auto
-        description: Either gcc or clang. By default, what suits the release.
+        description: C(gcc) or C(clang). C(auto) is clang from 2.13, and gcc before that and with a local CUDA.
       tf_source_build_cpu_flags:
         type: raw
         default: auto
-        description: The compiler's flags for the CPU. By default -mavx, where the host has that.
+        description: >-
+          The compiler's flags for the CPU. C(auto) is C(-mavx) where the host has that. With C(-march=native), the
+          wheel serves only CPUs like this one.
       tf_source_build_bazel_options:
         type: raw
         default: []
@@ -43,7 +45,8 @@ argument_specs:
       tf_source_build_tools:
         type: raw
         default: {}
-        description: Wishes for single tools, written as in toolchain_tools.
+        description: >-
+          Wishes for single tools, written as in toolchain_tools, such as C({cuda: {path: /opt/cuda-11.8}}).
       tf_source_build_check_versions:
         type: raw
         default: true
@@ -51,11 +54,11 @@ argument_specs:
       tf_source_build_install:
         type: raw
         default: venv
-        description: Either venv, user or target.
+        description: C(venv), C(user), or C(target) for a plain folder.
       tf_source_build_path:
         type: raw
         default: ""
-        description: The virtual environment or the target folder. By default, one in the prefix.
+        description: That environment or folder, new or existing. Unset, envs/NAME or lib/NAME in the prefix.
       tf_source_build_wheelhouse:
         type: raw
         default: ""
@@ -63,7 +66,8 @@ argument_specs:
       tf_source_build_output_dir:
         type: raw
         default: ""
-        description: Bazel's output root. By default, a folder on a local disk.
+        description: >-
+          Bazel's output. Unset, in the build folder; in /var/tmp or /tmp if that is on a network disk or short of room.
       tf_source_build_distdir:
         type: raw
         default: ""
@@ -71,7 +75,7 @@ argument_specs:
       tf_source_build_disk_cache:
         type: raw
         default: ""
-        description: A folder for Bazel's disk cache.
+        description: A folder for Bazel's disk cache. No change of a cache rebuilds.
       tf_source_build_repository_cache:
         type: raw
         default: ""
@@ -83,15 +87,17 @@ argument_specs:
       tf_source_build_slurm:
         type: raw
         default: false
-        description: True, or srun's options, to compile in a Slurm job.
+        description: >-
+          True, or srun's options, to compile in a Slurm job. The prefix and the build folder must be shared with the
+          node.
       tf_source_build_min_disk:
         type: raw
         default: ""
-        description: The room that Bazel's output needs. By default 20G, and 40G with CUDA.
+        description: The room that Bazel's output must find. Unset, an estimated 20G, and 40G with CUDA.
       tf_source_build_job_memory:
         type: raw
         default: 4G
-        description: The memory that one compiler is taken to need.
+        description: The estimated memory of one compiler. Bazel runs as many as cores and free memory allow.
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -1,0 +1,50 @@
+---
+name: CI
+
+"on":
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  checks:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: |
+            3.13
+            3.12
+      - uses: actions/setup-go@v5
+        with: {go-version: stable, cache: false}
+      - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+      - run: bin/test lint sanity unit page publishing
+
+  scenarios:
+    name: Scenarios on ${{ matrix.image }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {image: "debian:12", release: "12", more: nvidia_driver}
+          - {image: "debian:13", release: "13", more: nvidia_driver}
+          # The stand-in for NVIDIA's repository, which nvidia_driver needs, is one for Debian.
+          - {image: "ubuntu:22.04"}
+          - {image: "ubuntu:24.04"}
+          - {image: "rockylinux/rockylinux:9"}
+    env:
+      GPUNODE_TEST_HOST: docker
+      GPUNODE_TEST_IMAGE: ${{ matrix.image }}
+      GPUNODE_TEST_RELEASE: ${{ matrix.release || '12' }}
+      GPUNODE_TEST_SCENARIOS: munge slurm_single_node site ofed gpudirect ${{ matrix.more }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: sudo apt-get update && sudo apt-get install -y apt-utils python3-venv
+      - run: sudo --preserve-env bin/test scenarios

@@ -1,0 +1,5 @@
+---
+accelerated:
+  hosts:
+    trainer1:
+    trainer2:

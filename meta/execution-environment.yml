@@ -1,0 +1,3 @@
+---
+dependencies:
+  python: meta/requirements.txt

@@ -1,0 +1,88 @@
+"""The report's page in Chromium, with no network."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+from reports import exam, report
+
+from plugins.plugin_utils.report import page as report_page
+
+MARKUP = "<img src=x onerror=\"document.title='run'\"></svg><script>document.title='run'</script>&amp;"
+BOXES = "all => all.map(one => one.getBoundingClientRect().toJSON())"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(params=[1280, 360], ids=["desktop", "phone"])
+def show(request, browser, tmp_path):
+    """Every page must ask for nothing but itself, log no error, and need no scrolling sideways."""
+    context = browser.new_context(viewport={"width": request.param, "height": 800}, offline=True)
+    page, requests, errors = context.new_page(), [], []
+    page.on("request", lambda asked: requests.append(asked.url))
+    page.on("console", lambda message: errors.append(message.text))
+
+    def load(exams):
+        (tmp_path / "report.html").write_text(report_page.render(report(exams)))
+        page.goto((tmp_path / "report.html").as_uri())
+        return page
+
+    yield load
+    assert (requests, errors) == ([(tmp_path / "report.html").as_uri()], [])
+    assert page.evaluate("document.documentElement.scrollWidth") <= request.param
+    context.close()
+
+
+def test_the_drawing_has_each_device_and_no_box_or_word_overlaps(show):
+    page = show({"gpu1": exam()})
+    assert [page.locator(f"svg .{kind}").count() for kind in ("socket", "gpu", "adapter", "nearest", "nvlink")] == [
+        2,
+        8,
+        4,
+        8,
+        1,
+    ]
+    boxes = page.eval_on_selector_all("svg rect", BOXES)
+    for at, one in enumerate(boxes):
+        for other in boxes[:at]:
+            assert any(
+                a[end] <= b[start]
+                for a, b in ((one, other), (other, one))
+                for start, end in (("left", "right"), ("top", "bottom"))
+            )
+    words = page.eval_on_selector_all("svg g text:last-child", BOXES)
+    assert all(word["right"] <= box["right"] and word["height"] >= 9 for word, box in zip(words, boxes, strict=True))
+
+
+def test_a_bar_is_as_long_as_its_share_of_the_link(show):
+    page = show({"gpu1": exam(rate=12.6)})
+    should, measured = page.eval_on_selector_all(".rate >> nth=0 >> i", BOXES)
+    assert measured["width"] / should["width"] == pytest.approx(12.6 / 63, abs=0.01)
+    assert "too slow" in page.locator(".rate").first.inner_text()
+    assert "Cure: Reseat the card" in page.locator(".finding").first.inner_text()
+
+
+def test_among_many_hosts_the_odd_ones_are_marked_and_open(show):
+    page = show({"a": exam(), "b": exam(driver="575.57.08"), "c": exam(), "d": None})
+    assert page.locator(".overview .odd a").all_inner_texts() == ["b", "d"]
+    assert page.locator("details[open] h2").all_inner_texts() == ["b", "d"]
+    assert not page.locator("#host-3").is_visible()
+    page.get_by_role("link", name="c", exact=True).click()
+    assert page.locator("#host-3 svg").is_visible()
+
+
+@pytest.mark.parametrize("others", [{}, {"a": exam(), "b": exam()}], ids=["alone", "among others"])
+def test_markup_in_a_name_stays_text(show, others):
+    page = show({MARKUP: exam(name=MARKUP, driver=MARKUP), **others})
+    assert page.locator("img, script").count() == 0
+    assert page.title() != "run"
+    assert MARKUP in page.locator("h2" if others else "h1").first.inner_text()
+    assert f"8 x {MARKUP}" in page.locator("dl").first.inner_text()
+    assert page.locator("svg .gpu title").first.text_content() == f"GPU 0: {MARKUP}"
