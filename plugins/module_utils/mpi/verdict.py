@@ -26,6 +26,11 @@ def judge(what: str, ok: bool, output: str, library: str) -> tuple[str, bool] | 
             f"{what}: each task was rank 0 of 1, so the launcher and this MPI share no PMIx.",
             "Check that slurmd can load its pmix plugin (see its log), and restart it.",
         )
+    if not ok and "plm_rsh_agent" in output:
+        raise Fault(
+            f"{what} failed: this mpiexec starts nothing on a host without ssh.",
+            "Install an SSH client, or add 'plm = ^rsh' to its openmpi-mca-params.conf.",
+        )
     if not ok or sorted(report[:2] for report in reports) != [("0", "2"), ("1", "2")]:
         raise Fault(f"{what} failed.", "Remove the cause that it names, and run again.", output[-4000:])
     for _rank, _size, host, gpu, loaded in reports:
