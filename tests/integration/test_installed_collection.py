@@ -21,3 +21,8 @@ def test_the_main_job(host, tmp_path, core, origin, gpus):
     play(host, **options, slurm_single_node_memory_policy="fair").failed("slurm_single_node_memory_policy is 'fair'")
     play(host, playbook="gpunode.hpc.verify", **installed).passed().said(f"agree on {gpus} GPUs")
     assert (tmp_path / "gpunode-report/report.html").exists()
+
+
+def test_new_files_are_not_refused_while_munged_is_down(host):
+    host.run("pkill -x munged; while pgrep -x munged; do sleep 0.1; done")
+    play(host, slurm_single_node_max_time="1h").passed().said("Proved: srun ran job")

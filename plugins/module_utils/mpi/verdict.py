@@ -29,7 +29,7 @@ def judge(what: str, ok: bool, output: str, library: str) -> tuple[str, bool] | 
     if not ok and "plm_rsh_agent" in output:
         raise Fault(
             f"{what} failed: this mpiexec starts nothing on a host without ssh.",
-            "Install an SSH client, or add 'plm = ^rsh' to its openmpi-mca-params.conf.",
+            "Install an SSH client, or add the line 'plm = isolated' to its openmpi-mca-params.conf.",
         )
     if not ok or sorted(report[:2] for report in reports) != [("0", "2"), ("1", "2")]:
         raise Fault(f"{what} failed.", "Remove the cause that it names, and run again.", output[-4000:])

@@ -93,7 +93,8 @@ class Install:
                 Path(folder, name).write_text(text, encoding="utf-8")
             for name, (command, variables) in checks.items():
                 answer = process.run(command, env={"SLURM_CONF": f"{folder}/slurm.conf"})
-                if not answer.ok:
+                # A newer slurmd asks munged for a credential even for this, and munged may be yet to start.
+                if not (answer.ok or "cannot create auth context" in answer.stderr):
                     raise Refusal(
                         f"Slurm {version} rejects the new {name}, so it was not written. "
                         f"Correct {ROLE}_{variables.format(ROLE)}:\n{answer.text.replace(folder + '/', '')}"
