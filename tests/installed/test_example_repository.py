@@ -29,6 +29,7 @@ def test_it_sets_a_host_up_with_the_key_from_its_vault(tmp_path):
 
     with Sandbox.temporary() as host:
         standin.install(host, 2)
+        standin.install_libcuda(host)
         (infra / "host_vars").mkdir()
         (infra / "host_vars/trainer1.yml").write_text(f"ansible_ssh_args: -F {host.ssh_config}\n")
         run("ansible-galaxy collection install -r requirements.yml && ./new-vault")

@@ -35,7 +35,14 @@ def test_over_ssh(host, tmp_path, core, origin):
 
 @pytest.mark.parametrize("origin", ["tarball", "git"])
 def test_locally(host, tmp_path, core, origin):
-    wanted = ["--only-binary=:all:", "--python-version", SYSTEMS[core][1], "-r", ROOT / f"requirements/{core}.txt"]
+    wanted = [
+        "--ignore-requires-python",
+        "--only-binary=:all:",
+        "--python-version",
+        SYSTEMS[core][1],
+        "-r",
+        ROOT / f"requirements/{core}.txt",
+    ]
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", tmp_path / "site", *wanted], check=True)
     made = collection.tarball(tmp_path) if origin == "tarball" else collection.repository(tmp_path)
     host.put(tmp_path, "/srv/given")

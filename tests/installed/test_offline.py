@@ -31,7 +31,9 @@ def test_tensorflow_with_its_tools_archives_and_wheels(host, tmp_path):
     """The workspace's one archive is at a mirror only. A second machine, without the hosts, fetches it."""
     tensorflow.prepare(host)
     first, carried = tmp_path / "first", tmp_path / "carried"
-    variables = tensorflow.variables(version="2.14", wheelhouse="") | {"gpunode_controller_cache": ""}
+    variables = tensorflow.variables(version="2.14", tools={"bazel": "6.5"}, wheelhouse="") | {
+        "gpunode_controller_cache": ""
+    }
     gather = {"playbook": "playbooks/offline.yml", **variables}
     play(host, **gather | {"gpunode_downloads": str(first)}, gpunode_playbooks="tensorflow").passed().said(
         "Bazel may need bazel/cjson_1.7.15.orig.tar.gz"

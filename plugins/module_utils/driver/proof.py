@@ -23,7 +23,8 @@ def run_kernel() -> dict[str, Any]:
         line = f"{user} ran a CUDA kernel on {found['device']}, with correct results"
         return {"proved": [line], "unproved": [], "settled": True}
     if "absent" in found or cuda.OCCUPIED.search(found["error"]):
-        line = f"a CUDA kernel ({found.get('absent') or found['error']}). The next run tries again"
+        cure = "Install the driver's CUDA library" if "absent" in found else "The next run tries again"
+        line = f"a CUDA kernel ({found.get('absent') or found['error']}). {cure}"
         return {"proved": [], "unproved": [line], "settled": False}
     raise Fault(
         f"The driver lists its GPUs, but cannot run a CUDA kernel: {found['error']}.",
