@@ -15,6 +15,6 @@ dependencies:
   system: [openssh-clients]
   galaxy:
     collections:
-      - {name: dist/gpunode-hpc-0.2.0.tar.gz, type: file}
+      - {name: dist/gpunode-hpc-0.3.0.tar.gz, type: file}
 additional_build_files:
-  - {src: dist/gpunode-hpc-0.2.0.tar.gz, dest: dist}
+  - {src: dist/gpunode-hpc-0.3.0.tar.gz, dest: dist}

@@ -1,7 +1,7 @@
 ---
 namespace: gpunode
 name: hpc
-version: 0.2.0
+version: 0.3.0
 readme: README.md
 authors:
   - gpunode.hpc contributors

@@ -32,8 +32,11 @@ _raw:
   elements: str
 """
 
+import glob
+import os
 import re
 import sys
+from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleLookupError
@@ -58,6 +61,9 @@ class LookupModule(LookupBase):
         try:
             if terms == ["layout"]:
                 return [targets.cluster(given, groups) or {}]
+            for path in (path for source in sources for path in (source, *glob.glob(f"{glob.escape(source)}/*"))):
+                if os.path.isfile(path) and os.access(path, os.R_OK):
+                    targets.check_encoding(path, Path(path).read_bytes())
             return [targets.pattern_for(terms[0] if terms else "", given, groups, sources)]
         except Refusal as refusal:
             raise AnsibleLookupError(str(refusal)) from None

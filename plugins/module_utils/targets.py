@@ -61,5 +61,14 @@ def pattern_for(
     return str(found["pattern"]) if found else host_pattern(variables["gpunode_hosts"], groups, sources)
 
 
+def check_encoding(path: str, start: bytes) -> None:
+    """Ansible takes a byte order mark for a part of the first word, and so loses that line of an INI file."""
+    is_yaml = path.lower().endswith((".yml", ".yaml", ".json"))
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")) or (
+        not is_yaml and re.match(rb"\xef\xbb\xbf(\[|[^#;\n]*=)", start)
+    ):
+        raise Refusal(f"The inventory {path} begins with a byte order mark. Save it as plain UTF-8, without a BOM.")
+
+
 def names_inventory(argv: Sequence[str]) -> bool:
     return any(re.match(r"--inv|-[vbkKCD]*i", word) for word in argv)

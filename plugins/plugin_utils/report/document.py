@@ -29,7 +29,7 @@ def traits(host: Mapping[str, Any]) -> dict[str, str]:
     return {
         "GPUs": counted(gpu["name"] or "unknown" for gpu in hardware["gpus"]),
         "Driver": system["driver"] or "none",
-        "CPUs": "{sockets} x {cores_per_socket} cores x {threads_per_core} threads".format(**topology),
+        "Sockets, cores, threads": "{sockets} x {cores_per_socket} x {threads_per_core}".format(**topology),
         "Memory": f"{round((topology['memory_mib'] or 0) / 1024)} GiB",
         "Active RDMA ports": counted(f"{port['rate_gbps']} Gbit/s" for port in ports if port["state"] == "active"),
         "RDMA stack": system["rdma_stack"] or "none",

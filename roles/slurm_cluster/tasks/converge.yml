@@ -1,7 +1,7 @@
 ---
 - name: Give all hosts one munge key
   ansible.builtin.import_tasks: munge.yml
-  when: slurm_single_node_manage_munge | bool
+  when: __slurm_single_node_with_munge
 
 - name: Require the controller
   ansible.builtin.import_tasks: controller.yml

@@ -10,7 +10,7 @@
     __slurm_single_node_as_peer: true
 
 - name: Check munge
-  when: slurm_single_node_manage_munge | bool
+  when: __slurm_single_node_with_munge
   block:
     - name: Check the controller's munge
       ansible.builtin.import_role:

@@ -3,7 +3,7 @@
   ansible.builtin.import_role:
     name: gpunode.hpc.munge
     tasks_from: converge
-  when: slurm_single_node_manage_munge | bool
+  when: __slurm_single_node_with_munge
 
 - name: Install Slurm
   ansible.builtin.include_tasks: install.yml

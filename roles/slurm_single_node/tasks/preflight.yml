@@ -6,7 +6,7 @@
   ansible.builtin.import_role:
     name: gpunode.hpc.munge
     tasks_from: preflight
-  when: slurm_single_node_manage_munge | bool
+  when: __slurm_single_node_with_munge
 
 - name: Plan
   ansible.builtin.import_tasks: plan.yml

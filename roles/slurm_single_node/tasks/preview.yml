@@ -3,7 +3,7 @@
   ansible.builtin.import_role:
     name: gpunode.hpc.munge
     tasks_from: preview
-  when: slurm_single_node_manage_munge | bool
+  when: __slurm_single_node_with_munge
 
 - name: Take the snapshot for the host
   ansible.builtin.set_fact:

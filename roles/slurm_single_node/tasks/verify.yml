@@ -3,7 +3,7 @@
   ansible.builtin.import_role:
     name: gpunode.hpc.munge
     tasks_from: verify
-  when: slurm_single_node_manage_munge | bool
+  when: __slurm_single_node_with_munge
 
 - name: Prove that a job runs
   gpunode.hpc.slurm_proof:

@@ -48,6 +48,10 @@ __slurm_single_node_inputs:
   topology: "{{ __slurm_single_node_cpus.topology }}"
   host: "{{ __slurm_single_node_found.host }}"
 
+# The filter bool would take y for false.
+__slurm_single_node_with_munge: >-
+  {{ slurm_single_node_manage_munge | string | trim | lower in ['true', 't', 'yes', 'y', 'on', '1'] }}
+
 # The variables of a cluster's controller.
 __slurm_single_node_leader: "{{ __slurm_single_node_controller | default({}) }}"
 
