@@ -9,6 +9,7 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils import values
+from ..module_utils.build import machine
 from ..module_utils.errors import Refusal
 
 
@@ -34,7 +35,7 @@ def output_folder(name: str, value: object, usual: str) -> Path:
     """Unless one is named: `usual` in the working folder, or in the home folder if that one is not the user's."""
     base = Path.cwd() if os.access(".", os.W_OK) else Path.home()
     folder = base / usual if values.unset(value) else Path(values.trimmed(value)).expanduser().absolute()
-    existing = next(each for each in (folder, *folder.parents) if each.exists())
+    existing = Path(machine.nearest_existing(str(folder)))
     if not (existing.is_dir() and os.access(existing, os.W_OK)):
         raise values.refuse(
             name, value, f"{existing} on the controller is no folder that you can write in. Name another."

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from hosts import Sandbox, sources, tensorflow
 from hosts.playbook import play
-from hosts.report import verify
+from hosts.report import names_only, verify
 
 from plugins.plugin_utils.offline import bazel
 
@@ -25,6 +25,16 @@ def test_chainermn_on_the_distributions_mpi(host, tmp_path):
     play(host, **variables).passed().said("Proved: two ranks under mpiexec trained")
     found = verify(host).passed().findings
     assert [found[check]["status"] for check in ("mpi.exchange", "mpi.mpi4py", "chainermn.training")] == ["passed"] * 3
+    assert verify(host, **variables).passed().findings["chainermn.training"]["status"] == "passed"
+    verify(host, **variables | {"gpunode_features": "mpi", "openmpi_cuda_toolkit": "none"}).passed().said(
+        "Proved: two ranks of C under srun"
+    )
+    names_only(
+        verify(host, **variables, chainermn_env_name="absent"),
+        "chainermn.training",
+        "is not the environment",
+        "chainermn.yml",
+    )
 
 
 def test_tensorflow_with_its_tools_archives_and_wheels(host, tmp_path):

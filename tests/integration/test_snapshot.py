@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from hosts import equipment, standin
-from hosts.playbook import ROOT, play
+from hosts.playbook import ROOT, play, role
 
 from plugins.module_utils.managed import SEAL
 
@@ -65,13 +65,8 @@ def test_the_preview_is_what_site_then_writes(host, snapshot, tmp_path):
     }
     # The stand-in adapter has no device to prove with, so its roles stop after their files.
     play(host, gpunode_hardware="none", **VARIABLES).passed()
-    for role in ("ofed", "gpudirect"):
-        play(
-            host,
-            playbook=ROOT / "tests/fixtures/role.yml",
-            env={"ANSIBLE_COLLECTIONS_PATH": "collections"},
-            chosen_role=role,
-        )
+    for name in ("ofed", "gpudirect"):
+        role(host, name)
     written = host.run("grep -rl 'Written by gpunode.hpc' /etc /usr/local").stdout.split()
     assert sorted(written) == sorted(previewed)
     for name, path in previewed.items():

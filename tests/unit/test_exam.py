@@ -1,15 +1,13 @@
 """Reading anyone's Slurm files, and judging drift and bandwidth."""
 
-from pathlib import Path
-
 import pytest
+from builders import SHARED, needs_shared
 
 from plugins.module_utils.errors import Fault, Refusal
 from plugins.module_utils.exam import drift, findings, speeds
 from plugins.module_utils.hardware import diagnosis, links
 from plugins.module_utils.slurm import layout, syntax
 
-SHARED = Path(__file__).parents[3] / "shared/hardware"
 CLUSTER = """
 SlurmctldHost=head(10.0.0.1)
 SlurmctldHost=spare
@@ -162,7 +160,7 @@ def test_few_pairs_take_in_every_free_gpu():
     assert [pair["gpus"] for pair in speeds.few_pairs(pairs, [0, 2, 3])] == [[0, 2], [0, 3]]
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="the public captures are absent")
+@needs_shared
 def test_links_of_captured_hosts():
     topologies = (SHARED / f"nvidia-smi-text/topo-{name}.txt" for name in ("dgx-a100-12nic", "v100-8gpu-driver440"))
     assert [len(links.nvlinks(path.read_text(), "")) for path in topologies] == [28, 16]

@@ -1,8 +1,8 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
+from builders import SHARED, needs_shared
 from hosts.sysfs import Sysfs
 
 from plugins.module_utils.errors import Refusal
@@ -11,8 +11,6 @@ from plugins.module_utils.rdma import observe as rdma
 from plugins.module_utils.snapshot import hardware
 from plugins.module_utils.snapshot.disguise import Disguise
 from plugins.plugin_utils import snapshots
-
-CAPTURES = sorted((Path(__file__).parents[3] / "shared/hardware").glob("*/*.xml"))
 
 
 def test_one_thing_gets_one_stand_in():
@@ -29,9 +27,9 @@ def test_one_thing_gets_one_stand_in():
     ]
 
 
-@pytest.mark.skipif(not CAPTURES, reason="the public captures are absent")
+@needs_shared
 def test_a_real_report_loses_its_serials_and_keeps_its_gpus():
-    for path in CAPTURES:
+    for path in SHARED.glob("*/*.xml"):
         before = path.read_text()
         after = Disguise().text(before)
         secrets = re.findall(

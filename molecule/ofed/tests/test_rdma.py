@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from hosts.playbook import IN_CLONE, role
+from hosts.report import verify
 
 # rping checks every byte. The server may need a moment before it listens.
 RPING = """
@@ -48,6 +49,10 @@ def test_the_role_proves_it_again_after_the_reboot_and_changes_nothing(guest):
     run = role(guest, "ofed", **json.loads((guest.folder / "variables.json").read_text())).passed()
     assert run.changed == 0
     assert "Proved: nobody wrote 2 MiB by RDMA through rxe0 port 1" in run.words
+
+
+def test_the_report_proves_the_port(guest):
+    assert "by RDMA through rxe0" in str(verify(guest).passed().findings["rdma.transfer"]["evidence"])
 
 
 def test_a_new_address_replaces_the_old_and_no_address_removes_it(guest):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from .. import values
+from .. import managed, values
 from ..system import files
 from . import activation, fetch, machine, plan, recipe, settings, store
 from .builder import Builder
@@ -54,7 +54,7 @@ def survey(builds: Sequence[Build], chosen: Settings) -> dict[str, Any]:
     sources = [entry for build in missing for entry in build.recipe["sources"] if entry["kind"] != "git"]
     return {
         "pending": bool(unpublished),
-        "request": plan.digest([[build.path, activation.published_files(build, chosen.prefix)] for build in builds]),
+        "request": managed.digest([[build.path, activation.published_files(build, chosen.prefix)] for build in builds]),
         "commits": {e["variable"]: e["digest"] for b in builds for e in b.recipe["sources"] if e["kind"] == "git"},
         "wanted_sources": {
             entry["digest"]: entry["file"]

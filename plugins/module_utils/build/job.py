@@ -17,9 +17,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
+from .. import managed
 from ..errors import Refusal
 from ..system import files, process
-from . import logs, plan
+from . import logs
 
 KEEP_SECONDS = 7 * 24 * 3600
 # In the environment of all that a job starts.
@@ -39,7 +40,7 @@ class Jobs:
 
     def __init__(self, state: str) -> None:
         self.folder = Path(state) / "jobs"
-        self.mark = plan.digest(os.path.realpath(state))
+        self.mark = managed.digest(os.path.realpath(state))
 
     @contextlib.contextmanager
     def gate(self) -> Iterator[IO[str]]:

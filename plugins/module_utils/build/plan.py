@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .. import values
+from ..managed import digest
 
 
 class Build(NamedTuple):
@@ -43,10 +42,6 @@ class Build(NamedTuple):
     @property
     def placeholders(self) -> dict[str, str]:
         return {"prefix": self.path, **{other.name: other.path for other in self.needs}}
-
-
-def digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def identify(recipes: Sequence[Mapping[str, Any]], machine: Mapping[str, Any], prefix: str) -> list[Build]:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import contextlib
 import glob
 import os
-import pwd
 import shutil
 import time
 from collections.abc import Callable, Mapping
@@ -18,7 +17,7 @@ from typing import Any
 
 from ..errors import Refusal
 from ..mpi import pythons
-from ..system import files, isolated, process
+from ..system import files, host, isolated, process
 from . import proof
 
 PTH = "gpunode-chainermn.pth"
@@ -38,16 +37,14 @@ def create(path: str, python: str) -> None:
 
 
 def as_owner(path: str, work: Callable[[], None]) -> None:
-    """Root has no business following a user's links, and its files would stop that user's pip."""
-    owner = None
-    with contextlib.suppress(KeyError):
-        owner = pwd.getpwuid(os.stat(path).st_uid).pw_name if os.geteuid() == 0 else None
+    """Root has no business following a user's links."""
+    owner = host.owner_to_act_as(path)
 
     def attempt() -> dict[str, Any]:
         work()
         return {}
 
-    found = isolated.call(attempt, owner, 600)
+    found = isolated.call(attempt, owner.pw_name if owner else None, 600)
     if found:
         raise Refusal(f"{path} could not be changed: {found['error']}")
 

@@ -6,7 +6,8 @@ import socket
 from collections.abc import Mapping
 from typing import Any
 
-from ..build import plan
+from .. import managed
+from ..hardware import gpus
 from ..mpi import launchers
 from ..mpi import proof as mpi_proof
 from ..system import records
@@ -44,6 +45,6 @@ def train(options: Mapping[str, Any]) -> dict[str, Any]:
 def prove(options: Mapping[str, Any], force: bool) -> dict[str, Any]:
     wanted = options["environment"]
     paths = [options["built"][layer]["path"] for layer in wanted["layers"]]
-    fingerprint = plan.digest([wanted["path"], wanted["data"], wanted["mpi"], paths, mpi_proof.gpu_state()])
+    fingerprint = managed.digest([wanted["path"], wanted["data"], wanted["mpi"], paths, gpus.state()])
     name, folder = f"proof-{wanted['layers'][0]}-env-{socket.gethostname()}", f"{wanted['mpi']['prefix']}/var"
     return records.prove_once(name, fingerprint, force or wanted["force_proof"], lambda: train(options), folder)

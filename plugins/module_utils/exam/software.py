@@ -18,7 +18,7 @@ from ..hardware import toolkit
 from ..mpi import launchers, observe, pythons, recipes
 from ..mpi import proof as mpi_proof
 from ..slurm.install import Install
-from ..system import files
+from ..system import disks, files
 from ..tensorflow import proof as tensorflow
 from ..toolchain import checks
 from ..toolchain import plan as toolchain
@@ -35,6 +35,13 @@ print("library", *sorted({line.split(None, 5)[-1].strip() for line in open("/pro
 WHERE = (
     "import importlib.util, os; print(os.path.dirname(os.path.dirname(importlib.util.find_spec('tensorflow').origin)))"
 )
+
+
+def scratch() -> tempfile.TemporaryDirectory[str]:
+    """A hardened host runs no programs from its usual folders for this."""
+    mounts, places = files.read_word("/proc/self/mounts"), ("/var/tmp", "/tmp", "/var/lib")
+    usable = (place for place in places if "noexec" not in disks.mount_of(place, mounts)[1].split(","))
+    return tempfile.TemporaryDirectory(dir=next(usable, os.path.expanduser("~")), prefix="gpunode-")
 
 
 class Software:
@@ -75,7 +82,7 @@ class Software:
     def exchange(self, mpi: Mapping[str, Any]) -> list[Finding]:
         if not machine.compiler("gcc"):
             return not_provable("mpi.exchange", "The host has no C compiler for the proof.", "Install gcc.")
-        with tempfile.TemporaryDirectory(dir="/var/tmp", prefix="gpunode-") as folder:
+        with scratch() as folder:
             commands = mpi_proof.programs(mpi["path"], self.bound, self.sources, folder, mpi["cuda"])
             proof = mpi_proof.exchange(launchers.starters(mpi["path"], self.pmix, self.slurm), commands, self.library)
         if not mpi["cuda"]:
@@ -128,7 +135,7 @@ class Software:
             if named and named[1] in checks.CHECKS:
                 version = os.path.basename(home).rpartition("-")[0]
                 listed.append({**toolchain.installed(named[1], version, home, False), "package": named[0]})
-        with tempfile.TemporaryDirectory(dir="/var/tmp", prefix="gpunode-") as folder:
+        with scratch() as folder:
             return findings.proved("toolchain.tools", partial(tools.try_all, listed, folder))
 
     def examine(self, by_roles: Sequence[str]) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import shutil
 from collections.abc import Callable
@@ -27,6 +28,11 @@ QUESTIONS = {
 
 def find_nvidia_smi() -> str | None:
     return shutil.which("nvidia-smi", path=f"{os.environ.get('PATH', '')}:{process.SYSTEM_PATH}:{EXTRA_PATH}")
+
+
+def state() -> list[object]:
+    """What a proof on the GPUs depends on, without asking the driver."""
+    return [files.read("/proc/driver/nvidia/version"), sorted(glob.glob("/dev/nvidia[0-9]*"))]
 
 
 def gpus_on_bus(root: Path) -> list[str]:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import socket
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..build import plan
+from .. import managed
 from ..errors import Refusal
+from ..hardware import gpus
 from ..system import files, process, records
 from . import launchers, recipes, verdict
 
@@ -60,18 +60,14 @@ def exchange(
     return {"proved": proved, "unproved": list(dict.fromkeys(unproved)), "settled": settled}
 
 
-def gpu_state() -> list[object]:
-    return [files.read("/proc/driver/nvidia/version"), sorted(glob.glob("/dev/nvidia[0-9]*"))]
-
-
 def fingerprint(options: Mapping[str, Any], mpi: str) -> str:
     planned = options["plan"]
-    return plan.digest(
+    return managed.digest(
         [
             *(planned["other"], planned["slurm_pmix"], [python["python"] for python in planned["pythons"]]),
             *(sorted(package["path"] for package in options["built"].values()), options["sources"]),
             files.read(f"{mpi}/etc/openmpi-mca-params.conf"),
-            *gpu_state(),
+            *gpus.state(),
         ]
     )
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 import glob
 import json
 import os
-import pwd
 import shutil
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +13,7 @@ from urllib.parse import unquote
 from .. import values
 from ..build import machine
 from ..errors import Refusal
-from ..system import process
+from ..system import host, process
 
 DESCRIBE = """
 import importlib.util, json, os, site, sys, sysconfig
@@ -46,11 +44,8 @@ def interpreter(name: str, variable: str) -> str:
 
 
 def owner_of(python: str) -> tuple[str | None, dict[str, str]]:
-    """Who runs it, and in what environment. Root's files in a user's environment would stop that user's own pip."""
-    owner = os.stat(os.path.dirname(python)).st_uid if os.geteuid() == 0 else 0
-    account = None
-    with contextlib.suppress(KeyError):
-        account = pwd.getpwuid(owner) if owner else None
+    """Who runs it, and in what environment."""
+    account = host.owner_to_act_as(os.path.dirname(python))
     env = {"HOME": account.pw_dir if account else os.path.expanduser("~"), "PIP_CONFIG_FILE": os.devnull}
     return account.pw_name if account else None, env
 

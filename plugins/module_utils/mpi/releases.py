@@ -22,7 +22,6 @@ UCX = {
 
 # From the Python Package Index. The tools are the last that run on Python 3.8, and need no compiler.
 PYPI = "https://files.pythonhosted.org/packages"
-MPI4PY_VERSION = "4.1.2"
 MPI4PY = {
     "url": f"{PYPI}/75/83/231445bbcf7ef10864746c244ff2d82000011449b79275642c5d4ed8c8f4/mpi4py-4.1.2.tar.gz",
     "sha256": "56860286dc45f20e8821e93cb06669e30462348bf866f685553fa4b712d58d02",

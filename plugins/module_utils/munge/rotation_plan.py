@@ -8,7 +8,7 @@ from typing import Any
 from .. import values
 from ..errors import Refusal
 from ..slurm import former
-from ..slurm.syntax import short_name
+from ..slurm.syntax import entities, short_name
 
 
 def plan(host: Mapping[str, Any], own: str, controller: str, present: Sequence[str], force: object) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def plan(host: Mapping[str, Any], own: str, controller: str, present: Sequence[s
         raise Refusal("No Slurm is set up here. Run site.yml or cluster.yml first, with the same variables.")
     if said["in_cluster"] and not controller:
         raise Refusal("This host is part of a cluster, which has one key. Give the inventory of cluster.yml.")
-    nodes = former.node_names(former.content(host["files"], host["config_dir"], "slurm.conf")) if present else []
+    nodes = entities(former.content(host["files"], host["config_dir"], "slurm.conf"), "nodename") if present else {}
     absent = sorted(set(nodes) - {short_name(name) for name in present}) if said["in_cluster"] else []
     if absent and not values.flag("slurm_single_node_force", force):
         raise Refusal(

@@ -14,10 +14,6 @@ def content(files: Mapping[str, Any], config_dir: str, name: str) -> str:
     return str(files.get(f"{config_dir}/{name}", {}).get("content", ""))
 
 
-def node_names(text: str) -> list[str]:
-    return list(syntax.entities(text, "nodename"))
-
-
 def read(files: Mapping[str, Any], config_dir: str, hostname: str) -> dict[str, Any]:
     text = content(files, config_dir, "slurm.conf")
     in_cluster = bool(member.SECTION.search(text))

@@ -58,6 +58,15 @@ def has_account(name: str) -> bool:
     return True
 
 
+def owner_to_act_as(path: str) -> pwd.struct_passwd | None:
+    """The user whose path root is about to work in. Root's files there would stop that user's own pip."""
+    owner = os.stat(path).st_uid if os.geteuid() == 0 and os.path.exists(path) else 0
+    try:
+        return pwd.getpwuid(owner) if owner else None
+    except KeyError:
+        return None
+
+
 def jobs_run() -> bool:
     """A step's slurmstepd has its id in its title. Another one only holds Slurm's cgroup open."""
     return any(files.read_word(path).startswith("slurmstepd: [") for path in glob.glob("/proc/[0-9]*/cmdline"))

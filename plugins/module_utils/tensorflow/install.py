@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import glob
 import os
-import pwd
 import re
 import shutil
 import socket
@@ -13,11 +11,12 @@ import tempfile
 from collections.abc import Mapping
 from typing import Any
 
-from ..build import archives, fetch, machine, plan
+from .. import managed
+from ..build import archives, fetch, machine
 from ..errors import Refusal
-from ..mpi import proof as mpi_proof
+from ..hardware import gpus
 from ..mpi import pythons
-from ..system import process, records
+from ..system import host, process, records
 from ..toolchain.proof import located
 from . import proof
 from .releases import CONSTRAINTS
@@ -27,21 +26,13 @@ from .request import ROLE
 RIVAL = re.compile(r"((?:intel_)?tensorflow(?:_cpu|_gpu|_rocm|_aarch64|_cpu_aws)?|tf_nightly(?:_cpu|_gpu)?)-.*-info")
 
 
-def account_of(path: str) -> pwd.struct_passwd | None:
-    """Root's files in a user's folder would stop that user's own pip."""
-    owner = os.stat(path).st_uid if os.geteuid() == 0 and os.path.exists(path) else 0
-    with contextlib.suppress(KeyError):
-        return pwd.getpwuid(owner) if owner else None
-    return None
-
-
 class Place:
     def __init__(self, planned: Mapping[str, Any], built: Mapping[str, Any]) -> None:
         self.planned, self.how, self.path = planned, planned["how"], planned["path"]
         self.folder = built[planned["package"]]["path"]
         self.base = located(planned["python"], built)["program"]
         self.python = f"{self.path}/bin/python" if self.how == "venv" else self.base
-        account = None if self.how == "user" else account_of(self.path)
+        account = None if self.how == "user" else host.owner_to_act_as(self.path)
         self.user = account.pw_name if account else None
         self.env = {"HOME": account.pw_dir if account else os.path.expanduser("~")}
 
@@ -125,7 +116,7 @@ def converge(options: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
     if changed:
         place.replace()
     site = str(place.site())
-    fingerprint = plan.digest([place.folder, site, sorted(os.listdir(site)), mpi_proof.gpu_state()])
+    fingerprint = managed.digest([place.folder, site, sorted(os.listdir(site)), gpus.state()])
     name, force = f"proof-{planned['package']}-{socket.gethostname()}", changed or options["force"]
     found = records.prove_once(
         name, fingerprint, force, lambda: place.prove(site, place.how == "target"), f"{planned['prefix']}/var"

@@ -8,7 +8,8 @@ import tempfile
 from collections.abc import Mapping
 from typing import Any
 
-from ..build import archives, plan, recipe
+from .. import managed
+from ..build import archives, recipe
 from ..errors import Refusal
 from ..system import records
 from . import checks
@@ -40,4 +41,4 @@ def prove(planned: Mapping[str, Any], built: Mapping[str, Any], force: bool) -> 
     tools = [located(tool, built) for tool in planned["tools"].values()]
     name, folder = f"proof-{planned['name']}-tools-{socket.gethostname()}", f"{planned['prefix']}/var"
     os.makedirs(folder, exist_ok=True)
-    return records.prove_once(name, plan.digest(tools), force, lambda: try_all(tools, folder), folder)
+    return records.prove_once(name, managed.digest(tools), force, lambda: try_all(tools, folder), folder)
