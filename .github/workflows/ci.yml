@@ -18,6 +18,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: |
+            3.8
             3.13
             3.12
       - uses: actions/setup-go@v5

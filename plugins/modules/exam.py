@@ -48,7 +48,7 @@ def main() -> None:
     module = AnsibleModule(
         argument_spec={"asked": {"type": "dict", "required": True}, "sources": {"type": "dict", "required": True}}
     )
-    finish(module, lambda: examine(**module.params))
+    finish(module, lambda: examine(module.params["asked"], module.params["sources"]))
 
 
 if __name__ == "__main__":

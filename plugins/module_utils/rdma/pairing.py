@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Mapping
 
 # From near to far. What is unknown may still be nearer than another NUMA node.
 DISTANCES = ("switch", "host_bridge", "numa_node", None, "system")

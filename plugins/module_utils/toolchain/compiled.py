@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping
-from typing import Any
+from typing import Any, Mapping
 
 from .. import versions
 from . import binaries, releases
