@@ -11,7 +11,10 @@
     src: "{{ __tf_source_build_downloads }}/bazel/"
     dest: "{{ __tf_source_build_found.host.folders.from_controller }}/"
     mode: "0644"
-  when: __tf_source_build_compiles and __tf_source_build_downloads and (__tf_source_build_downloads ~ '/bazel') is directory
+  when:
+    - __tf_source_build_compiles
+    - __tf_source_build_downloads is truthy
+    - (__tf_source_build_downloads ~ '/bazel') is directory
 
 - name: Configure and compile, detached
   gpunode.hpc.build:
