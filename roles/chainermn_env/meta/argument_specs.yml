@@ -42,6 +42,16 @@ argument_specs:
         type: raw
         description: >-
           For the proof, a folder on the host with MNIST's files, or an .npz with C(x) and C(y). Unset, made-up digits.
+      gpunode_prefix: &shared {type: raw, description: See the role gpunode.hpc.common.}
+      gpunode_mirror: *shared
+      gpunode_downloads: *shared
+      gpunode_controller_cache: *shared
+      gpunode_build_cache: *shared
+      gpunode_build_dir: *shared
+      gpunode_build_jobs: *shared
+      gpunode_build_ccache: *shared
+      gpunode_force_proof: *shared
+      gpunode_foreign_variables: *shared
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

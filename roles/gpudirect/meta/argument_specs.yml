@@ -20,6 +20,11 @@ argument_specs:
         type: raw
         default: {}
         description: Another source than upstream's tarball, with url and sha256, git and ref, or folder.
+      gpunode_force_proof: &shared {type: raw, description: See the role gpunode.hpc.common.}
+      gpunode_prefix: *shared
+      gpunode_mirror: *shared
+      gpunode_downloads: *shared
+      gpunode_foreign_variables: *shared
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

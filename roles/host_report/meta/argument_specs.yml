@@ -23,3 +23,7 @@ argument_specs:
         description: >-
           The interpreters and virtual environments whose mpi4py, ChainerMN and TensorFlow are examined. Empty gives
           python3, the environments in gpunode_prefix, and those of openmpi_cuda_pythons.
+      gpunode_features: &shared {type: raw, description: See the role gpunode.hpc.common.}
+      gpunode_hardware: *shared
+      gpunode_prefix: *shared
+      gpunode_foreign_variables: *shared

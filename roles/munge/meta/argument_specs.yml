@@ -21,6 +21,7 @@ argument_specs:
         description: >-
           Use the munge (0.5.13 or newer) under this folder, with the paths that it was built with, and install no
           package.
+      gpunode_foreign_variables: &shared {type: raw, description: See the role gpunode.hpc.common.}
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -40,6 +40,9 @@ argument_specs:
         default: false
         description: >-
           Install the NVIDIA Container Toolkit. To tell Docker, run C(nvidia-ctk runtime configure) and restart it.
+      gpunode_allow_reboot: &shared {type: raw, description: See the role gpunode.hpc.common.}
+      gpunode_force_proof: *shared
+      gpunode_foreign_variables: *shared
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -53,6 +53,12 @@ argument_specs:
         type: raw
         default: []
         description: Entries with address or subnet, and optionally interface and mtu.
+      gpunode_allow_reboot: &shared {type: raw, description: See the role gpunode.hpc.common.}
+      gpunode_force_proof: *shared
+      gpunode_prefix: *shared
+      gpunode_mirror: *shared
+      gpunode_downloads: *shared
+      gpunode_foreign_variables: *shared
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -7,6 +7,9 @@ argument_specs:
       slurm_cluster_address:
         type: raw
         description: The host's IPv4 address for Slurm. By default ansible_host, or that of its default route.
+      gpunode_controller_group: &shared {type: raw, description: See the role gpunode.hpc.common.}
+      gpunode_node_group: *shared
+      gpunode_foreign_variables: *shared
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -87,6 +87,8 @@ argument_specs:
         type: bool
         default: true
         description: Run the munge role too. Turn it off where something else provides munge.
+      gpunode_force_proof: &shared {type: raw, description: See the role gpunode.hpc.common.}
+      gpunode_foreign_variables: *shared
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options
@@ -98,7 +100,8 @@ argument_specs:
     options: {}
   uninstall:
     short_description: Remove Slurm, its accounting and munge
-    options: {}
+    options:
+      gpunode_purge: *shared
   verify:
     short_description: Prove Slurm with a job
     options:

@@ -98,6 +98,16 @@ argument_specs:
         type: raw
         default: 4G
         description: The estimated memory of one compiler. Bazel runs as many as cores and free memory allow.
+      gpunode_prefix: &shared {type: raw, description: See the role gpunode.hpc.common.}
+      gpunode_mirror: *shared
+      gpunode_downloads: *shared
+      gpunode_controller_cache: *shared
+      gpunode_build_cache: *shared
+      gpunode_build_dir: *shared
+      gpunode_build_jobs: *shared
+      gpunode_build_ccache: *shared
+      gpunode_force_proof: *shared
+      gpunode_foreign_variables: *shared
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options

@@ -14,6 +14,16 @@ argument_specs:
         description:
           - Any of make, patch, patchelf, binutils, gcc, python, cmake, clang, jdk, bazel, cuda and cudnn.
           - Each has a version, or a dictionary of version, from, path, binary, source, libraries, options, env, patches.
+      gpunode_prefix: &shared {type: raw, description: See the role gpunode.hpc.common.}
+      gpunode_mirror: *shared
+      gpunode_downloads: *shared
+      gpunode_controller_cache: *shared
+      gpunode_build_cache: *shared
+      gpunode_build_dir: *shared
+      gpunode_build_jobs: *shared
+      gpunode_build_ccache: *shared
+      gpunode_force_proof: *shared
+      gpunode_foreign_variables: *shared
   preflight:
     short_description: Observe, plan and refuse; change nothing
     options: *options
