@@ -7,6 +7,7 @@ from .base import wait_for
 # Enough cores for a test host to run several jobs at once.
 WIDE = {"Sockets": 1, "CoresPerSocket": 8, "ThreadsPerCore": 1, "SlurmdParameters": "config_overrides"}
 WAIT = "until [ -e /tmp/release ]; do sleep 0.2; done; echo $SLURM_JOB_ID >>/tmp/ended"
+ACCOUNT = "squeue --states=all; tail -n 60 /var/log/slurm/slurmctld.log"
 
 
 def queue(host, what="%T"):
@@ -37,7 +38,8 @@ def none_lost(host, *others, options="--gpus=1", running=2):
     settle(host, *["RUNNING"] * running, "PENDING")
     try:
         yield ids
-        assert queue(host, "%i") == ids
+        listed = queue(host, "%i")
+        assert listed == ids, f"{listed} for {ids}\n{host.run(ACCOUNT).stdout}"
     finally:
         ended = release(host, *others)
     assert ended == sorted(ids)

@@ -9,7 +9,7 @@ CAPS = "mkdir -p /dev/nvidia-caps; for n in $(seq 300); do mknod -m 444 /dev/nvi
 
 
 def given(host, job):
-    return re.search(r"GRES=(\S+)", host.run(f"scontrol -d show job {job}").stdout)[1]
+    return re.search(r" GRES=(\S+)", host.run(f"scontrol -d show job {job}").stdout)[1]
 
 
 def test_four_shard_jobs_run_on_one_gpu(host, site):
