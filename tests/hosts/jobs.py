@@ -38,6 +38,8 @@ def none_lost(host, *others, options="--gpus=1", running=2):
     settle(host, *["RUNNING"] * running, "PENDING")
     try:
         yield ids
+        # A job stays listed for a moment after its srun has returned.
+        wait_for(lambda: "COMPLETING" not in queue(host), 90, "ended jobs to leave the queue")
         listed = queue(host, "%i")
         assert listed == ids, f"{listed} for {ids}\n{host.run(ACCOUNT).stdout}"
     finally:
