@@ -37,7 +37,7 @@ def main() -> int:
         rounds = [(seconds(large, 1), seconds(small, 10)) for _round in range(REPEATS)]
         many, few = map(statistics.median, zip(*rounds, strict=True))
         met.append(ratio(f"Planning a {what} cluster of 1,000 nodes / of 100", many, few, 12))
-    with Sandbox.temporary() as sandbox:
+    with Sandbox.temporary(keep_bytecode=False) as sandbox:
         sandbox.run("apt-get update; apt-get install -y --no-install-recommends slurm-client")
         sandbox.write("/etc/slurm/slurm.conf", large.plan()["shared"]["text"])
         sandbox.run("scontrol show hostnames x")

@@ -22,7 +22,7 @@ def is_quick(host: Sandbox, name: str, variables: dict[str, Any]) -> bool:
 
 
 def main() -> int:
-    with Sandbox.temporary() as host:
+    with Sandbox.temporary(keep_bytecode=False) as host:
         tensorflow.prepare(host)
         host.run(f"apt-get install -y --no-install-recommends {' '.join(images.FOR_MPI)}")
         host.run("tar -xzC /usr/local", stdin=sources.cuda_toolkit().read_bytes())

@@ -61,7 +61,7 @@ class Bench:
 
 @contextmanager
 def bench(gpus: int) -> Iterator[Bench]:
-    with Sandbox.temporary() as host:
+    with Sandbox.temporary(keep_bytecode=False) as host:
         yield Bench(host, gpus)
 
 

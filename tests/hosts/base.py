@@ -12,6 +12,11 @@ from pathlib import Path
 
 from . import images
 
+KEEP_BYTECODE = """
+folder=$(python3 -c 'import site; print(site.getsitepackages()[0])'); mkdir -p $folder; cd $folder
+cat >zip_bytecode.py; echo 'import zip_bytecode' >zip_bytecode.pth; python3 -c 'import zip_bytecode'
+"""
+
 
 def wait_for(condition, seconds, what):
     deadline = time.monotonic() + seconds
@@ -34,10 +39,11 @@ def start_time(pid):
 class Host:
     """A test host. All that is known of it lies in `folder`, so another process can destroy it."""
 
-    def __init__(self, folder, *, hostname="gpu-test", release=None):
+    def __init__(self, folder, *, hostname="gpu-test", release=None, keep_bytecode=True):
         self.folder = Path(folder)
         self.hostname = hostname
         self.release = release or os.environ.get("GPUNODE_TEST_RELEASE", "12")
+        self.keep_bytecode = keep_bytecode
         self.ssh_config = self.folder / "ssh_config"
         self.inventory = self.folder / "inventory.ini"
         self.spawned = []
@@ -79,6 +85,8 @@ class Host:
         wait_for(self.answers, 900, f"SSH; see {self.folder}/log")
         names = " ".join(dict.fromkeys([self.hostname, self.hostname.split(".")[0]]))
         self.write("/etc/hosts", f"127.0.0.1 localhost\n127.0.1.1 {names}\n")
+        if self.keep_bytecode:
+            self.run(KEEP_BYTECODE, stdin=Path(__file__).with_name("zip_bytecode.py").read_bytes())
         return self
 
     def answers(self):

@@ -45,7 +45,8 @@ class Guest(Host):
         image = images.guest_disk(self.release, *self.image)
         disk, port = self.folder / "disk.qcow2", free_port()
         images.run("qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image / "disk.img", disk)
-        boot_line = f"root=/dev/vda rw console=ttyS0 quiet mitigations=off systemd.hostname={self.hostname}"
+        # An emulator reuses translated code better when each process has it at the same address.
+        boot_line = f"root=/dev/vda rw console=ttyS0 quiet mitigations=off norandmaps systemd.hostname={self.hostname}"
         self.spawn(
             "qemu",
             [
