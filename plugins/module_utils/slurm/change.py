@@ -26,6 +26,7 @@ FATAL_TO_RUNNING = {
     "SlurmctldPort": "6817",
     "SlurmUser": "root",
 }
+UNSEEN = " munged or slurmctld is down, so the saved jobs are taken to be running."
 NODE_SHAPE = ("boards", "sockets", "socketsperboard", "corespersocket", "threadspercore", "gres")
 
 
@@ -35,7 +36,7 @@ def basis(text: str) -> str:
 
 
 def losses(before: str, after: str, queue: Mapping[str, Any] | None) -> Iterator[str]:
-    """`queue` is None where slurmctld is down and has saved jobs, which may then be anywhere."""
+    """`queue` is None where slurmctld cannot be asked and has saved jobs, which may then be anywhere."""
     old, new = syntax.parse(before), syntax.parse(after)
     old_nodes, new_nodes = syntax.entities(before, "nodename"), syntax.entities(after, "nodename")
     old_partitions = syntax.entities(before, "partitionname")
@@ -58,7 +59,7 @@ def losses(before: str, after: str, queue: Mapping[str, Any] | None) -> Iterator
 def guard(host: Mapping[str, Any], before: str, after: str, force: bool) -> None:
     found = list(losses(before, after, host["queue"])) if host["saved_cluster"] and before not in ("", after) else []
     if found and not force:
-        unseen = " slurmctld is down, so its saved jobs are taken to be running." if host["queue"] is None else ""
+        unseen = UNSEEN if host["queue"] is None else ""
         raise Refusal(
             f"This change is refused: {'; '.join(found)}.{unseen} "
             f"Wait until those jobs have ended, or set {ROLE}_force=true to lose them."

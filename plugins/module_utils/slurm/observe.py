@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import managed
+from ..munge.observe import PACKAGED_PATHS
 from ..system import files, host, network, packages, records
 from . import addressing, former, paths, peer, services
 from .install import Install
@@ -42,9 +43,17 @@ def addresses() -> dict[str, Any]:
     }
 
 
+def munged_died(keys: Mapping[str, str]) -> bool:
+    """A killed munged leaves its socket behind, and each of Slurm's commands then retries for most of a minute."""
+    named = re.search(r"(?:^|,)(?:socket=)?(/[^,]+)", keys.get("authinfo", ""))
+    path = named[1] if named else PACKAGED_PATHS["socket"]
+    return keys.get("authtype", "auth/munge") == "auth/munge" and os.path.exists(path) and not network.accepts(path)
+
+
 def queue(slurm: Install, keys: Mapping[str, str], state: str) -> dict[str, list[str]] | None:
-    """Where this host's own slurmctld has jobs. None: it is down, and has saved some."""
-    if slurm.installed and network.listeners(services.first_port(keys.get("slurmctldport", "6817"), "slurmctld")):
+    """Where this host's own slurmctld has jobs. None: it cannot be asked, and has saved some."""
+    port = keys.get("slurmctldport", "6817")
+    if slurm.installed and network.listeners(services.first_port(port, "slurmctld")) and not munged_died(keys):
         partitions = slurm.run("squeue", "--all", "--noheader", "--format=%P %u")
         nodes = slurm.run("sinfo", "--all", "--noheader", "--Node", "--format=%N %C")
         jobs = re.findall(r"^(\S+) (\S+)$", partitions.stdout, re.MULTILINE)
