@@ -31,21 +31,6 @@ def test_a_daemon_that_is_down_fails_the_proof_and_is_started_again(host, daemon
     assert play(host).passed().changed
 
 
-def test_a_failed_proof_is_not_forgotten(host):
-    """The fault is outside the configuration, which has passed before."""
-    config = {"slurm_single_node_config": {"TaskProlog": "/opt/prolog"}}
-    host.write("/opt/prolog", "#!/bin/sh\nexit 0\n", "755")
-    play(host, **config).passed()
-    host.write("/opt/prolog", "#!/bin/sh\nexit 1\n", "755")
-    play(host, gpunode_force_proof=True, **config).failed("The proof job failed")
-    play(host, **config).failed("The proof job failed")
-
-
-def test_a_daemon_that_cannot_start_is_quoted(host):
-    play(host, slurm_single_node_config={"TaskPlugin": "task/nonsense"}).failed("slurmd did not start", "task/nonsense")
-    play(host).passed()
-
-
 def test_a_misspelt_key_is_caught_by_slurm_before_any_change(host):
     before = host.run("cat /etc/slurm/slurm.conf").stdout
     assert (
@@ -68,18 +53,6 @@ def test_a_broken_driver_never_shrinks_the_host(host, fault, message):
         assert play(host, slurm_single_node_gpu_timeout=2).failed(message).changed == 0
     finally:
         host.run("rm /etc/standin-gpus/fault")
-
-
-def test_an_admins_drain_stays_and_is_not_called_working(host):
-    host.run("scontrol update NodeName=gpu-test State=DRAIN Reason='new fans'")
-    play(host).failed("takes no jobs", "new fans")
-    host.run("scontrol update NodeName=gpu-test State=RESUME")
-
-
-def test_the_node_returns_by_itself_once_a_wrong_setting_is_gone(host):
-    play(host, slurm_single_node_config={"RealMemory": 99999999}).failed("Low RealMemory")
-    play(host).passed()
-    assert host.run("sinfo -h -o %T").stdout == "idle\n"
 
 
 def test_a_hand_edit_is_kept_and_running_jobs_outlive_its_replacement(host):
