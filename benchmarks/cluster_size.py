@@ -15,10 +15,10 @@ def hosts(nodes: int, changed: bool) -> Cluster:
     """With `changed`, each has an earlier slurm.conf. Reading that is its own work, and is done here only once."""
     cluster = Cluster(nodes)
     if changed:
-        files = on_disk(slurm_conf=Cluster(nodes, {"max_time": "1d"}).plan()["shared"]["text"])
-        said = host(hostname="node0", files=files)["former"]
+        files = on_disk(slurm_conf=Cluster(nodes, {"max_time": "1d"}).plan()["shared"]["slurm_conf"])
+        current = host(hostname="node0", files=files)["current"]
         for each in cluster.hosts.values():
-            each["host"].update(files=files, former=said)
+            each["slurm"].update(files=files, current=current)
     return cluster
 
 
@@ -39,7 +39,7 @@ def main() -> int:
         met.append(ratio(f"Planning a {what} cluster of 1,000 nodes / of 100", many, few, 12))
     with Sandbox.temporary(keep_bytecode=False) as sandbox:
         sandbox.run("apt-get update; apt-get install -y --no-install-recommends slurm-client")
-        sandbox.write("/etc/slurm/slurm.conf", large.plan()["shared"]["text"])
+        sandbox.write("/etc/slurm/slurm.conf", large.plan()["shared"]["slurm_conf"])
         sandbox.run("scontrol show hostnames x")
     print("Slurm's parser accepts the slurm.conf of 1,000 nodes")
     return 0 if all(met) else 1

@@ -15,12 +15,13 @@
       ansible.builtin.set_fact:
         ofed_user_space_only: true
         openmpi_cuda_pythons: "{{ openmpi_cuda_pythons | default(['python3'], true) }}"
-        __container_plan: "{{ {'asked': gpunode_features | default(['chainermn'])} | gpunode.hpc.plan('container') }}"
 
-    - name: Refuse an unknown feature
-      ansible.builtin.fail:
-        msg: "{{ __container_plan.refusal }}"
-      when: "'refusal' in __container_plan"
+    - name: Choose the roles
+      gpunode.hpc.internal_plan:
+        planner: container
+        inputs:
+          asked: "{{ gpunode_features | default(['chainermn']) }}"
+      register: __container_plan
 
     - name: Check RDMA before the first change
       ansible.builtin.import_role:
@@ -41,7 +42,7 @@
         tasks_from: converge
 
     # From its start, because UCX is built with the verbs that have just come.
-    - name: Set them up and prove them
+    - name: Set them up and check them
       ansible.builtin.include_role:
         name: gpunode.hpc.{{ __container_role }}
       loop: "{{ __container_plan.roles }}"

@@ -8,8 +8,11 @@
     - gpunode.hpc.common
   tasks:
     - name: Choose the roles
-      ansible.builtin.set_fact:
-        __offline_plan: "{{ {'variables': __offline_variables} | gpunode.hpc.plan('offline') }}"
+      gpunode.hpc.internal_plan:
+        planner: offline
+        inputs:
+          variables: "{{ __offline_variables }}"
+      register: __offline_plan
       vars:
         __offline_variables:
           playbooks: "{{ gpunode_playbooks | default('site') }}"
@@ -19,26 +22,21 @@
           gdrcopy_version: "{{ gpudirect_gdrcopy_version | default('') }}"
           gdrcopy_source: "{{ gpudirect_gdrcopy_source | default({}) }}"
 
-    - name: Refuse an unknown playbook
-      ansible.builtin.fail:
-        msg: "{{ __offline_plan.refusal }}"
-      when: "'refusal' in __offline_plan"
-
     - name: Plan each role for this host
       ansible.builtin.include_role:
         name: gpunode.hpc.{{ __offline_role }}
         tasks_from: plan_first
       vars:
-        __openmpi_cuda_gathering: true
+        common_planning_only: true
       loop: "{{ __offline_plan.roles }}"
       loop_control:
         loop_var: __offline_role
 
-    - name: Hand over the plans
+    - name: Collect the plans
       ansible.builtin.set_fact:
         __offline_plans: "{{ query('ansible.builtin.vars', '__offline_plan', *__offline_plan.plans) }}"
 
     - name: Fetch and check the files
-      gpunode.hpc.downloads:
+      gpunode.hpc.internal_downloads:
         plans: "{{ ansible_play_batch | map('extract', hostvars, '__offline_plans') | flatten(1) }}"
       when: inventory_hostname == ansible_play_batch[0]

@@ -3,34 +3,36 @@
 - name: Show the files that site.yml would write
   hosts: "{{ lookup('gpunode.hpc.targets') }}"
   gather_facts: false
+  vars:
+    __site_slurm_role: gpunode.hpc.slurm_single_node
   tasks:
     - name: Look for misspelt variables
-      gpunode.hpc.variable_names:
+      gpunode.hpc.internal_variable_names:
 
     - name: Read the snapshot
-      gpunode.hpc.preview:
-      register: __preview
+      gpunode.hpc.internal_preview:
+      register: __site_facts
 
-    - name: Let its hardware choose the roles
-      ansible.builtin.import_role:
-        name: gpunode.hpc.common
-        tasks_from: choose
-      vars:
-        common_gpus: "{{ __preview.snapshot.gpus }}"
-        __common_rdma: "{{ __preview.snapshot.rdma }}"
+    - name: Choose the roles
+      gpunode.hpc.internal_plan:
+        planner: site
+        inputs:
+          hardware: "{{ __site_facts.hardware }}"
+          features: "{{ gpunode_features | default([]) }}"
+      register: __site_plan
 
-    - name: Plan each role
-      ansible.builtin.include_role:
-        name: gpunode.hpc.{{ __preview_role }}
-        tasks_from: preview
+    - name: Plan as site.yml does, without the features
+      ansible.builtin.import_tasks: tasks/preflight.yml
       vars:
-        __common_snapshot: "{{ __preview.snapshot }}"
-      loop: "{{ common_site.hardware + ['slurm_single_node'] }}"
-      loop_control:
-        loop_var: __preview_role
+        common_facts: "{{ __site_facts }}"
+
+    - name: Explain why no GPU is shown
+      ansible.builtin.debug:
+        msg: No driver ran when the snapshot was made, so Slurm's files are shown without GPUs.
+      when: nvidia_driver_plan.driver_coming | default(false)
 
     - name: Show the plans
-      gpunode.hpc.preview:
+      gpunode.hpc.internal_preview:
         plans: >-
-          {{ query('ansible.builtin.vars', '__ofed_plan', '__nvidia_driver_plan', '__munge_plan',
-                   '__slurm_single_node_plan', '__gpudirect_plan', default='') | select | list }}
+          {{ query('ansible.builtin.vars', 'ofed_plan', 'nvidia_driver_plan', 'munge_plan', 'slurm_single_node_plan',
+                   'gpudirect_plan', default='') | select | list }}

@@ -4,12 +4,10 @@
   become: true
   gather_facts: false
   tasks:
-    - name: Reach the host as root
-      ansible.builtin.import_role:
-        name: gpunode.hpc.common
-        tasks_from: root
+    - name: Look for misspelt variables
+      gpunode.hpc.internal_variable_names:
 
-    - name: Rotate it
+    - name: Rotate the key
       ansible.builtin.import_role:
         name: gpunode.hpc.slurm_single_node
         tasks_from: rotate_key

@@ -10,7 +10,7 @@
         name: gpunode.hpc.common
         tasks_from: root
 
-    - name: Remove it
+    - name: Remove Slurm and munge
       ansible.builtin.import_role:
         name: gpunode.hpc.slurm_single_node
         tasks_from: uninstall

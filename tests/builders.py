@@ -4,19 +4,48 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.slurm import cluster, former, plan, syntax
+from plugins.module_utils import managed
+from plugins.module_utils.hardware.model import Gpu, GpuInfo, Topology
+from plugins.module_utils.model import HostFacts
+from plugins.module_utils.slurm import config, gres, paths, record, syntax
+from plugins.module_utils.slurm.model import CurrentConfig, SlurmFacts
 from plugins.module_utils.toolchain import checks
+from plugins.plugin_utils.slurm import cluster, node
+from plugins.plugin_utils.slurm import host as host_planner
 
 SHARED = Path(__file__).parents[2] / "shared" / "hardware"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public captures in ../shared are absent")
 
 
 def gpu(minor, name="NVIDIA H100 80GB HBM3", **more):
-    return {"minor": minor, "name": name, "uuid": f"GPU-{minor}", "memory_mib": 81559, "numa_node": None, **more}
+    usual = Gpu(
+        index=0,
+        minor=minor,
+        uuid=f"GPU-{minor}",
+        name=name,
+        pci_address=None,
+        memory_mib=81559,
+        bar1_mib=None,
+        compute_capability="9.0",
+        numa_node=None,
+        mig={"enabled": False, "devices": []},
+    )
+    return complete(Gpu, usual | more)
+
+
+def complete(model, fields):
+    """A builder must give exactly the fields of the type, so that tests cannot drift from what a host returns."""
+    assert set(fields) == set(model.__annotations__), set(fields) ^ set(model.__annotations__)
+    return fields
+
+
+def gpu_info(gpus, problem=None):
+    status = "gpu_lost" if problem else "ok"
+    return GpuInfo(status=status, gpus=gpus, problem=problem, driver_version="580", nvidia_smi="/usr/bin/nvidia-smi")
 
 
 def topology(sockets=2, cores=56, threads=2, memory=2063917, **more):
-    return {
+    found = {
         "cpus": sockets * cores * threads,
         "sockets": sockets,
         "cores_per_socket": cores,
@@ -29,10 +58,22 @@ def topology(sockets=2, cores=56, threads=2, memory=2063917, **more):
         "memory_limit_mib": None,
         **more,
     }
+    return complete(Topology, found)
 
 
-def host(**more):
+def settings_of(text):
+    return config.settings(syntax.parse_lines(text))
+
+
+def host(stored=None, checkpoint=None, **more):
+    """`stored` is the host's record, and `checkpoint` the slurm.conf that an unfinished change replaced."""
     found = {
+        "unknown_system": None,
+        "peer": None,
+        "has_checkpoint": bool(checkpoint),
+        "current_daemons": [],
+        "active_daemons": [],
+        "other_files": [],
         "prefix": None,
         "config_dir": "/etc/slurm",
         "installed": True,
@@ -60,13 +101,28 @@ def host(**more):
         "files": {},
         "folders": {},
         "in_use": False,
-        "unproved_from": "",
         "queue": {"partitions": [], "users": [], "busy_nodes": []},
         "slurmdbd_conf": None,
         "absent_programs": [],
         **more,
     }
-    return {**found, "former": former.read(found["files"], found["config_dir"], found["hostname"])}
+    conf, gres_conf = (
+        found["files"].get(f"/etc/slurm/{name}.conf", {}).get("content", "") for name in ("slurm", "gres")
+    )
+    accounts = settings_of(conf).get("accountingstoragetype") and found["slurmdbd_conf"] == "ours"
+    current = CurrentConfig(
+        settings=settings_of(conf),
+        daemons=list(paths.ALL_DAEMONS if accounts else paths.DAEMONS),
+        gpus=len(gres.listed(gres_conf)),
+        foreign=managed.foreign_files(found["files"]),
+        record=stored or record.from_comments(conf, found["hostname"]),
+        working=syntax.parse_lines(checkpoint or conf),
+    )
+    return complete(SlurmFacts, {"current": current, **found})
+
+
+def read_file(variable, path, limit):
+    return Path(path).read_bytes()
 
 
 def on_disk(**contents):
@@ -81,13 +137,14 @@ class Planned:
 
     def __init__(self, variables=None, gpus=8, cpus=None, problem=None, **system):
         listed = [gpu(minor) for minor in range(gpus)] if isinstance(gpus, int) else gpus
-        found = {"gpus": listed, "problem": problem, "driver_version": "580", "nvidia_smi": "/usr/bin/nvidia-smi"}
-        self.plan = plan.plan(variables or {}, found, cpus or topology(), host(**system))
+        facts = HostFacts(gpus=gpu_info(listed, problem), topology=cpus or topology(), slurm=host(**system))
+        own = node.plan(variables or {}, facts, read_file)
+        self.plan = host_planner.plan(facts, own, cluster.plan(facts["slurm"], own, {}, []), "dgx")
         self.files = {file["path"]: file["content"] for file in self.plan["files"]}
         self.text = self.files.get("/etc/slurm/slurm.conf", "")
         self.gres = self.files.get("/etc/slurm/gres.conf", "")
-        self.conf = syntax.parse(self.text)
-        self.cgroup = syntax.parse(self.files.get("/etc/slurm/cgroup.conf", ""))
+        self.conf = settings_of(self.text)
+        self.cgroup = settings_of(self.files.get("/etc/slurm/cgroup.conf", ""))
         lines = syntax.parse_lines(self.text)
         self.node = next((line for line in lines if "nodename" in line), {})
         self.partitions = {line["partitionname"]: line for line in lines if "partitionname" in line}
@@ -97,7 +154,7 @@ class Planned:
 class Cluster:
     """Hosts that have described themselves. The first is the controller, and computes too."""
 
-    def __init__(self, count, variables=None, files=None):
+    def __init__(self, count, variables=None, **system):
         self.variables, self.hosts = variables or {}, {}
         for number in range(count):
             name, address = f"node{number}", f"10.0.{number // 250}.{number % 250 + 1}"
@@ -105,27 +162,21 @@ class Cluster:
             listed = [
                 gpu(minor, f"NVIDIA {'H100' if number % 2 == 0 else 'A40'}") for minor in range(8 - number % 2 * 4)
             ]
-            self.hosts[name] = {
-                "variables": self.variables,
-                "gpu_info": {"gpus": listed, "problem": None, "driver_version": "580", "nvidia_smi": "/bin/nvidia-smi"},
-                "topology": topology(),
-                "host": host(hostname=name, files=files or {}, peer={**peer, "clock_ahead": 1, "network_home": True}),
-            }
+            slurm = host(hostname=name, peer={**peer, "clock_ahead": 1, "network_home": True}, **system)
+            self.hosts[name] = HostFacts(gpus=gpu_info(listed), topology=topology(), slurm=slurm)
 
     def plan(self, absent=()):
-        """The cluster's plan; `plans` then has each host's."""
-        present = {name: each for name, each in self.hosts.items() if name not in absent}
-        described = {
-            name: cluster.describe(
-                **each, place={"controls": name == "node0", "computes": True, "address": "", "reached": ""}
-            )
-            for name, each in present.items()
+        """The cluster's plan; `plans` then has that of each host that may join."""
+        present = {name: facts for name, facts in self.hosts.items() if name not in absent}
+        place = {"controller": "node0", "nodes": list(self.hosts), "address": "", "ansible_host": ""}
+        own = {
+            name: node.plan(self.variables, facts, read_file, cluster=place | {"name": name})
+            for name, facts in present.items()
         }
-        whole = cluster.plan(self.variables, present["node0"]["host"], described, "node0", list(self.hosts))
-        self.plans = {
-            name: plan.plan(**each, cluster={**described[name], "shared": whole["shared"]})
-            for name, each in present.items()
-        }
+        members = {name: each["member"] for name, each in own.items() if name != "node0"}
+        whole = cluster.plan(present["node0"]["slurm"], own["node0"], members, list(self.hosts)[1:])
+        joining = (name for name in present if name not in whole["refused"])
+        self.plans = {name: host_planner.plan(present[name], own[name], whole, name) for name in joining}
         return whole
 
 

@@ -44,7 +44,7 @@ jobs:
       GPUNODE_TEST_HOST: docker
       GPUNODE_TEST_IMAGE: ${{ matrix.image }}
       GPUNODE_TEST_RELEASE: ${{ matrix.release || '12' }}
-      GPUNODE_TEST_SCENARIOS: munge slurm_single_node site ofed gpudirect ${{ matrix.more }}
+      GPUNODE_TEST_SCENARIOS: default munge slurm_single_node ofed gpudirect ${{ matrix.more }}
     steps:
       - uses: actions/checkout@v4
       - run: sudo apt-get update && sudo apt-get install -y apt-utils python3-venv

@@ -1,56 +1,38 @@
 ---
-- name: Reach the host as root
-  ansible.builtin.import_role:
-    name: gpunode.hpc.common
-    tasks_from: root
+- name: Find out what to do
+  tags: always
+  block:
+    - name: Look for misspelt variables
+      gpunode.hpc.internal_variable_names:
 
-- name: Let the hardware choose the roles
-  ansible.builtin.import_role:
-    name: gpunode.hpc.common
-    tasks_from: look
+    - name: Gather facts about the host
+      gpunode.hpc.internal_facts:
+        parts: [hardware, slurm]
+        in_cluster: "{{ __site_slurm_role == 'gpunode.hpc.slurm_cluster' }}"
+      register: __site_facts
 
-- name: Check the hardware's roles before the first change
-  ansible.builtin.include_tasks: check_hardware.yml
-  when: common_site.hardware is truthy
+    - name: Choose the roles
+      gpunode.hpc.internal_plan:
+        planner: site
+        inputs:
+          hardware: "{{ __site_facts.hardware }}"
+          features: "{{ gpunode_features | default([]) }}"
+          tags: "{{ ansible_run_tags | list }}"
+      register: __site_plan
 
-- name: Check Slurm too
-  ansible.builtin.import_role:
-    name: "{{ __site_slurm_role }}"
-    tasks_from: preflight
+    - name: Show the skipped roles
+      ansible.builtin.debug:
+        msg: "{{ __site_plan.notes }}"
+      when: __site_plan.notes is truthy
+
+- name: Check all roles before the first change
+  ansible.builtin.import_tasks: preflight.yml
   vars:
-    __slurm_single_node_known_gpus: "{{ common_gpus }}"
-    __slurm_single_node_driver_coming: "{{ __site_coming.driver | default(false) }}"
+    common_facts: "{{ __site_facts }}"
 
-- name: Check the features too
-  ansible.builtin.include_role:
-    name: gpunode.hpc.{{ __site_role }}
-    tasks_from: preflight
+- name: Set up the host
+  ansible.builtin.import_tasks: converge.yml
   vars:
-    __openmpi_cuda_toolkit_coming: "{{ __site_coming.toolkit | default(false) }}"
-  loop: "{{ common_site.features }}"
-  loop_control:
-    loop_var: __site_role
-
-- name: Set up RDMA and the driver, and prove them
-  ansible.builtin.include_tasks: set_up_hardware.yml
-  when: common_site.hardware is truthy
-
-- name: Set up Slurm and prove it
-  ansible.builtin.import_role:
-    name: "{{ __site_slurm_role }}"
-    tasks_from: converge
-
-# After Slurm, which can run jobs without it.
-- name: Set up GPUDirect and prove it
-  ansible.builtin.include_role:
-    name: gpunode.hpc.gpudirect
-    tasks_from: "{{ 'main' if __site_coming.changes and not ansible_check_mode else 'converge' }}"
-  when: "'gpudirect' in common_site.hardware"
-
-# From its start, because it must see the Slurm that has just come.
-- name: Set up each feature and prove it
-  ansible.builtin.include_role:
-    name: gpunode.hpc.{{ __site_role }}
-  loop: "{{ common_site.features }}"
-  loop_control:
-    loop_var: __site_role
+    __site_hardware_changes: >-
+      {{ (ofed_plan.changes | default([]) + ofed_plan.done | default([])
+          + nvidia_driver_plan.changes | default([]) + nvidia_driver_plan.done | default([])) is truthy }}

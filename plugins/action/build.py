@@ -45,7 +45,9 @@ class ActionModule(ActionBase):
 
     def step(self, step: str, **options: object) -> dict[str, Any]:
         arguments = {"step": step, "variables": self.variables, **options}
-        answer: dict[str, Any] = self._execute_module("gpunode.hpc.build_step", arguments, task_vars=self.task_vars)
+        answer: dict[str, Any] = self._execute_module(
+            "gpunode.hpc.internal_build_step", arguments, task_vars=self.task_vars
+        )
         if answer.get("failed"):
             raise Refusal("\n".join(filter(None, (answer.get("msg"), answer.get("module_stderr")))))
         return answer

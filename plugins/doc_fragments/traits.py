@@ -22,36 +22,13 @@ attributes:
     INTERNAL = r"""
 options: {}
 notes:
-  - This module is a part of the collection's roles. Use those; its own options and results may change in any release.
-"""
-
-    SLURM = r"""
-options:
-  prefix:
-    description: The folder that holds Slurm's C(bin) and C(sbin). Unset for the distribution's packages.
-    type: raw
-  config_dir:
-    description: The folder of C(slurm.conf). The default is C(etc) under O(prefix), or C(/etc/slurm).
-    type: raw
+  - This module is private to the collection's roles. Its options and results may change in any release.
 """
 
     STEPS = r"""
 options:
-  done:
-    description: The steps that this run has taken.
-    type: list
-    elements: str
-    default: []
-"""
-
-    PROOF = r"""
-options:
-  wanted:
-    description: The part C(proof) of the role's plan.
+  options:
+    description: The arguments of the step.
     type: dict
-    required: true
-  force:
-    description: Prove it although a pass is on record.
-    type: bool
-    default: false
+    default: {}
 """

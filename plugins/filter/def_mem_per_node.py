@@ -6,7 +6,9 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 name: def_mem_per_node
 short_description: The memory that a job gets by default
-description: The same arithmetic as M(gpunode.hpc.slurm_memory_info), as a filter.
+description:
+  - The DefMemPerNode that the role C(slurm_single_node) writes under the policy C(per_node).
+  - M(gpunode.hpc.slurm_memory_info) gives the same, and the defaults of the other policy.
 positional: gpu_count, reserved_mib
 options:
   _input:
@@ -20,6 +22,14 @@ options:
   reserved_mib:
     description: Memory kept from jobs; V(0) for none. The default is that of M(gpunode.hpc.slurm_memory_info).
     type: raw
+  cores:
+    description: The cores that jobs can have. They count only on a host without GPUs.
+    type: raw
+    default: 4
+  shards:
+    description: The shards of each GPU.
+    type: raw
+    default: 0
 author: gpunode.hpc contributors (@gpunode)
 """
 
@@ -41,9 +51,11 @@ from ..module_utils.errors import Refusal
 from ..module_utils.slurm import memory
 
 
-def def_mem_per_node(real_memory_mib: object, gpu_count: object, reserved_mib: object = None) -> int:
+def def_mem_per_node(
+    real_memory_mib: object, gpu_count: object, reserved_mib: object = None, cores: object = 4, shards: object = 0
+) -> int:
     try:
-        return memory.divide(real_memory_mib, gpu_count, reserved_mib)["def_mem_per_node"]
+        return memory.divide(real_memory_mib, gpu_count, reserved_mib, cores=cores, shards=shards)["def_mem_per_node"]
     except Refusal as refusal:
         raise AnsibleFilterError(str(refusal)) from None
 

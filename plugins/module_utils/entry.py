@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Callable, Mapping
 
 from .errors import Refusal
 
 if TYPE_CHECKING:
     from ansible.module_utils.basic import AnsibleModule
 
+Step = Callable[..., Mapping[str, Any]]
 
-def finish(module: AnsibleModule, work: Callable[[], dict[str, Any]]) -> None:
+
+def finish(module: AnsibleModule, work: Callable[[], Mapping[str, Any]]) -> None:
     """End the module with what `work` returns, or with its refusal and no traceback."""
     failure = ""
     try:
-        result = work()
+        result = dict(work())
     except (Refusal, OSError) as error:
         failure = str(error)
     else:
@@ -23,3 +24,11 @@ def finish(module: AnsibleModule, work: Callable[[], dict[str, Any]]) -> None:
             module.warn(warning)
         module.exit_json(**{"changed": False, **result})
     module.fail_json(msg=failure)
+
+
+def run_step(module: AnsibleModule, previewable: Mapping[str, Step], others: Mapping[str, Step]) -> None:
+    """Call the function that the option `step` names with the entries of `options`. Check mode skips `others`."""
+    step = module.params["step"]
+    if module.check_mode and step in others:
+        module.exit_json(skipped=True, msg="This step does not run in check mode.")
+    finish(module, lambda: {**previewable, **others}[step](**module.params["options"]))

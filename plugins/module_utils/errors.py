@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from . import checks
+
 
 class Refusal(Exception):
-    """Work cannot go on. The message names the cause and the cure."""
+    """Work cannot go on. The message names the cause and the fix."""
 
 
 class Fault(Refusal):
-    """A proof failed. The parts stay apart for the report."""
+    """A check failed. `result` keeps the evidence and the fix apart for the report."""
 
-    def __init__(self, cause: str, cure: str, output: str = "") -> None:
-        super().__init__("\n".join(filter(None, [cause + ("\n" if "\n" in cause else " ") + cure, output])))
-        self.cause, self.cure, self.output = cause, cure, output
+    def __init__(self, evidence: str, fix: str, output: str = "") -> None:
+        self.result = checks.failed(evidence, fix, output)
+        super().__init__(checks.describe(self.result))

@@ -13,8 +13,8 @@ MIB_PER_UNIT = {"": 1, "m": 1, "g": 1024, "t": 1024 * 1024}
 YES, NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0")
 
 
-def refuse(name: str, value: object, cure: str) -> Refusal:
-    return Refusal(f"{name} is {value!r}: {cure}")
+def refuse(name: str, value: object, fix: str) -> Refusal:
+    return Refusal(f"{name} is {value!r}: {fix}")
 
 
 def trimmed(value: object) -> str:
@@ -111,6 +111,10 @@ def word_list(name: str, value: object) -> list[Any]:
     if isinstance(value, str):
         return [word.strip("'\"") for word in trimmed(value).strip("[]").replace(",", " ").split()]
     return sequence(name, value)
+
+
+def choices(name: str, value: object, known: Sequence[str]) -> list[str]:
+    return [choice(name, word, known) for word in word_list(name, value)]
 
 
 def plural(number: int, noun: str) -> str:

@@ -44,7 +44,7 @@ status:
   type: str
   choices: [ok, no_gpu, no_driver, version_mismatch, gpu_lost, timeout, error]
 problem:
-  description: The fault and its cure. Null for V(ok) and V(no_gpu).
+  description: The fault and its fix. Null for V(ok) and V(no_gpu).
   returned: success
   type: str
 driver_version:
@@ -94,7 +94,12 @@ def main() -> None:
         argument_spec={"snapshot": {"type": "path"}, "timeout": {"type": "raw", "default": 60}},
         supports_check_mode=True,
     )
-    finish(module, lambda: gpus.observe(module.params["snapshot"], module.params["timeout"]))
+
+    def work() -> dict[str, object]:
+        found = gpus.observe(module.params["snapshot"], module.params["timeout"])
+        return {**found, "warnings": [found["problem"]] if found["problem"] else []}
+
+    finish(module, work)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,8 @@ module: slurm_memory_info
 short_description: Work out the memory that a job gets by default
 description:
   - DefMemPerNode is (O(real_memory_mib) - O(reserved_mib)) / O(gpu_count), rounded down, so that one job a GPU fits.
-  - With no GPU, a job gets a quarter.
+  - With no GPU, a job gets the share of one of O(cores).
+  - The role C(slurm_single_node) computes its defaults with the same function.
 options:
   real_memory_mib:
     description: The host's memory.
@@ -24,6 +25,23 @@ options:
       - Memory kept from jobs; V(0) for none.
       - The default is a twentieth of the memory, at least 1 GiB and at most 32 GiB, but never more than a quarter.
     type: raw
+  policy:
+    description:
+      - As C(slurm_single_node_memory_policy). The role's own default is V(per_gpu).
+    type: raw
+    default: per_node
+  cores:
+    description: The cores that jobs can have. They count only on a host without GPUs.
+    type: raw
+    default: 4
+  threads_per_core:
+    description: The threads of each core.
+    type: raw
+    default: 1
+  shards:
+    description: The shards of each GPU.
+    type: raw
+    default: 0
 seealso:
   - plugin: gpunode.hpc.def_mem_per_node
     plugin_type: filter
@@ -42,9 +60,17 @@ EXAMPLES = r"""
 RETURN = r"""
 def_mem_per_node:
   description: One job's share, in MiB.
-  returned: success
+  returned: unless O(policy=per_gpu) on a host without GPUs
   type: int
   sample: 257989
+def_mem_per_gpu:
+  description: The share of each of a job's GPUs, in MiB.
+  returned: with O(policy=per_gpu) on a host with GPUs
+  type: int
+def_mem_per_cpu:
+  description: The share of each of a job's CPUs, in MiB.
+  returned: with O(policy=per_gpu) on a host without GPUs
+  type: int
 reserved_mib:
   description: The reserve that was used.
   returned: success
@@ -65,6 +91,10 @@ def main() -> None:
             "real_memory_mib": {"type": "raw", "required": True},
             "gpu_count": {"type": "raw", "required": True},
             "reserved_mib": {"type": "raw"},
+            "policy": {"type": "raw", "default": "per_node"},
+            "cores": {"type": "raw", "default": 4},
+            "threads_per_core": {"type": "raw", "default": 1},
+            "shards": {"type": "raw", "default": 0},
         },
         supports_check_mode=True,
     )

@@ -1,26 +1,57 @@
-"""What the actions that work on the controller alone share."""
+"""What the collection's actions share."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ansible import template
+from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ..module_utils import values
 from ..module_utils.build import machine
 from ..module_utils.errors import Refusal
+from . import shipped
+
+# From ansible-core 2.19, only text that is marked as a template is rendered.
+trusted = getattr(template, "trust_as_template", str)
 
 
 class ControllerAction(ActionBase):
     _requires_connection = False
 
-    def work(self, options: dict[str, Any]) -> dict[str, Any]:
+    def work(self, options: dict[str, Any]) -> Mapping[str, object]:
         raise NotImplementedError
 
-    def variable(self, name: str) -> Any:
-        return self._templar.template(self.task_vars.get(name))
+    def variable(self, name: str, default: object = None) -> Any:
+        """The value that "{{ name }}" would have in a task."""
+        return self._templar.template(trusted(f"{{{{ {name} }}}}")) if name in self.task_vars else default
+
+    def role_variables(self, role: str) -> dict[str, object]:
+        """All that the role has a default for, without the role's name in front."""
+        defaults = shipped.defaults(role).items()
+        return {name.removeprefix(f"{role}_"): self.variable(name, default) for name, default in defaults}
+
+    def read_file(self, variable: str, name: str, limit: int) -> bytes:
+        """A file on the controller, found and decrypted as by the module copy."""
+        try:
+            path = self._find_needle("files", name)
+        except AnsibleError:
+            path = os.path.expanduser(name)
+        if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+            raise values.refuse(variable, name, "the controller has no such file that you may read. Correct the path.")
+        if os.path.getsize(path) > limit:
+            raise values.refuse(variable, name, f"the file is larger than {limit >> 20} MiB. Name a smaller one.")
+        return Path(self._loader.get_real_file(path)).read_bytes()
+
+    def call_module(self, name: str, arguments: Mapping[str, object]) -> dict[str, Any]:
+        try:
+            return dict(self._execute_module(f"gpunode.hpc.{name}", dict(arguments), task_vars=self.task_vars))
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
 
     def run(self, tmp: None = None, task_vars: Any = None) -> dict[str, Any]:
         result = super().run(tmp, task_vars)
@@ -29,6 +60,8 @@ class ControllerAction(ActionBase):
             return {**result, "changed": False, **self.work(dict(self._task.args))}
         except (Refusal, OSError) as error:
             return {**result, "failed": True, "msg": str(error)}
+        finally:
+            self._loader.cleanup_all_tmp_files()
 
 
 def output_folder(name: str, value: object, usual: str) -> Path:

@@ -1,4 +1,4 @@
-"""The locks, patches and argument specs that the collection ships."""
+"""The locks, tables and argument specs that the collection ships."""
 
 from __future__ import annotations
 
@@ -23,10 +23,30 @@ def with_toolchain(role: str) -> dict[str, Any]:
     return {"own": files(role), "toolchain": files("toolchain")}
 
 
+@functools.lru_cache(maxsize=None)
+def load(path: Path) -> Any:
+    return yaml_load(path.read_text(encoding="utf-8"))
+
+
+def defaults(role: str) -> dict[str, object]:
+    return dict(load(ROLES / role / "defaults/main.yml"))
+
+
+def table(role: str, name: str) -> Any:
+    """Data from a role's vars/main.yml, such as the packages of each system."""
+    return load(ROLES / role / "vars/main.yml")[f"__{role}_{name}"]
+
+
+def features() -> dict[str, str]:
+    """The role of each feature, by the feature's name, which is also its tag."""
+    tasks = load(ROLES.parent / "playbooks/tasks/features.yml")
+    return {task["tags"]: task["ansible.builtin.include_role"]["name"].rpartition(".")[2] for task in tasks}
+
+
 def variables() -> dict[str, list[str]]:
     """The names in each role's argument specs."""
     found = {}
     for path in sorted(ROLES.glob("*/meta/argument_specs.yml")):
-        entries = yaml_load(path.read_text(encoding="utf-8"))["argument_specs"].values()
-        found[path.parts[-3]] = [name for entry in entries for name in entry["options"]]
+        entries = load(path)["argument_specs"].values()
+        found[path.parts[-3]] = [name for entry in entries for name in entry.get("options", ())]
     return found

@@ -12,8 +12,12 @@ from typing import Any
 
 from ..module_utils import values
 from ..module_utils.errors import Refusal
-from ..module_utils.hardware import gpus, topology
+from ..module_utils.hardware import gpus, roles, topology
+from ..module_utils.hardware.model import GpuInfo
+from ..module_utils.model import HostFacts
 from ..module_utils.rdma import observe as rdma
+from ..module_utils.slurm.model import ConfigRecord, CurrentConfig
+from ..module_utils.slurm.paths import ACCOUNTING_STORAGE
 from ..module_utils.snapshot.capture import FORMAT, MANIFEST
 from ..module_utils.system import files
 
@@ -51,27 +55,45 @@ def find(given: object, name: str) -> Path:
     for candidate in (folder, folder / name, *(held if name == "localhost" and len(held) == 1 else [])):
         if (candidate / MANIFEST).is_file():
             return candidate
-    cure = f"Name one of {', '.join(map(str, held))}." if held else "Make one with playbooks/snapshot.yml."
-    raise values.refuse(VARIABLE, str(folder), f"it holds no snapshot of {name}. {cure}")
+    fix = f"Name one of {', '.join(map(str, held))}." if held else "Make one with playbooks/snapshot.yml."
+    raise values.refuse(VARIABLE, str(folder), f"it holds no snapshot of {name}. {fix}")
 
 
-def read(folder: Path) -> dict[str, Any]:
+def from_format_1(observed: Mapping[str, Any]) -> dict[str, Any]:
+    slurm, previous = observed["slurm_single_node"], observed["slurm_single_node"]["former"]
+    record = ConfigRecord(in_cluster=previous["in_cluster"], memory_mib=previous["memory_mib"], nodes=[], site_files={})
+    accounts = previous["keys"].get("accountingstoragetype") == ACCOUNTING_STORAGE and slurm["slurmdbd_conf"] == "ours"
+    daemons = [*["slurmdbd"] * accounts, *previous["duties"]]
+    current = CurrentConfig(
+        settings=previous["keys"], daemons=daemons, gpus=previous["gpus"], foreign=[], record=record, working=[]
+    )
+    added: dict[str, object] = {"current": current, "unknown_system": None, "has_checkpoint": False}
+    added.update(current_daemons=[], active_daemons=[], other_files=[])
+    return {**observed, "munge": {**observed["munge"], "key": None, "works": False}, "slurm": {**slurm, **added}}
+
+
+def read(folder: Path, variables: Mapping[str, object]) -> HostFacts:
+    """`variables` are those that choose the hardware roles."""
     try:
         manifest = json.loads(files.read_word(folder / MANIFEST))
         version, observed = manifest["format"], manifest.get("observed")
     except (ValueError, KeyError, TypeError) as error:
         raise values.refuse(VARIABLE, str(folder), f"its {MANIFEST} is damaged ({error}). Capture it again.") from error
-    if version != FORMAT:
-        raise values.refuse(
-            VARIABLE, str(folder), f"it has format {version!r}, of a later release. Upgrade gpunode.hpc."
-        )
-    seen = observed["nvidia_driver"]["gpus"]
+    if version not in (1, FORMAT):
+        fix = f"it has format {version!r}, of a later release. Upgrade gpunode.hpc."
+        raise values.refuse(VARIABLE, str(folder), fix)
+    observed = from_format_1(observed) if version == 1 else observed
+    seen: GpuInfo = observed["nvidia_driver"]["gpus"]
     if (folder / "nvidia-smi.xml").exists() and seen["gpus"]:
         seen = {**gpus.observe_snapshot(str(folder)), "nvidia_smi": seen["nvidia_smi"]}
-    has_bus = any((folder / path).is_dir() for path in rdma.ROOTS)
-    return {
-        **observed,
-        "gpus": seen,
-        "topology": topology.observe(str(folder)),
-        "rdma": rdma.observe(str(folder), []) if has_bus else {"devices": [], "without_driver": []},
-    }
+    return HostFacts(
+        live=False,
+        gpus=seen,
+        topology=topology.observe(str(folder)),
+        hardware=roles.reasons_to_skip(variables, seen, rdma.has_adapter(folder)),
+        munge=observed["munge"],
+        slurm=observed["slurm"],
+        nvidia_driver=observed["nvidia_driver"],
+        ofed=observed["ofed"],
+        gpudirect=observed["gpudirect"],
+    )

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 # Set by a role for others to read.
-OUTPUTS = ("munge_socket",)
+OUTPUTS = ("munge_socket", "*_plan", "*_result")
 SLIP = 2
 
 
@@ -28,8 +28,8 @@ def strays(
 ) -> list[Stray]:
     """`foreign` has the patterns of names that belong to someone else."""
     found, ours = [], [name for name in known if name.startswith(prefixes)]
-    for name in sorted(set(names) - {*known, *OUTPUTS}):
-        if name.startswith(("_", "ansible_")) or any(fnmatchcase(name, pattern) for pattern in foreign):
+    for name in sorted(set(names) - set(known)):
+        if name.startswith(("_", "ansible_")) or any(fnmatchcase(name, pattern) for pattern in (*OUTPUTS, *foreign)):
             continue
         plain = name.lower().lstrip("\ufeff").replace("-", "_")
         prefixed = plain.startswith(prefixes)

@@ -25,6 +25,13 @@ def test_check_mode_diff_and_idempotence(host, tmp_path):
     assert [play(host, **options).passed().changed for _run in range(2)] == [1, 0]
 
 
+def test_gpu_info_warns_of_a_broken_driver(host, tmp_path):
+    (tmp_path / "play.yml").write_text("- {hosts: all, tasks: [{gpunode.hpc.gpu_info: {snapshot: /tmp/broken}}]}")
+    host.write("/tmp/broken/nvidia-smi.xml", "Failed to initialize NVML: Driver/library version mismatch")
+    run = play(host, playbook=tmp_path / "play.yml", env={"ANSIBLE_COLLECTIONS_PATH": "collections"})
+    run.passed().said("[WARNING]: nvidia-smi reports a driver/library version mismatch")
+
+
 def test_cpus_and_memory_are_counted_as_slurmd_counts_them(host, tmp_path):
     (tmp_path / "play.yml").write_text(
         "- {hosts: all, gather_facts: false, tasks: [{gpunode.hpc.topology_info: {}, register: found},"

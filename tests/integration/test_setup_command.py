@@ -30,6 +30,23 @@ def test_it_ends_with_a_real_job_though_the_host_has_only_localhost(host, shell)
     assert "changed=0 " in shell("bin/setup").stdout
 
 
+def on_terminal(shell, command):
+    """The lines that stay on the screen."""
+    done = shell(f"COLUMNS=200 ANSIBLE_NOCOLOR=1 script -qec '{command}' /dev/null", check=False)
+    return done.returncode, [line.rpartition("\r")[2].replace("\x1b[K", "") for line in done.stdout.split("\r\n")]
+
+
+def test_a_terminal_gets_the_changes_the_summary_and_plain_errors(shell):
+    status, lines = on_terminal(shell, "bin/setup -e slurm_single_node_max_time=2d")
+    assert (status, lines[-2].split(" with ")[0]) == (0, "localhost: finished")
+    assert {"Planned changes to Slurm:", "Done: Write the files", "  Next: srun hostname"} <= set(lines)
+    assert len(lines) < 35
+    status, lines = on_terminal(shell, "bin/setup -e slurm_single_node_max_time=soon")
+    assert status == 2
+    assert lines[-3].startswith("Error on localhost: slurm_single_node_max_time is 'soon': give a time")
+    assert "PLAY RECAP" in "".join(on_terminal(shell, "bin/setup -v --check")[1])
+
+
 def test_a_playbook_of_the_clone_runs_from_any_folder(shell):
     assert (
         "srun ran job"

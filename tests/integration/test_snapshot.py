@@ -11,7 +11,7 @@ import pytest
 from hosts import equipment, standin
 from hosts.playbook import ROOT, play, role
 
-from plugins.module_utils.managed import SEAL
+from plugins.module_utils.managed import HEADER
 
 VARIABLES = {"slurm_single_node_max_time": "2d", "slurm_single_node_shards": 2}
 
@@ -73,7 +73,7 @@ def test_the_preview_is_what_site_then_writes(host, snapshot, tmp_path):
         real = host.run(f"cat {name}").stdout.replace("gpu-test", "gpu-host")
         for index in range(2):
             real = real.replace(standin.uuid(index), f"GPU-00000000-0000-4000-8000-{index + 1:012x}")
-        assert SEAL.sub("", real) == SEAL.sub("", path.read_text())
+        assert HEADER.sub("", real) == HEADER.sub("", path.read_text())
 
 
 def test_a_preview_needs_no_root_and_refuses_what_site_would(snapshot, tmp_path):

@@ -52,13 +52,13 @@ def test_a_misspelt_key_changes_nothing(host, site):
 def test_a_value_that_parses_and_breaks_a_daemon_is_taken_back(host, site, config, error):
     before = host.run(FILES).stdout
     with jobs.none_lost(host):
-        site(config=config).failed(error, "The former files are back, and Slurm runs on them")
+        site(config=config).failed(error, "The previous files are back, and Slurm runs on them")
         assert host.run(FILES).stdout == before
     assert site().passed().changed == 0
 
 
 def test_so_is_one_that_fails_the_proof_job(host, site):
-    site(config={"Prolog": "/bin/false"}).failed("The former files are back, and Slurm runs on them")
+    site(config={"Prolog": "/bin/false"}).failed("The previous files are back, and Slurm runs on them")
     host.run("srun --immediate=30 true", user="alice")
 
 
@@ -82,7 +82,7 @@ def killed_at(site, number, **options):
     controller, changes = site(runner=start, **options), 0
     for line in controller.stdout:
         changes += line.startswith("changed:")
-        if changes >= number and (changes or "Say what will change" in line):
+        if changes >= number and (changes or "Show the planned changes" in line):
             os.killpg(controller.pid, signal.SIGKILL)
             controller.communicate()
             return True
@@ -107,7 +107,7 @@ def test_a_killed_run_still_knows_the_files_that_worked(host, site):
     with jobs.none_lost(host):
         assert killed_at(site, 1, **bad)
         assert "nonsense" in host.run(FILES).stdout
-        site(**bad).failed("The former files are back, and Slurm runs on them")
+        site(**bad).failed("The previous files are back, and Slurm runs on them")
     assert host.run(FILES).stdout == before
 
 
@@ -128,7 +128,7 @@ def test_a_key_rotation_even_if_killed_at_any_step(host, site):
 def test_an_admins_drain_stays_and_so_does_the_change(host, site):
     host.run("scontrol update NodeName=gpu-test State=DRAIN Reason='new fans'")
     assert (
-        "former files"
+        "previous files"
         not in site(config={"MaxJobCount": 777}).failed("takes no jobs", "new fans").words.split("fatal")[1]
     )
     assert (setting(host, "MaxJobCount"), host.run("sinfo -h -o %E").stdout) == ("777", "new fans\n")

@@ -81,7 +81,7 @@ def test_a_rotation_across_hosts_loses_no_job(host, others, cluster):
 def test_a_change_that_stops_the_nodes_is_undone_on_all(host, others, cluster):
     before = host.run("cat /etc/slurm/slurm.conf").stdout
     with jobs.none_lost(host, others[0], running=3):
-        cluster(config={"TaskPlugin": "task/nonsense"}).failed("slurmd did not start", "The former files are back")
+        cluster(config={"TaskPlugin": "task/nonsense"}).failed("slurmd did not start", "The previous files are back")
         cluster(config={"KillWait": 75}).passed()
         cluster().passed()
     assert others[0].run("cat /etc/slurm/slurm.conf").stdout == before

@@ -15,8 +15,8 @@ def test_a_failed_proof_is_not_forgotten(host):
     host.write("/opt/prolog", "#!/bin/sh\nexit 0\n", "755")
     play(host, **config).passed()
     host.write("/opt/prolog", "#!/bin/sh\nexit 1\n", "755")
-    play(host, gpunode_force_proof=True, **config).failed("The proof job failed")
-    play(host, **config).failed("The proof job failed")
+    play(host, gpunode_force_proof=True, **config).failed("The test job failed")
+    play(host, **config).failed("The test job failed")
 
 
 def test_a_daemon_that_cannot_start_is_quoted(host):

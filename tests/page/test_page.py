@@ -66,7 +66,7 @@ def test_a_bar_is_as_long_as_its_share_of_the_link(show):
     should, measured = page.eval_on_selector_all(".rate >> nth=0 >> i", BOXES)
     assert measured["width"] / should["width"] == pytest.approx(12.6 / 63, abs=0.01)
     assert "too slow" in page.locator(".rate").first.inner_text()
-    assert "Cure: Reseat the card" in page.locator(".finding").first.inner_text()
+    assert "Fix: Reseat the card" in page.locator(".finding").first.inner_text()
 
 
 def test_among_many_hosts_the_odd_ones_are_marked_and_open(show):

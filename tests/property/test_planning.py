@@ -46,9 +46,12 @@ def test_as_many_default_jobs_fit_as_there_are_gpus_or_cores(cpus, gpus):
 
 @given(topologies, st.floats(0.9, 1.1))
 def test_the_node_never_claims_more_memory_than_it_has(cpus, factor):
-    former = Planned(cpus=cpus).text
+    first = Planned(cpus=cpus)
     now = int(cpus["memory_mib"] * factor)
-    text = Planned(cpus=cpus | {"memory_mib": now}, files=on_disk(slurm_conf=former)).text or former
+    text = (
+        Planned(cpus=cpus | {"memory_mib": now}, files=on_disk(slurm_conf=first.text), stored=first.plan["record"]).text
+        or first.text
+    )
     assert int(re.search(r"RealMemory=(\d+)", text)[1]) < now
 
 

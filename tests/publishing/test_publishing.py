@@ -63,7 +63,9 @@ def test_every_role_and_every_variable_that_it_reads_is_documented(tarball):
     pattern = rf"(?<![\w.])(?:gpunode|{'|'.join(set(roles) - {'common'})})_\w+(?![\w']|: )"
     read = {name for path in files for name in re.findall(pattern, path.read_text())}
     assert len(found) == len(roles)
-    assert read - documented == {"munge_socket"}
+    assert read - documented - {f"{role}_{output}" for role in roles for output in ("plan", "result")} == {
+        "munge_socket"
+    }
 
 
 def test_the_execution_environment_gets_the_collection_and_what_it_needs(tarball, tmp_path):

@@ -184,6 +184,7 @@ def output(**changes):
     ],
 )
 def test_the_proof_is_not_fooled(changes, message):
-    assert verdict.judge("two ranks", True, output(), "/p/libmpi.so", ["/p/site/"])[1] == []
+    results = verdict.judge("two ranks", True, output(), "/p/libmpi.so", ["/p/site/"])
+    assert {each["status"] for each in results} == {"passed"}
     with pytest.raises(Refusal, match=message):
         verdict.judge("two ranks", True, output(**changes), "/p/libmpi.so", ["/p/site/"])

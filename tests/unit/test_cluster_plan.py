@@ -1,13 +1,14 @@
 import pytest
-from builders import Cluster, on_disk
+from builders import Cluster, on_disk, settings_of
 
 from plugins.module_utils import targets
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm import cluster, syntax
+from plugins.module_utils.slurm import config, syntax
+from plugins.plugin_utils.slurm import addressing
 
 
 def partitions(whole):
-    return syntax.entities(whole["shared"]["text"], "partitionname")
+    return config.entities(syntax.parse_lines(whole["shared"]["slurm_conf"]), "partitionname")
 
 
 def test_each_kind_of_node_has_a_partition_with_its_own_defaults():
@@ -18,7 +19,7 @@ def test_each_kind_of_node_has_a_partition_with_its_own_defaults():
         "h100_248g": ("node0,node2", "253893"),
         "a40_496g": ("node1", "507787"),
     }
-    assert syntax.parse(whole["shared"]["text"])["defmempergpu"] == "253893"
+    assert settings_of(whole["shared"]["slurm_conf"])["defmempergpu"] == "253893"
 
 
 def test_those_are_no_way_round_the_users_own_partitions():
@@ -28,18 +29,20 @@ def test_those_are_no_way_round_the_users_own_partitions():
 def test_a_compute_node_runs_no_controller():
     hosts = Cluster(2, {"accounting": True})
     hosts.plan()
-    own = hosts.plans["node1"]
-    assert [(each["name"], each["stopped"]) for each in own["daemons"]] == [("slurmctld", True), ("slurmd", False)]
-    assert own["accounting"] is None
-    assert hosts.plans["node0"]["accounting"]
+    assert hosts.plans["node1"]["daemons"] == ["slurmd"]
+    assert hosts.plans["node0"]["daemons"] == ["slurmctld", "slurmd", "slurmdbd"]
 
 
 def test_an_absent_node_is_planned_as_it_was_and_one_that_left_the_inventory_goes():
-    text = Cluster(3).plan()["shared"]["text"]
-    whole = Cluster(3, files=on_disk(slurm_conf=text)).plan(absent=["node1"])
-    assert whole["shared"]["text"] == text
+    first = Cluster(3)
+    text = first.plan()["shared"]["slurm_conf"]
+    state = {"files": on_disk(slurm_conf=text), "stored": first.plans["node0"]["record"]}
+    whole = Cluster(3, **state).plan(absent=["node1"])
+    assert whole["shared"]["slurm_conf"] == text
     assert whole["notes"][0].startswith("node1: kept as they were")
-    assert "node2" not in Cluster(2, files=on_disk(slurm_conf=text)).plan()["shared"]["text"]
+    assert "node2" not in Cluster(2, **state).plan()["shared"]["slurm_conf"]
+    with pytest.raises(Refusal, match="no record of node1"):
+        Cluster(3, files=state["files"]).plan(absent=["node1"])
 
 
 @pytest.mark.parametrize(
@@ -55,8 +58,8 @@ def test_an_absent_node_is_planned_as_it_was_and_one_that_left_the_inventory_goe
 )
 def test_a_host_that_does_not_fit_is_left_out_alone(own, peer, message):
     hosts = Cluster(3)
-    hosts.hosts["node1"]["host"].update(own)
-    hosts.hosts["node1"]["host"]["peer"].update(peer)
+    hosts.hosts["node1"]["slurm"].update(own)
+    hosts.hosts["node1"]["slurm"]["peer"].update(peer)
     whole = hosts.plan()
     assert list(whole["refused"]) == ["node1"]
     assert message in whole["refused"]["node1"]
@@ -65,7 +68,7 @@ def test_a_host_that_does_not_fit_is_left_out_alone(own, peer, message):
 
 def test_missing_accounts_and_local_homes_are_noted():
     hosts = Cluster(2)
-    hosts.hosts["node1"]["host"]["peer"].update(user_ids={}, network_home=False)
+    hosts.hosts["node1"]["slurm"]["peer"].update(user_ids={}, network_home=False)
     assert [note.split(",")[0] for note in hosts.plan()["notes"]] == [
         "node1: /home is no network mount there",
         "node1: some of the controller's users have no account there",
@@ -73,11 +76,11 @@ def test_missing_accounts_and_local_homes_are_noted():
 
 
 def test_the_address_is_the_named_one_then_ansibles_then_the_default_routes():
-    host = {"peer": {"addresses": ["10.0.0.1", "10.1.0.1", "127.0.0.1", "172.17.0.1"], "routed_from": "10.1.0.1"}}
+    peer = {"addresses": ["10.0.0.1", "10.1.0.1", "127.0.0.1", "172.17.0.1"], "routed_from": "10.1.0.1"}
     asked = [("172.17.0.1", "10.0.0.1"), (None, "10.0.0.1"), ("", "name")]
-    assert [cluster.address_of(*each, host) for each in asked] == ["172.17.0.1", "10.0.0.1", "10.1.0.1"]
+    assert [addressing.cluster_address(*each, peer) for each in asked] == ["172.17.0.1", "10.0.0.1", "10.1.0.1"]
     with pytest.raises(Refusal, match=r"slurm_cluster_address is '127\.0\.0\.1'"):
-        cluster.address_of("127.0.0.1", "", host)
+        addressing.cluster_address("127.0.0.1", "", peer)
 
 
 def test_the_groups_of_a_cluster():

@@ -18,7 +18,9 @@ FABRIC = {"nvidia-fabricmanager": ["590.48.01-1", f"{VERSION}-1", "580.95.05-1"]
 
 def gpus(status, smi=True):
     output = {"no_driver": "driver not loaded" if smi else None, "version_mismatch": "version mismatch"}.get(status)
-    problem = None if status in ("ok", "no_gpu") else diagnosis.diagnose(output, None, ["0000:17:00.0"])[1]
+    problem = (
+        None if status in ("ok", "no_gpu") else diagnosis.problem(*diagnosis.diagnose(output, None, ["0000:17:00.0"]))
+    )
     works = status == "ok"
     listed = [{"uuid": "GPU-0"}] * works
     return {

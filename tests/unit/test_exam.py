@@ -6,7 +6,9 @@ from builders import SHARED, needs_shared
 from plugins.module_utils.errors import Fault, Refusal
 from plugins.module_utils.exam import drift, findings, speeds
 from plugins.module_utils.hardware import diagnosis, links
-from plugins.module_utils.slurm import layout, syntax
+from plugins.module_utils.slurm import syntax
+from plugins.module_utils.slurm.config import Config
+from plugins.module_utils.slurm.confinement import Obstacle
 
 CLUSTER = """
 SlurmctldHost=head(10.0.0.1)
@@ -50,7 +52,7 @@ def test_host_lists():
 
 
 @pytest.mark.parametrize(
-    ("hostname", "node", "duties", "partitions"),
+    ("hostname", "node", "daemons", "partitions"),
     [
         ("gpu1.example.org", "n08", ["slurmd"], ["all"]),
         ("gpu3", "n10", ["slurmd"], ["all", "set"]),
@@ -58,15 +60,15 @@ def test_host_lists():
         ("login", "", [], ["all"]),
     ],
 )
-def test_a_hosts_place(hostname, node, duties, partitions):
-    place = layout.read(CLUSTER, hostname)
-    assert (place.node, place.duties, list(place.partitions)) == (node, duties, partitions)
+def test_a_hosts_place(hostname, node, daemons, partitions):
+    place = Config(CLUSTER, hostname)
+    assert (place.node, place.daemons, list(place.partitions)) == (node, daemons, partitions)
     assert (place.controller, place.in_cluster) == (("head", "10.0.0.1"), True)
 
 
 def test_a_single_node_that_was_renamed_is_still_its_own():
-    place = layout.read("SlurmctldHost=old(127.0.1.1)\nNodeName=old", "new")
-    assert (place.node, place.duties, place.in_cluster) == ("old", ["slurmctld", "slurmd"], False)
+    place = Config("SlurmctldHost=old(127.0.1.1)\nNodeName=old", "new")
+    assert (place.node, place.daemons, place.in_cluster) == ("old", ["slurmctld", "slurmd"], False)
 
 
 @pytest.mark.parametrize(
@@ -86,14 +88,14 @@ def test_a_single_node_that_was_renamed_is_still_its_own():
     ],
 )
 def test_gres_conf_against_the_hardware(text, status, words):
-    found = only(drift.gpus(layout.read(CLUSTER, "gpu1"), text, GPUS, TOPOLOGY, False))
+    found = only(drift.gpus(Config(CLUSTER, "gpu1"), text, GPUS, TOPOLOGY, False))
     assert found[0] == status
     assert words in found[1]
 
 
 def test_a_gpu_that_is_gone_from_a_host_of_ours():
     one = {**GPUS, "gpus": GPUS["gpus"][:1]}
-    said = only(drift.gpus(layout.read(CLUSTER, "gpu1"), "AutoDetect=nvml", one, TOPOLOGY, True))[1]
+    said = only(drift.gpus(Config(CLUSTER, "gpu1"), "AutoDetect=nvml", one, TOPOLOGY, True))[1]
     assert "2 GPUs, and it has 1" in said
     assert "slurm_single_node_gpu_count=1" in said
 
@@ -110,7 +112,7 @@ def test_a_gpu_that_is_gone_from_a_host_of_ours():
     ],
 )
 def test_memory_defaults(hostname, more, status, words):
-    found = only(drift.memory_default(layout.read(CLUSTER + more, hostname), False))
+    found = only(drift.memory_default(Config(CLUSTER + more, hostname), False))
     assert found[0] == status
     assert words in found[1]
 
@@ -119,7 +121,7 @@ def test_memory_defaults(hostname, more, status, words):
     ("stated", "status"), [("RealMemory=1000", "passed"), ("RealMemory=1001", "failed"), ("", "failed")]
 )
 def test_real_memory(stated, status):
-    assert only(drift.real_memory(layout.read(f"NodeName=a {stated}", "a"), TOPOLOGY, False))[0] == status
+    assert only(drift.real_memory(Config(f"NodeName=a {stated}", "a"), TOPOLOGY, False))[0] == status
 
 
 @pytest.mark.parametrize(
@@ -128,13 +130,11 @@ def test_real_memory(stated, status):
         ("task/cgroup", "ConstrainDevices=Yes", None, "passed"),
         ("task/cgroup", "#ConstrainDevices=yes", None, "failed"),
         ("task/affinity", "ConstrainDevices=yes", None, "failed"),
-        ("task/none", "", "the host has no systemd. Use another.", "not_provable"),
+        ("task/none", "", Obstacle("the host has no systemd", "Use another."), "not_provable"),
     ],
 )
 def test_confinement(plugin, cgroup, obstacle, status):
-    assert (
-        only(drift.devices(layout.read(f"{CLUSTER}TaskPlugin={plugin}", "gpu1"), cgroup, obstacle, False))[0] == status
-    )
+    assert only(drift.devices(Config(f"{CLUSTER}TaskPlugin={plugin}", "gpu1"), cgroup, obstacle, False))[0] == status
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,9 @@ def test_links_of_captured_hosts():
     "said", [None, "version mismatch", "GPU is lost", "No devices were found", "Segmentation fault"]
 )
 def test_each_driver_problem_has_a_cause_and_a_cure(said):
-    cause, cure = diagnosis.cause_and_cure(diagnosis.diagnose(said, None, ["0000:01:00.0"])[1])
+    status, found = diagnosis.diagnose(said, None, ["0000:01:00.0"])
+    cause, cure = diagnosis.cause_and_fix(status, diagnosis.problem(status, found))
+    assert cause == found
     assert cause.endswith(".")
     assert cure.split()[0] in ("Install", "Reboot.", "Look", "Run")
 

@@ -121,7 +121,7 @@ def test_what_a_report_lacks_is_null(tmp_path):
 def test_faults_are_told_apart(tmp_path, output, bus, status):
     found = observe(tmp_path, bus | ({"nvidia-smi.xml": output} if output else {}))
     assert found["status"] == status
-    assert bool(found["warnings"]) == (status != "no_gpu")
+    assert bool(found["problem"]) == (status != "no_gpu")
 
 
 def test_a_gpu_kept_for_a_virtual_machine_is_not_missed(tmp_path):

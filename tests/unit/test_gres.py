@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
-from builders import gpu, topology
+from builders import Planned, gpu, topology
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm import gres
+from plugins.module_utils.slurm import gres, gres_file
 
 
 @pytest.mark.parametrize(
@@ -78,3 +80,11 @@ def test_refusals(listed, message):
 def test_others_files_are_counted_with_their_ranges():
     text = "NodeName=a name=GPU File=/dev/nvidia[0-2,7] # File=/dev/nvidia9\nName=mps File=/dev/nvidia0\n"
     assert list(gres.listed(text)) == [f"/dev/nvidia{minor}" for minor in (0, 1, 2, 7)]
+
+
+@pytest.mark.parametrize("cores", [2, 56])
+def test_the_module_writes_what_the_role_writes(tmp_path, cores):
+    listed, cpus = [gpu(minor, numa_node=0) for minor in range(4)], topology(cores=cores)
+    planned, module = Planned({"shards": 2}, listed, cpus), SimpleNamespace(params={"shards": 2}, check_mode=True)
+    result = gres_file.converge(module, listed, str(tmp_path / "gres.conf"), cpus)
+    assert (result["content"], result["gres"]) == (planned.gres, planned.node["gres"])

@@ -1,7 +1,9 @@
 import pytest
 from ansible.errors import AnsibleFilterError
+from builders import Planned
 
 from plugins.filter.def_mem_per_node import def_mem_per_node
+from plugins.module_utils.slurm import memory
 
 
 @pytest.mark.parametrize(
@@ -33,3 +35,13 @@ def test_shares(arguments, share):
 def test_refusals(arguments, message):
     with pytest.raises(AnsibleFilterError, match=message):
         def_mem_per_node(*arguments)
+
+
+@pytest.mark.parametrize("policy", ["per_gpu", "per_node"])
+@pytest.mark.parametrize(("gpus", "shards"), [(0, 0), (1, 0), (8, 0), (8, 3)])
+def test_the_module_and_the_filter_give_what_the_role_writes(policy, gpus, shards):
+    conf = Planned({"memory_policy": policy, "shards": shards}, gpus).conf
+    written = {f"def_mem_per_{key[9:]}": int(value) for key, value in conf.items() if key.startswith("defmemper")}
+    assert memory.divide(2063917, gpus, None, policy, 112, 2, shards) == written | {"reserved_mib": 32768}
+    if policy == "per_node":
+        assert def_mem_per_node(2063917, gpus, cores=112, shards=shards) == written["def_mem_per_node"]

@@ -1,11 +1,11 @@
 import pytest
 
-from plugins.module_utils import features
 from plugins.module_utils.build import plan as build_plan
 from plugins.module_utils.build import recipe
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.hardware import toolkit
 from plugins.module_utils.mpi import plan, summary, verdict
+from plugins.plugin_utils import site
 
 CUDA = {"home": "/cuda", "version": "13.0", "runtime_dir": "/cuda/lib", "driver_dir": "/stubs", "nvml_dir": "/stubs"}
 PYTHON = {"python": "/v/bin/python", "base": "/usr/bin/python3", "abi": "cpython-312-x86_64-linux-gnu", "headers": True}
@@ -176,4 +176,4 @@ def test_a_proof_is_never_falsely_green(ok, output, phrase):
 
 @pytest.mark.parametrize("asked", [["MPI"], "mpi", "['mpi']"])
 def test_features(asked):
-    assert features.feature_roles(asked) == ["openmpi_cuda"]
+    assert site.feature_roles(asked) == ["openmpi_cuda"]

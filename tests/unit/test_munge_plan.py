@@ -3,14 +3,20 @@ import base64
 import pytest
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.munge import plan
+from plugins.module_utils.munge import key
+from plugins.plugin_utils.munge import plan
 
 KEY, OTHER = bytes(range(100)), b"k" * 32
 
 
+def key_action(current, given, replace):
+    found = current and {"size": len(current), "digest": key.digest(current), "private": True}
+    return plan.key_action("/k", found, given and key.digest(given), replace)
+
+
 def test_base64_as_editors_save_it():
     wrapped = "\ufeff" + base64.encodebytes(KEY).decode().replace("\n", "\r\n")
-    assert plan.given_key(wrapped, None) == KEY
+    assert key.given_key(wrapped, []) == KEY
 
 
 @pytest.mark.parametrize(
@@ -24,7 +30,7 @@ def test_base64_as_editors_save_it():
 )
 def test_a_malformed_key_is_refused_and_not_quoted(text, from_file, message):
     with pytest.raises(Refusal, match=message) as refusal:
-        plan.given_key(text, from_file)
+        key.given_key(text, [] if from_file is None else [from_file])
     assert not text or text not in str(refusal.value)
 
 
@@ -41,10 +47,10 @@ def test_a_malformed_key_is_refused_and_not_quoted(text, from_file, message):
     ],
 )
 def test_which_key_wins(current, given, replace, action):
-    assert plan.key_action("/k", current, given, replace) == action
+    assert key_action(current, given, replace) == action
 
 
 @pytest.mark.parametrize(("current", "given"), [(OTHER, KEY), (b"short", None)])
 def test_a_key_in_use_needs_the_users_word(current, given):
     with pytest.raises(Refusal, match="munge_replace_key=true"):
-        plan.key_action("/k", current, given, False)
+        key_action(current, given, False)

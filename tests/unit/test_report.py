@@ -1,5 +1,6 @@
 from reports import exam, report
 
+from plugins.module_utils import checks
 from plugins.plugin_utils.report import document, terminal
 
 
@@ -20,7 +21,10 @@ def test_without_a_majority_none_is_odd():
 
 
 def test_a_roles_own_proof_joins_the_findings():
-    roles = {"openmpi_cuda": {"proved": ["a"], "unproved": ["b. Do c"]}, "tf_source_build": {"msg": "d\ne"}}
+    roles = {
+        "openmpi_cuda": {"checks": [checks.passed("a"), checks.not_provable("b", "Do c")]},
+        "tf_source_build": {"msg": "d\ne"},
+    }
     host = document.of_host("x", {"result": {"exam": exam()}, "roles": roles, "required": []})
     assert [(each["status"], each["evidence"], each["cure"][:18]) for each in host["findings"][2:]] == [
         ("passed", ["a"], ""),

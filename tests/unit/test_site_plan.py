@@ -1,16 +1,17 @@
 import pytest
 from builders import Planned
 
-from plugins.module_utils import features
 from plugins.module_utils.errors import Refusal
+from plugins.module_utils.hardware import roles as hardware_roles
+from plugins.plugin_utils import site as planner
 
 ALL = ["ofed", "nvidia_driver", "gpudirect"]
 
 
-def site(status="ok", devices=("mlx5_0",), without_driver=(), **variables):
+def site(status="ok", devices=("mlx5_0",), without_driver=(), hardware="auto", install=False, gpu_count=""):
     gpus = {"status": status, "problem": None if status in ("ok", "no_gpu") else "a fault"}
-    given = {"features": [], "hardware": "auto", "install": False, "gpu_count": "", **variables}
-    return features.site(given, gpus, {"devices": devices, "without_driver": without_driver})
+    given = {"gpunode_hardware": hardware, "nvidia_driver_install": install, "slurm_single_node_gpu_count": gpu_count}
+    return planner.plan(hardware_roles.reasons_to_skip(given, gpus, bool(devices or without_driver)), [])
 
 
 @pytest.mark.parametrize(
@@ -32,7 +33,19 @@ def site(status="ok", devices=("mlx5_0",), without_driver=(), **variables):
 def test_the_hardware_chooses_the_roles_and_each_skip_is_said(case, roles):
     found = site(**case)
     assert found["hardware"] == roles
-    assert [line.split()[1].rstrip(",") for line in found["skipped"]] == [role for role in ALL if role not in roles]
+    assert [line.split()[1].rstrip(",") for line in found["notes"]] == [role for role in ALL if role not in roles]
+
+
+@pytest.mark.parametrize(
+    ("features", "tags", "roles"),
+    [
+        ([], ["all"], []),
+        ([], ["slurm", "mpi"], ["openmpi_cuda"]),
+        ("chainermn", ["mpi"], ["chainermn_env", "openmpi_cuda"]),
+    ],
+)
+def test_the_tag_of_a_feature_asks_for_it(features, tags, roles):
+    assert planner.plan({}, features, tags)["features"] == roles
 
 
 def test_an_unknown_role_is_refused():

@@ -4,7 +4,7 @@ import pytest
 from builders import Planned, gpu, on_disk
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm import change, verdict
+from plugins.module_utils.slurm import services, syntax, verdict
 
 RUNNING = {"partitions": ["gpu"], "users": ["ldapuser"], "busy_nodes": ["dgx"]}
 PENDING = {**RUNNING, "busy_nodes": []}
@@ -25,7 +25,8 @@ def changed(variables, queue=RUNNING, **more):
     ],
 )
 def test_only_some_changes_need_no_restart(variables, reloads):
-    assert (change.basis(Planned(variables).text) == change.basis(Planned().text)) == reloads
+    new, old = (services.restart_digest(syntax.parse_lines(Planned(each).text)) for each in (variables, {}))
+    assert (new == old) == reloads
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def test_a_change_that_costs_jobs_is_refused_unless_forced(variables, loss, pend
 
 def test_after_a_killed_run_the_files_that_last_worked_are_what_counts():
     risky = {"partitions": [{"name": "other"}]}
-    state = {"saved_cluster": "gpunode", "queue": RUNNING, "unproved_from": Planned().text}
+    state = {"saved_cluster": "gpunode", "queue": RUNNING, "checkpoint": Planned().text}
     with pytest.raises(Refusal, match="the partition gpu"):
         Planned(risky, files=on_disk(slurm_conf=Planned(risky).text), **state)
 
@@ -85,10 +86,11 @@ def test_the_memory_default_follows_the_schedulable_units():
 
 def test_accounting_stays_when_its_variable_is_forgotten_and_knows_who_has_jobs():
     state = {"files": on_disk(slurm_conf=Planned({"accounting": True}).text), "slurmdbd_conf": "ours", "queue": RUNNING}
-    assert Planned(**state).plan["accounting"]["users"] == ["ldapuser"]
+    kept = Planned(**state).plan
+    assert ("slurmdbd" in kept["daemons"], kept["users"]) == (True, ["ldapuser"])
     ended = Planned({"accounting": False}, **state)
     assert "accountingstoragetype" not in ended.conf
-    assert [each["name"] for each in ended.plan["daemons"] if each["stopped"]] == ["slurmdbd"]
+    assert (ended.plan["daemons"], ended.plan["start"]) == (["slurmctld", "slurmd"], True)
 
 
 @pytest.mark.parametrize(

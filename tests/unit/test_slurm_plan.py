@@ -139,9 +139,11 @@ def test_cores_and_memory_set_aside():
 
 
 def test_memory_that_drifts_changes_nothing_but_a_lost_module_does():
-    files = on_disk(slurm_conf=Planned().text)
-    assert Planned(cpus=topology(memory=2063917 - 900), files=files).text == ""
-    assert "1932845 MiB found" in Planned(cpus=topology(memory=2063917 - 131072), files=files).text
+    first = Planned()
+    for stored in (first.plan["record"], None):
+        state = {"files": on_disk(slurm_conf=first.text), "stored": stored}
+        assert Planned(cpus=topology(memory=2063917 - 900), **state).text == ""
+        assert "1932845 MiB found" in Planned(cpus=topology(memory=2063917 - 131072), **state).text
 
 
 @pytest.mark.parametrize("edit", [lambda text: "ClusterName=lab\n", lambda text: text + "MaxJobCount=9\n"])
@@ -204,6 +206,7 @@ def test_wrong_variables(variables, message):
 @pytest.mark.parametrize(
     ("system", "message"),
     [
+        ({"unknown_system": "Arch Linux"}, "no list of Slurm's packages for Arch Linux"),
         ({"version": "20.11.9"}, "too old"),
         ({"has_second_address": False, "net_admin": False}, "only IPv4 address"),
         ({"saved_cluster": "lab"}, "belongs to the cluster 'lab'"),

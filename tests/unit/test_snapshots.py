@@ -63,8 +63,8 @@ def test_a_host_cannot_write_outside_its_snapshot(tmp_path, texts, links):
 
 
 def test_a_former_snapshot_is_kept_and_a_later_format_refused(tmp_path):
-    for version in (1, 2):
+    for version in (2, 3):
         snapshots.write(tmp_path / "gpu1", {"host.json": json.dumps({"format": version})}, {})
     assert len(list(tmp_path.glob("gpu1*/host.json"))) == 2
-    with pytest.raises(Refusal, match="format 2, of a later release"):
-        snapshots.read(snapshots.find(tmp_path, "localhost"))
+    with pytest.raises(Refusal, match="format 3, of a later release"):
+        snapshots.read(snapshots.find(tmp_path, "localhost"), {})

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from builders import tool_host
 
+from plugins.module_utils import checks
 from plugins.module_utils.build import logs, recipe
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.system.process import Outcome
@@ -151,8 +152,8 @@ def judged(has_gpu=True, **changes):
 
 
 def test_a_host_without_a_gpu_says_what_it_could_not_prove():
-    assert judged(has_gpu=False)["unproved"] == ["a GPU, as this host has none"]
-    assert judged(products={"CPU:0": PRODUCT, "GPU:0": PRODUCT})["unproved"] == []
+    assert judged(has_gpu=False)[1:] == [checks.not_provable("a GPU, as this host has none")]
+    assert [each["status"] for each in judged(products={"CPU:0": PRODUCT, "GPU:0": PRODUCT})] == ["passed"]
 
 
 @pytest.mark.parametrize(

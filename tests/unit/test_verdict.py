@@ -10,14 +10,13 @@ def report(outcomes=("open", "EPERM"), visible="0", **cuda):
 
 
 def test_a_full_pass():
-    findings = verdict.judge_job(report(), "nobody", confined=True)
-    assert (len(findings["proved"]), findings["unproved"]) == (3, [])
+    assert [each["status"] for each in verdict.judge_job(report(), "nobody", confined=True)] == ["passed"] * 3
 
 
 def test_without_libcuda_the_kernel_is_not_called_proved():
-    findings = verdict.judge_job(report(absent="no libcuda"), "nobody", confined=False)
-    assert findings["proved"] == ["srun ran job 7 as nobody with one GPU"]
-    assert "no libcuda" in findings["unproved"][0]
+    job, kernel = verdict.judge_job(report(absent="no libcuda"), "nobody", confined=False)
+    assert (job["status"], job["evidence"]) == ("passed", "srun ran job 7 as nobody with one GPU")
+    assert (kernel["status"], "no libcuda" in kernel["evidence"]) == ("not_provable", True)
 
 
 @pytest.mark.parametrize(

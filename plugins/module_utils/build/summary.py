@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .. import summary
+
 STATES = {
     "built": "built in",
     "unpacked": "installed from the artifact cache in",
@@ -22,11 +24,5 @@ def outcome(name: str, package: Mapping[str, Any]) -> str:
 
 
 def report(built: Mapping[str, Any], proof: Mapping[str, Any], notes: Sequence[str], after: Sequence[str]) -> list[str]:
-    when = "" if proof.get("ran") else " in an earlier run"
-    return [
-        *(outcome(name, each) for name, each in built.items()),
-        *(f"Proved{when}: {line}" for line in proof.get("proved", [])),
-        *(f"Not proved: {line}" for line in proof.get("unproved", [])),
-        *(f"Note: {line}" for line in notes),
-        *(after if "proved" in proof else ["Next: run again without --check; this preview proved nothing"]),
-    ]
+    found = [outcome(name, each) for name, each in built.items()]
+    return summary.lines({"found": found, "notes": list(notes), "next": list(after)}, proof.get("checks"))

@@ -12,6 +12,7 @@ from typing import Any
 from .. import values
 from ..build import machine, settings
 from ..hardware import gpus, toolkit
+from ..hardware.model import Cudnn
 from ..mpi import pythons
 from ..system import process
 from ..toolchain import observe as toolchain
@@ -32,7 +33,7 @@ def find_toolkit(named: object, home: str) -> dict[str, Any] | None:
     return {**toolkit.with_parts(found), "registered": any(os.path.realpath(path) in known for path in cublas)}
 
 
-def find_cudnn(asked: Request, cuda: Mapping[str, Any] | None, home: str) -> dict[str, Any] | None:
+def find_cudnn(asked: Request, cuda: Mapping[str, Any] | None, home: str) -> Cudnn | None:
     usual = [*([cuda["home"]] if cuda else []), "/usr"]
     folders = usual if values.unset(asked.cudnn) else [settings.folder(f"{ROLE}_cudnn", asked.cudnn, "", home)]
     return next(filter(None, map(toolkit.cudnn, folders)), None)

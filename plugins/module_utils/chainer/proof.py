@@ -6,15 +6,15 @@ import socket
 from collections.abc import Mapping
 from typing import Any
 
-from .. import managed
+from .. import checks, managed
+from ..checks import CheckResult
 from ..hardware import gpus
 from ..mpi import launchers
 from ..mpi import proof as mpi_proof
-from ..system import records
 from . import verdict
 
 
-def train(options: Mapping[str, Any]) -> dict[str, Any]:
+def train(options: Mapping[str, Any]) -> list[CheckResult]:
     wanted, built = options["environment"], options["built"]
     mpi, library = mpi_proof.locate(wanted["mpi"], built)
     sites = [f"{built[layer]['path']}/site/" for layer in wanted["layers"]] + [f"{wanted['path']}/lib/"]
@@ -26,20 +26,16 @@ def train(options: Mapping[str, Any]) -> dict[str, Any]:
     starters = launchers.starters(mpi, wanted["mpi"]["slurm_pmix"], options["slurm"], launchers.TRAINING_SECONDS)
     trials = [(name, "auto" if wanted["on_gpu"] else "cpu") for name in starters]
     trials += [("mpiexec", f"{name}:0") for name in dict.fromkeys(["native", wanted["chainerx"]]) if wanted["chainerx"]]
-    proved: list[str] = []
-    unproved, settled = [], True
+    results = []
     for launcher, device in trials:
         try:
             # Two ranks may share one GPU, which NCCL does not allow.
             done = starters[launcher]([*command, f"--device={device}", "--communicator=mpi"])
         except launchers.UnavailableError as error:
-            unproved.append(f"{launcher}; the next run tries again. {error}")
-            settled = False
+            results.append(mpi_proof.unavailable(launcher, error))
             continue
-        passed, left = verdict.judge(f"two ranks under {launcher}", done.ok, done.text, library, sites)
-        proved, unproved = [*proved, *passed], [*unproved, *left]
-        settled = settled and not any("taken" in line for line in left)
-    return {"proved": proved, "unproved": list(dict.fromkeys(unproved)), "settled": settled}
+        results += verdict.judge(f"two ranks under {launcher}", done.ok, done.text, library, sites)
+    return checks.distinct(results)
 
 
 def prove(options: Mapping[str, Any], force: bool) -> dict[str, Any]:
@@ -47,4 +43,5 @@ def prove(options: Mapping[str, Any], force: bool) -> dict[str, Any]:
     paths = [options["built"][layer]["path"] for layer in wanted["layers"]]
     fingerprint = managed.digest([wanted["path"], wanted["data"], wanted["mpi"], paths, gpus.state()])
     name, folder = f"proof-{wanted['layers'][0]}-env-{socket.gethostname()}", f"{wanted['mpi']['prefix']}/var"
-    return records.prove_once(name, fingerprint, force or wanted["force_proof"], lambda: train(options), folder)
+    force = force or wanted["force_proof"]
+    return {"checks": checks.run_once(name, fingerprint, force, lambda: train(options), folder)}

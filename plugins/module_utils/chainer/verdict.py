@@ -6,11 +6,12 @@ import json
 import re
 from collections.abc import Sequence
 
+from .. import checks
+from ..checks import CheckResult
 from ..errors import Fault, Refusal
 
 
-def judge(what: str, ok: bool, output: str, library: str, sites: Sequence[str]) -> tuple[list[str], list[str]]:
-    """What was proved, and what was not."""
+def judge(what: str, ok: bool, output: str, library: str, sites: Sequence[str]) -> list[CheckResult]:
     reports = [json.loads(found) for found in re.findall(r"result (\{.*\})", output)]
     if not ok or sorted((each["rank"], each["size"]) for each in reports) != [(0, 2), (1, 2)]:
         raise Fault(f"Training with {what} failed.", "Remove the cause that it names, and run again.", output[-4000:])
@@ -31,4 +32,6 @@ def judge(what: str, ok: bool, output: str, library: str, sites: Sequence[str]) 
         f"{first['last_loss']:.2f}, the weights are equal, and known gradients were averaged rightly by "
         + " and ".join(first["checked"])
     )
-    return [line], [f"training on a GPU, as {first['no_gpu']}"] if first["no_gpu"] else []
+    reason = first["no_gpu"]
+    on_cpu = [checks.not_provable(f"training on a GPU, as {reason}", retry="taken" in reason)] if reason else []
+    return [checks.passed(line), *on_cpu]

@@ -48,7 +48,7 @@ def install(version: str | None, host: Host) -> list[Step]:
 def start(host: Host) -> list[Step]:
     found = []
     if host["nvswitch"] == "adapter":
-        found += steps.files({AT_BOOT: managed.seal(["ib_umad"])}, host)
+        found += steps.files({AT_BOOT: managed.with_header(["ib_umad"])}, host)
         cure = "The fabric manager needs it. On Ubuntu, install linux-modules-extra for the running kernel."
         found += modules.load([] if "ib_umad" in host["loaded"] else ["ib_umad"], cure, host)
     return [*found, *steps.service(UNIT, host)] if host["nvswitch"] else []

@@ -38,7 +38,7 @@ def repository(asked: Request, host: Host, system: Mapping[str, Any], for_driver
     if for_driver:
         return [*steps.files({}, host, obsolete=[LOW_PRIORITY]), *adding]
     pinned = adding and not ours and host["manager"] == "apt"
-    return [*(steps.files({LOW_PRIORITY: managed.seal(PIN)}, host) if pinned else []), *adding]
+    return [*(steps.files({LOW_PRIORITY: managed.with_header(PIN)}, host) if pinned else []), *adding]
 
 
 def branch_lock(chosen: Choice, host: Host) -> list[Step]:

@@ -6,13 +6,14 @@ import glob
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from .. import versions
 from ..build import machine
 from ..hardware import gpus, pci, toolkit
+from ..hardware.model import GpuInfo
 from ..provision import observe as shared
 from ..system import files, kernel, packages, process
 from . import extras, fabric, install, plan
@@ -65,16 +66,16 @@ def stale_initramfs(releases: list[str]) -> list[str]:
     return [release for release, path in images if os.path.exists(path) and os.path.getmtime(path) < since]
 
 
-def observe(options: Mapping[str, Any]) -> dict[str, Any]:
+def observe(seen: GpuInfo, done: Sequence[str]) -> dict[str, Any]:
     paths = (plan.NO_NOUVEAU, fabric.AT_BOOT, *install.PATHS)
-    host = shared.observe(PACKAGES, OFFERS, options["done"], paths, (plan.PERSISTENCE, fabric.UNIT))
+    host = shared.observe(PACKAGES, OFFERS, done, paths, (plan.PERSISTENCE, fabric.UNIT))
     releases = [each["release"] for each in host["kernels"]]
     built = {release: kernel.modinfo(kernel.module_file(release, MODULE), "version") for release in releases}
     dracut, classic = (shutil.which(tool, path=process.SYSTEM_PATH) for tool in ("dracut", "update-initramfs"))
     cuda, switch = toolkit.find(None, machine.search_path()), None if host["container"] else nvswitch()
     return {
         **host,
-        "gpus": gpus.observe(None, options["timeout"]),
+        "gpus": seen,
         "cards": [] if host["container"] else [card(address) for address in gpus.gpus_on_bus(Path("/"))],
         "nvswitch": switch,
         "fabric": fabric_version() if switch else None,

@@ -107,7 +107,7 @@ class Planner:
         return [*found, *persistence, *fabric.start(host)]
 
     def foreseen(self) -> list[Step]:
-        blacklist = managed.seal(f"blacklist {name}" for name in RIVALS)
+        blacklist = managed.with_header(f"blacklist {name}" for name in RIVALS)
         software = self.software()
         return [
             *(steps.refresh() if software else []),
@@ -144,7 +144,7 @@ def plan(variables: Mapping[str, Any], host: Host, systems: Mapping[str, Any], d
     planner = Planner(variables, host, steps.for_system(systems, host))
     secure_boot = [modules.SECURE_BOOT] if host["secure_boot"] and planner.status == "no_driver" else []
     if planner.status == "no_driver" and not planner.managed:
-        cause = diagnosis.cause_and_cure(gpus["problem"])[0]
+        cause = diagnosis.cause_and_fix(gpus["status"], gpus["problem"])[0]
         raise Refusal(" ".join([f"{cause} Set {ALLOW} to let this run install a driver.", *secure_boot]))
     scheduled = steps.schedule(planner.foreseen(), done)
     return {

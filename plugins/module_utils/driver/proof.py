@@ -5,27 +5,26 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from .. import checks
+from ..checks import CheckResult
 from ..errors import Fault
 from ..hardware import cuda, probe
-from ..system import host, isolated, records
+from ..system import isolated
 
-RECORD = "proof-driver"
 SECONDS = 180
 
 
-def run_kernel() -> dict[str, Any]:
+def run_kernel() -> list[CheckResult]:
     # The site may keep its GPUs for the members of a group.
     for user in ("nobody", "root"):
         found = isolated.call(probe.try_cuda, user, SECONDS)
         if "error" not in found:
             break
     if "device" in found:
-        line = f"{user} ran a CUDA kernel on {found['device']}, with correct results"
-        return {"proved": [line], "unproved": [], "settled": True}
+        return [checks.passed(f"the user {user} ran a CUDA kernel on {found['device']}, with correct results")]
     if "absent" in found or cuda.OCCUPIED.search(found["error"]):
-        cure = "Install the driver's CUDA library" if "absent" in found else "The next run tries again"
-        line = f"a CUDA kernel ({found.get('absent') or found['error']}). {cure}"
-        return {"proved": [], "unproved": [line], "settled": False}
+        fix = "Install the driver's CUDA library" if "absent" in found else "The next run tries again"
+        return [checks.not_provable(f"a CUDA kernel ({found.get('absent') or found['error']})", fix, retry=True)]
     raise Fault(
         f"The driver lists its GPUs, but cannot run a CUDA kernel: {found['error']}.",
         "Look for NVRM lines in dmesg. "
@@ -33,8 +32,5 @@ def run_kernel() -> dict[str, Any]:
     )
 
 
-def prove(wanted: Mapping[str, Any], force: bool) -> dict[str, Any]:
-    host.require_root()
-    if not wanted["gpus"]:
-        return {"ran": True, "proved": [], "unproved": ["a CUDA kernel, as the host has no GPU"]}
-    return records.prove_once(RECORD, wanted["fingerprint"], force or wanted["force"], run_kernel)
+def check(wanted: Mapping[str, Any]) -> list[CheckResult]:
+    return run_kernel() if wanted["gpus"] else [checks.not_provable("a CUDA kernel, as the host has no GPU")]

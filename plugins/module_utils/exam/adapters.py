@@ -7,6 +7,8 @@ from typing import Any
 
 from ..gpudirect import findings as bus_faults
 from ..gpudirect import observe, plan, proof
+from ..hardware.model import GpuInfo
+from ..hardware.roles import CHECK_RECORDS
 from ..rdma import proof as rdma
 from ..system import host, records
 from . import findings
@@ -20,26 +22,26 @@ def transfers(seen: Mapping[str, Any], asked: Mapping[str, Any]) -> list[Finding
         cause = f"The card at {', '.join(seen['without_driver'])} has no RDMA device."
         found += not_provable("rdma.transfer", cause, "If it is meant for RDMA, run site.yml, which loads its modules.")
     if rdma.ports():
-        found += findings.proved("rdma.transfer", lambda: rdma.transfers(container))
+        found += findings.run("rdma.transfer", lambda: rdma.transfers(container))
     if findings.has_failed(found):
-        records.forget(rdma.RECORD)
+        records.forget(CHECK_RECORDS["ofed"])
     return found
 
 
-def gpudirect(asked: Mapping[str, Any]) -> list[Finding]:
+def gpudirect(gpus: GpuInfo, asked: Mapping[str, Any]) -> list[Finding]:
     """By the method that the role would choose, if its module is loaded."""
-    seen = observe.observe({"done": [], "timeout": asked["timeout"], "prefix": asked["prefix"]})
+    seen = observe.observe(gpus, asked["timeout"], asked["prefix"], [])
     harms = bus_faults.against_peers(seen)
     found = [each for harm in harms for each in failed("gpudirect.bus", *harm.split(". ", 1))]
     others = [line for line in bus_faults.on_the_bus(seen) if line not in harms]
     found = found or passed("gpudirect.bus", "Neither ACS nor the IOMMU is in the way", *others)
     wanted = plan.plan({"method": asked["gpudirect_method"]}, seen, [])["proof"]
     if wanted["method"] == "peermem" and "nvidia_peermem" not in seen["loaded"]:
-        cure = "Run site.yml, or: modprobe nvidia-peermem"
-        return found + failed("gpudirect.transfer", f"nvidia-peermem is not loaded, and {wanted['reason']}.", cure)
+        fix = "Run site.yml, or: modprobe nvidia-peermem"
+        return found + failed("gpudirect.transfer", f"nvidia-peermem is not loaded, and {wanted['reason']}.", fix)
     if seen["gdrcopy"]["library"] and "gdrdrv" in seen["loaded"]:
         wanted["gdrcopy"] = {"library": seen["gdrcopy"]["library"], "uuid": seen["gpus"][0]["uuid"]}
-    found += findings.proved("gpudirect.transfer", lambda: proof.attempt(wanted))
+    found += findings.run("gpudirect.transfer", lambda: proof.check(wanted))
     if findings.has_failed(found):
-        records.forget(proof.RECORD)
+        records.forget(CHECK_RECORDS["gpudirect"])
     return found

@@ -1,14 +1,14 @@
-"""Hold Slurm's files against the hardware as it is today. `ours` says that site.yml wrote them."""
+"""Compare Slurm's files with the hardware as it is today. `ours` says that site.yml wrote them."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
 
+from ..hardware.model import Gpu, GpuInfo, Topology
 from ..hardware.topology import cpu_set
-from ..slurm import confinement, gres, memory, syntax
-from ..slurm.layout import Layout
+from ..slurm import config, confinement, gres, memory, syntax
+from ..slurm.config import Config
 from ..values import plural
 from .findings import Finding, failed, not_provable, passed
 
@@ -16,12 +16,12 @@ from .findings import Finding, failed, not_provable, passed
 MODEL = re.compile(r"(?<![a-z0-9])[abhklmptv]\d{1,3}(?!\d)|(?<!\d)\d{4}(?!\d)")
 
 
-def cure(ours: bool, by_hand: str) -> str:
+def advice(ours: bool, by_hand: str) -> str:
     """A file of ours that was edited is no longer ours."""
     return "Run site.yml again, with no variable that overrides this." if ours else by_hand
 
 
-def misfits(line: Mapping[str, str], gpu: Mapping[str, Any], cores: str | None) -> Iterator[str]:
+def misfits(line: Mapping[str, str], gpu: Gpu, cores: str | None) -> Iterator[str]:
     name = re.sub(r"[^a-z0-9]", "", (gpu["name"] or "").lower())
     if name and any(model not in name for model in MODEL.findall(line.get("type", "").lower())):
         yield f"gres.conf gives /dev/nvidia{gpu['minor']} the type {line['type']}, and it is {gpu['name']}."
@@ -29,10 +29,10 @@ def misfits(line: Mapping[str, str], gpu: Mapping[str, Any], cores: str | None) 
         yield f"gres.conf ties /dev/nvidia{gpu['minor']} to the cores {line['cores']}, and its socket has {cores}."
 
 
-def gpus(place: Layout, text: str, seen: Mapping[str, Any], topology: Mapping[str, Any], ours: bool) -> list[Finding]:
+def gpus(place: Config, text: str, seen: GpuInfo, topology: Topology, ours: bool) -> list[Finding]:
     listed, counted = gres.listed(text, place.node), gres.counted(place.nodes[place.node])
     if seen["problem"] and not seen["gpus"]:
-        return not_provable("slurm.gres", "The driver lists no GPU to compare with.", "Mend the driver first.")
+        return not_provable("slurm.gres", "The driver lists no GPU to compare with.", "Repair the driver first.")
     answering = [gpu for gpu in seen["gpus"] if gpu["minor"] is not None]
     present = {device.file: device for device in gres.devices(answering, topology)}
     detects = any(line.get("autodetect", "off").lower() != "off" for line in syntax.parse_lines(text))
@@ -57,13 +57,13 @@ def gpus(place: Layout, text: str, seen: Mapping[str, Any], topology: Mapping[st
     )
     wanted = f"Gres={gres.node_gres(list(present.values()))}" if present else "no Gres"
     by_hand = f"Give the node {wanted} in slurm.conf and these lines in gres.conf, and restart both daemons."
-    lines = "" if ours else gres.render(answering, topology if numbered_alike else {}).partition("\n")[2]
-    return failed("slurm.gres", faults, cure(ours, by_hand) + fewer, lines)
+    lines = "" if ours else gres.render(answering, topology if numbered_alike else None).partition("\n")[2]
+    return failed("slurm.gres", faults, advice(ours, by_hand) + fewer, lines)
 
 
-def real_memory(place: Layout, topology: Mapping[str, Any], ours: bool) -> list[Finding]:
+def real_memory(place: Config, topology: Topology, ours: bool) -> list[Finding]:
     stated = int(place.nodes[place.node].get("realmemory", 1))
-    present = topology["memory_limit_mib"] or topology["memory_mib"]
+    present = topology["memory_limit_mib"] or topology["memory_mib"] or 0
     if 1 < stated <= present:
         return passed("slurm.memory", f"RealMemory is {stated} MiB of the host's {present}")
     if stated <= 1 and not schedules_memory(place):
@@ -73,17 +73,17 @@ def real_memory(place: Layout, topology: Mapping[str, Any], ours: bool) -> list[
     return failed(
         "slurm.memory",
         f"RealMemory is {stated} MiB, and the host has {present}. {harm}.",
-        cure(ours, f"Set RealMemory={fitting} in slurm.conf, restart both daemons, and resume the node."),
+        advice(ours, f"Set RealMemory={fitting} in slurm.conf, restart both daemons, and resume the node."),
     )
 
 
-def schedules_memory(place: Layout) -> bool:
+def schedules_memory(place: Config) -> bool:
     """From 23.11, a slurm.conf that says nothing does."""
     whole_nodes = "linear" in place.settings.get("selecttype", "")
     return not whole_nodes and "memory" in place.settings.get("selecttypeparameters", "memory").lower()
 
 
-def memory_default(place: Layout, ours: bool) -> list[Finding]:
+def memory_default(place: Config, ours: bool) -> list[Finding]:
     if not schedules_memory(place):
         return passed("slurm.memory_default", "Slurm does not share out memory here, so no job is kept waiting for it")
 
@@ -102,20 +102,19 @@ def memory_default(place: Layout, ours: bool) -> list[Finding]:
     return failed(
         "slurm.memory_default",
         f"In {', '.join(lacking)}, a {kind} that names no --mem takes all memory, and the other jobs wait.",
-        cure(ours, f"Set DefMemPerNode={share} in slurm.conf, and run: scontrol reconfigure"),
+        advice(ours, f"Set DefMemPerNode={share} in slurm.conf, and run: scontrol reconfigure"),
     )
 
 
-def devices(place: Layout, cgroup_conf: str, obstacle: str | None, ours: bool) -> list[Finding]:
+def devices(place: Config, cgroup_conf: str, obstacle: confinement.Obstacle | None, ours: bool) -> list[Finding]:
     if not gres.counted(place.nodes[place.node]):
         return []
-    if confinement.confines_devices(place.settings, syntax.parse(cgroup_conf)):
+    if confinement.confines_devices(place.settings, config.settings(syntax.parse_lines(cgroup_conf))):
         return passed("slurm.confinement", "TaskPlugin has task/cgroup, and cgroup.conf constrains devices")
     if obstacle:
-        cause, _stop, remedy = obstacle.partition(". ")
-        return not_provable("slurm.confinement", f"Jobs cannot be confined here, as {cause}.", remedy)
+        return not_provable("slurm.confinement", f"Jobs cannot be confined here, as {obstacle.cause}.", obstacle.fix)
     by_hand = (
         "Set ProctrackType=proctrack/cgroup and TaskPlugin=task/cgroup in slurm.conf and ConstrainDevices=yes in "
         "cgroup.conf, and restart both daemons while no job runs."
     )
-    return failed("slurm.confinement", "A job can open every GPU, whichever it was given.", cure(ours, by_hand))
+    return failed("slurm.confinement", "A job can open every GPU, whichever it was given.", advice(ours, by_hand))

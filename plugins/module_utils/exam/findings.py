@@ -1,15 +1,26 @@
-"""What an examination says of one thing: passed, failed or not provable here, with evidence and cure."""
+"""The findings of the health check: the results of one kind of check, in the report's format."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Dict
+from collections.abc import Callable, Sequence
+from typing import Final, TypedDict
 
+from ..checks import CheckResult, Status
 from ..errors import Fault, Refusal
 
-Finding = Dict[str, Any]
-PASSED, FAILED, NOT_PROVABLE = "passed", "failed", "not_provable"
+
+class Finding(TypedDict):
+    check: str
+    title: str
+    status: Status
+    evidence: list[str]
+    cure: str  # the fix, under the name that report.json was released with
+    output: str
+
+
+PASSED: Final = "passed"
+FAILED: Final = "failed"
+NOT_PROVABLE: Final = "not_provable"
 # The names are part of the report's format.
 CHECKS = {
     "host.examined": "The host can be examined",
@@ -35,13 +46,13 @@ CHECKS = {
 }
 
 
-def finding(check: str, status: str, evidence: Sequence[str], cure: str = "", output: str = "") -> Finding:
+def finding(check: str, status: Status, evidence: Sequence[str], fix: str = "", output: str = "") -> Finding:
     return {
         "check": check,
         "title": CHECKS[check],
         "status": status,
         "evidence": list(evidence),
-        "cure": cure,
+        "cure": fix,
         "output": output,
     }
 
@@ -50,42 +61,42 @@ def passed(check: str, *evidence: str) -> list[Finding]:
     return [finding(check, PASSED, evidence)]
 
 
-def failed(check: str, evidence: str | Sequence[str], cure: str, output: str = "") -> list[Finding]:
-    return [finding(check, FAILED, [evidence] if isinstance(evidence, str) else evidence, cure, output)]
+def failed(check: str, evidence: str | Sequence[str], fix: str, output: str = "") -> list[Finding]:
+    return [finding(check, FAILED, [evidence] if isinstance(evidence, str) else evidence, fix, output)]
 
 
-def not_provable(check: str, evidence: str, cure: str = "") -> list[Finding]:
-    return [finding(check, NOT_PROVABLE, [evidence], cure)]
+def not_provable(check: str, evidence: str, fix: str = "") -> list[Finding]:
+    return [finding(check, NOT_PROVABLE, [evidence], fix)]
 
 
-def of_proof(check: str, proof: Mapping[str, Any]) -> list[Finding]:
-    """What a role's proof returned. Where a line of `unproved` has a second sentence, that is its cure."""
-    found = passed(check, *proof["proved"]) if proof["proved"] else []
-    for line in proof.get("unproved", []):
-        what, cure = [*re.split(r"\. (?=[A-Z])", line, maxsplit=1), ""][:2]
-        found += not_provable(check, f"Not tried: {what}", cure)
+def of_results(check: str, results: Sequence[CheckResult]) -> list[Finding]:
+    evidence = [result["evidence"] for result in results if result["status"] == PASSED]
+    found = passed(check, *evidence) if evidence else []
+    for result in (result for result in results if result["status"] != PASSED):
+        prefix = "Not tried: " if result["status"] == NOT_PROVABLE else ""
+        found.append(finding(check, result["status"], [prefix + result["evidence"]], result["fix"], result["output"]))
     return found
 
 
-def of_message(check: str, message: str, cure: str) -> list[Finding]:
+def of_message(check: str, message: str, fix: str) -> list[Finding]:
     cause, _break, output = message.partition("\n")
-    return failed(check, cause, cure, output)
+    return failed(check, cause, fix, output)
 
 
-def guarded(check: str, work: Callable[[], list[Finding]], cure: str = "Remove that cause.") -> list[Finding]:
-    """One check's trouble does not end the others. `cure` serves a failure that brings none apart."""
+def guarded(check: str, work: Callable[[], list[Finding]], fix: str = "Remove that cause.") -> list[Finding]:
+    """One check's trouble does not end the others. `fix` serves a failure that brings none apart."""
     try:
         return work()
     except Fault as fault:
-        return failed(check, fault.cause, fault.cure, fault.output)
+        return of_results(check, [fault.result])
     except (Refusal, OSError) as error:
-        return of_message(check, str(error), cure)
+        return of_message(check, str(error), fix)
     except (ValueError, LookupError) as error:
         return failed(check, f"What the host said could not be read: {error!r}", "Report this, with a snapshot.")
 
 
-def proved(check: str, proof: Callable[[], Mapping[str, Any]], cure: str = "Remove that cause.") -> list[Finding]:
-    return guarded(check, lambda: of_proof(check, proof()), cure)
+def run(check: str, work: Callable[[], list[CheckResult]], fix: str = "Remove that cause.") -> list[Finding]:
+    return guarded(check, lambda: of_results(check, work()), fix)
 
 
 def has_failed(found: Sequence[Finding]) -> bool:
@@ -98,7 +109,7 @@ def with_required(found: Sequence[Finding], names: Sequence[str]) -> list[Findin
     def covers(name: str, check: str) -> bool:
         return name in (check, check.partition(".")[0])
 
-    result = [
+    result: list[Finding] = [
         {**each, "status": FAILED, "cure": each["cure"] or "Make it provable, or take it out of host_report_require."}
         if each["status"] == NOT_PROVABLE and any(covers(name, each["check"]) for name in names)
         else each
@@ -106,6 +117,6 @@ def with_required(found: Sequence[Finding], names: Sequence[str]) -> list[Findin
     ]
     for name in (name for name in names if not any(covers(name, each["check"]) for each in found)):
         first = next(check for check in CHECKS if covers(name, check))
-        cure = "Set it up, or take it out of host_report_require."
-        result += failed(first, f"{name} is required, and the host has nothing that it applies to.", cure)
+        fix = "Set it up, or take it out of host_report_require."
+        result += failed(first, f"{name} is required, and the host has nothing that it applies to.", fix)
     return result

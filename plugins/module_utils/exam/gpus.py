@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ..driver import fabric, observe, proof
-from ..hardware import bandwidth, cuda, diagnosis, gpus, links
+from ..hardware import bandwidth, cuda, diagnosis, gpus, links, roles
 from ..system import host, isolated, records
 from ..values import plural
 from . import findings, speeds
@@ -33,11 +33,11 @@ def with_links(seen: Mapping[str, Any], seconds: int) -> dict[str, Any]:
 
 def driver(seen: Mapping[str, Any], accepted: int | None) -> list[Finding]:
     if seen["problem"]:
-        cause, cure = diagnosis.cause_and_cure(seen["problem"])
+        cause, fix = diagnosis.cause_and_fix(seen["status"], seen["problem"])
         if accepted is not None and accepted <= len(seen["gpus"]):
-            return not_provable("gpu.driver", f"{cause} slurm_single_node_gpu_count={accepted} allows for that.", cure)
+            return not_provable("gpu.driver", f"{cause} slurm_single_node_gpu_count={accepted} allows for that.", fix)
         by_us = " site.yml does that with -e nvidia_driver_install=true." * (seen["status"] == "no_driver")
-        return failed("gpu.driver", cause, cure + by_us)
+        return failed("gpu.driver", cause, fix + by_us)
     if not seen["gpus"]:
         return not_provable("gpu.driver", "The host has no NVIDIA GPU.")
     return passed("gpu.driver", f"Driver {seen['driver_version']} runs {plural(len(seen['gpus']), 'GPU')}")
@@ -53,8 +53,8 @@ def fabric_manager(version: str) -> list[Finding]:
     otherwise = (
         "site.yml does that with -e nvidia_driver_install=true." if switch else "Without an NVSwitch, remove it."
     )
-    cure = f"Install nvidia-fabricmanager {version}, and restart it. {otherwise}"
-    return failed("gpu.fabric", f"{cause}, and the driver is {version}.", cure)
+    fix = f"Install nvidia-fabricmanager {version}, and restart it. {otherwise}"
+    return failed("gpu.fabric", f"{cause}, and the driver is {version}.", fix)
 
 
 def measure(seen: Mapping[str, Any]) -> tuple[list[dict[str, Any]], list[Finding]]:
@@ -67,8 +67,8 @@ def measure(seen: Mapping[str, Any]) -> tuple[list[dict[str, Any]], list[Finding
         if "error" in answer and cuda.OCCUPIED.search(answer["error"]):
             found.extend(not_provable(speeds.CHECK, f"{what}: {answer['error']}", "Run again while it is idle."))
         elif "error" in answer:
-            cure = "Look for Xid lines in dmesg, and reboot; if it recurs, have the card replaced."
-            found.extend(failed(speeds.CHECK, f"{what}: {answer['error']}", cure))
+            fix = "Look for Xid lines in dmesg, and reboot; if it recurs, have the card replaced."
+            found.extend(failed(speeds.CHECK, f"{what}: {answer['error']}", fix))
         return list(answer.get("rates", []))
 
     free = {gpu["index"]: gpu for gpu in seen["gpus"] if not (gpu["pcie"]["busy"] or gpu["mig"]["enabled"])}
@@ -88,8 +88,8 @@ def examine(seen: Mapping[str, Any], asked: Mapping[str, Any]) -> tuple[list[dic
     found = driver(seen, asked["gpu_count"])
     if seen["status"] != "ok":
         return [], found
-    kernel = findings.proved("gpu.kernel", proof.run_kernel)
+    kernel = findings.run("gpu.kernel", proof.run_kernel)
     if findings.has_failed(kernel):
-        records.forget(proof.RECORD)
+        records.forget(roles.CHECK_RECORDS["nvidia_driver"])
     rates, copies = measure(seen) if asked["bandwidth"] and kernel[0]["status"] == findings.PASSED else ([], [])
     return rates, [*found, *fabric_manager(seen["driver_version"]), *kernel, *copies]

@@ -1,4 +1,4 @@
-"""Examine a host: describe it, run every proof that applies, and look for drift. No configuration changes."""
+"""Examine a host: describe it, run every check that applies, and look for drift. No configuration changes."""
 
 from __future__ import annotations
 
@@ -21,13 +21,14 @@ def examine(asked: Mapping[str, Any], sources: Mapping[str, str]) -> dict[str, A
     host.require_root()
     seconds, wanted = asked["timeout"], asked["hardware"]
     install = slurm.Found(asked["slurm_prefix"], asked["slurm_config_dir"])
-    seen, topology = gpus.with_links(gpu_info.observe(None, seconds), seconds), cpu_info.observe()
+    listed, topology = gpu_info.observe_live(seconds), cpu_info.observe()
+    seen = gpus.with_links(listed, seconds)
     rdma = rdma_info.observe(None, seen["gpus"])
     rates, found = gpus.examine(seen, asked) if "nvidia_driver" in wanted else ([], [])
-    of_slurm = findings.guarded("slurm.daemons", lambda: slurm.examine(install, asked, seen, topology))
+    of_slurm = findings.guarded("slurm.daemons", lambda: slurm.examine(install, asked, listed, topology))
     found += [*of_slurm, *(adapters.transfers(rdma, asked) if "ofed" in wanted else [])]
     if rdma["pairs"] and seen["status"] == "ok" and "gpudirect" in wanted:
-        found += findings.guarded("gpudirect.transfer", lambda: adapters.gpudirect(asked))
+        found += findings.guarded("gpudirect.transfer", lambda: adapters.gpudirect(listed, asked))
     works = {each["check"] for each in of_slurm if each["status"] == findings.PASSED}
     found += findings.guarded(
         "host.examined",

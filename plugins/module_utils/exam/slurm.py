@@ -12,11 +12,14 @@ from typing import Any
 
 from .. import managed, values
 from ..build import machine
-from ..munge import proof as munge
-from ..slurm import confinement, layout, paths, proof
+from ..hardware.model import GpuInfo, Topology
+from ..munge import check as munge
+from ..slurm import confinement, paths
+from ..slurm.check import RECORD, Checker
+from ..slurm.config import Config
 from ..slurm.install import Install
-from ..slurm.settings import ROLE
-from ..system import files, host, records
+from ..slurm.paths import ROLE
+from ..system import files, records
 from . import drift, findings
 from .findings import Finding, guarded, not_provable, passed
 
@@ -44,42 +47,37 @@ class Found(Install):
         self.locate(root, values.optional_path(f"{ROLE}_config_dir", config_dir) or present)
 
 
-def work(slurm: Install, place: layout.Layout, asked: Mapping[str, Any]) -> list[Finding]:
+def work(slurm: Install, place: Config, asked: Mapping[str, Any]) -> list[Finding]:
     """Each needs the one before it, and a fault is named once."""
     found = []
     if asked["munge"] and place.settings.get("authtype", "auth/munge") == "auth/munge":
         prefix = prefix_of("unmunge") if values.unset(asked["munge_prefix"]) else asked["munge_prefix"]
-        found += findings.proved("slurm.munge", lambda: munge.prove(prefix))
+        found += findings.run("slurm.munge", lambda: munge.check(prefix))
 
     def daemons() -> list[Finding]:
-        prover = proof.Proof(slurm)
-        prover.check_daemons()
-        prover.await_node(False)
-        return passed("slurm.daemons", f"{' and '.join(place.duties)} of Slurm {slurm.version()} answered")
+        checker = Checker(slurm)
+        checker.check_daemons()
+        checker.await_node(may_resume=False)
+        return passed("slurm.daemons", f"{' and '.join(place.daemons)} of Slurm {slurm.version()} answered")
 
-    def job() -> Mapping[str, Any]:
-        return proof.Proof(slurm).run_job() or {"proved": [], "unproved": ["a job, as others fill the node"]}
+    def job() -> list[Finding]:
+        return findings.of_results("slurm.job", Checker(slurm).run_job())
 
-    trials = {
-        "slurm.daemons": daemons,
-        **({"slurm.job": lambda: findings.of_proof("slurm.job", job())} if place.node else {}),
-    }
+    trials = {"slurm.daemons": daemons, **({"slurm.job": job} if place.node else {})}
     for check, trial in trials.items():
         blocked = [each["check"] for each in found if each["status"] == findings.FAILED]
         found += not_provable(check, f"Not tried, as {blocked[0]} failed.") if blocked else guarded(check, trial)
     if findings.has_failed(found):
-        records.forget(proof.RECORD)
+        records.forget(RECORD)
     return found
 
 
-def drifts(slurm: Install, place: layout.Layout, gpus: Mapping[str, Any], topology: Mapping[str, Any]) -> list[Finding]:
+def drifts(slurm: Install, place: Config, gpus: GpuInfo, topology: Topology) -> list[Finding]:
     texts = {name: slurm.read(name) for name in ("slurm.conf", "gres.conf", "cgroup.conf")}
-    ours = all(map(managed.is_ours, texts.values()))
+    ours = all(managed.is_ours(files.read(f"{slurm.config_dir}/{name}") or "") for name in texts)
 
     def devices() -> list[Finding]:
-        system = {"systemd": host.has_systemd(), "cgroup_version": host.cgroup_version()}
-        obstacle = confinement.obstacle({**system, "version": slurm.version(), "plugins": slurm.plugins()})
-        return drift.devices(place, texts["cgroup.conf"], obstacle, ours)
+        return drift.devices(place, texts["cgroup.conf"], confinement.obstacle(slurm.capabilities()), ours)
 
     return [
         *guarded("slurm.gres", lambda: drift.gpus(place, texts["gres.conf"], gpus, topology, ours)),
@@ -89,17 +87,15 @@ def drifts(slurm: Install, place: layout.Layout, gpus: Mapping[str, Any], topolo
     ]
 
 
-def examine(
-    slurm: Install, asked: Mapping[str, Any], gpus: Mapping[str, Any], topology: Mapping[str, Any]
-) -> list[Finding]:
-    place = layout.read(slurm.read("slurm.conf"), socket.gethostname())
+def examine(slurm: Install, asked: Mapping[str, Any], gpus: GpuInfo, topology: Topology) -> list[Finding]:
+    place = slurm.config()
     if not (slurm.daemon or place.nodes):
-        cure = f"Run site.yml; or name the Slurm that is there in {ROLE}_prefix."
-        return not_provable("slurm.job", "The host has no Slurm.", cure)
+        fix = f"Run site.yml; or name the Slurm that is there in {ROLE}_prefix."
+        return not_provable("slurm.job", "The host has no Slurm.", fix)
     if not place.nodes:
-        cure = f"Run site.yml; or name the folder of slurm.conf in {ROLE}_config_dir."
-        return findings.failed("slurm.daemons", f"No Slurm is set up in {slurm.config_dir}.", cure)
-    if not place.duties:
+        fix = f"Run site.yml; or name the folder of slurm.conf in {ROLE}_config_dir."
+        return findings.failed("slurm.daemons", f"No Slurm is set up in {slurm.config_dir}.", fix)
+    if not place.daemons:
         cause = f"{socket.gethostname()} is neither a node nor a controller in {slurm.config_dir}/slurm.conf."
         report = findings.failed if "slurmd" not in slurm.absent and gpus["gpus"] else not_provable
         return report("slurm.daemons", cause, "If it should run jobs, give it a NodeName line.")

@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from .. import checks as check_results
 from ..build import machine, settings
 from ..chainer import environment as chainer_env
 from ..chainer import proof as chainer
@@ -68,14 +69,14 @@ class Software:
         if "No module named 'mpi4py'" in said.stderr:
             return []
         loaded = re.search(r"^library (.*)", said.stdout, re.MULTILINE)
-        cure = f"Run playbooks/mpi.yml with openmpi_cuda_pythons={python}."
+        fix = f"Run playbooks/mpi.yml with openmpi_cuda_pythons={python}."
         if not loaded:
-            return failed("mpi.mpi4py", f"mpi4py of {python} does not load.", cure, said.text[-2000:])
+            return failed("mpi.mpi4py", f"mpi4py of {python} does not load.", fix, said.text[-2000:])
         if not self.mpi:
             return not_provable("mpi.mpi4py", f"{python} loads {loaded[1]}, and no Open MPI is there to compare with.")
         if self.library not in loaded[1].split():
             cause = f"mpi4py of {python} loads {loaded[1]}, and the host's MPI is {self.library}."
-            return failed("mpi.mpi4py", cause, f"{cure} If that is meant, list the others in host_report_pythons.")
+            return failed("mpi.mpi4py", cause, f"{fix} If that is meant, list the others in host_report_pythons.")
         self.bound.append(python)
         return passed("mpi.mpi4py", f"{python} loads {self.library}")
 
@@ -84,16 +85,14 @@ class Software:
             return not_provable("mpi.exchange", "The host has no C compiler for the proof.", "Install gcc.")
         with scratch() as folder:
             commands = mpi_proof.programs(mpi["path"], self.bound, self.sources, folder, mpi["cuda"])
-            proof = mpi_proof.exchange(launchers.starters(mpi["path"], self.pmix, self.slurm), commands, self.library)
-        if not mpi["cuda"]:
-            built = f"GPU buffers, as the Open MPI in {mpi['path']} was built without CUDA. Run playbooks/mpi.yml"
-            proof["unproved"] = [line for line in proof["unproved"] if not line.startswith("GPU")] + [
-                built
-            ] * self.has_gpu
-        proof["unproved"] += [mpi_proof.NO_PMIX] * (self.pmix is False)
-        return findings.of_proof("mpi.exchange", proof)
+            starters = launchers.starters(mpi["path"], self.pmix, self.slurm)
+            results = mpi_proof.exchange(starters, commands, self.library, on_gpu=mpi["cuda"])
+        if self.has_gpu and not mpi["cuda"]:
+            reason = f"GPU buffers, as the Open MPI in {mpi['path']} was built without CUDA"
+            results.append(check_results.not_provable(reason, "Run playbooks/mpi.yml"))
+        return findings.of_results("mpi.exchange", results + [mpi_proof.NO_PMIX] * (self.pmix is False))
 
-    def training(self, path: str, layers: Sequence[str]) -> Mapping[str, Any]:
+    def training(self, path: str, layers: Sequence[str]) -> list[check_results.CheckResult]:
         """`layers` are the lines of the environment's .pth file."""
         built = {line.split("/")[-3]: {"path": os.path.dirname(line)} for line in layers}
         on_gpu, cuda = any(name.startswith("cupy-") for name in built), toolkit.find(None, machine.search_path())
@@ -115,8 +114,8 @@ class Software:
         path = os.path.dirname(os.path.dirname(python))
         site = chainer_env.site_of(path)
         layers = files.read_word(site / chainer_env.PTH).split() if site and python in self.bound else []
-        cure = "Run playbooks/chainermn.yml again."
-        return findings.proved("chainermn.training", partial(self.training, path, layers), cure) if layers else []
+        fix = "Run playbooks/chainermn.yml again."
+        return findings.run("chainermn.training", partial(self.training, path, layers), fix) if layers else []
 
     def tensorflow(self, python: str) -> list[Finding]:
         found = pythons.run_as_owner(python, "-c", WHERE)
@@ -126,7 +125,7 @@ class Software:
         asked = "import tensorflow as tf; print('cuda', tf.test.is_built_with_cuda())"
         on_gpu = self.has_gpu and "cuda True" in pythons.run_as_owner(python, "-c", asked).stdout
         proof = partial(tensorflow.multiply, python, site, {"on_gpu": on_gpu, "has_gpu": self.has_gpu}, user, env)
-        return findings.proved("tensorflow.product", proof, "Install it again, as playbooks/tensorflow.yml does.")
+        return findings.run("tensorflow.product", proof, "Install it again, as playbooks/tensorflow.yml does.")
 
     def toolchain(self) -> list[Finding]:
         listed = []
@@ -136,7 +135,7 @@ class Software:
                 version = os.path.basename(home).rpartition("-")[0]
                 listed.append({**toolchain.installed(named[1], version, home, False), "package": named[0]})
         with scratch() as folder:
-            return findings.proved("toolchain.tools", partial(tools.try_all, listed, folder))
+            return findings.run("toolchain.tools", partial(tools.try_all, listed, folder))
 
     def examine(self, by_roles: Sequence[str]) -> list[Finding]:
         """`by_roles` are proved by their roles instead, from the user's variables."""

@@ -11,7 +11,7 @@ from .findings import Finding, failed, passed
 CHECK = "gpu.bandwidth"
 # Headers cost a sound link up to a quarter, and memory on the far socket more.
 LEAST_SHARE = 0.4
-CURES = {
+FIXES = {
     "PCIe": "Reseat the card and its riser, and check the slot's generation and lanes in the firmware's set-up.",
     "NVLink": "Look for inactive links with nvidia-smi nvlink --status, and for Xid lines in dmesg.",
 }
@@ -65,7 +65,7 @@ def judge(gpus: Sequence[Mapping[str, Any]], rates: Sequence[Mapping[str, Any]])
     for rate in filter(is_slow, rates):
         line = "{path}: {gb_per_s} GB/s, where {link} should give {link_gb_per_s}.".format(**rate)
         faults[rate["kind"]].append(line)
-    found = [each for kind, lines in faults.items() if lines for each in failed(CHECK, lines, CURES[kind])]
+    found = [each for kind, lines in faults.items() if lines for each in failed(CHECK, lines, FIXES[kind])]
     if found or not rates:
         return found
     slowest = min(rates, key=lambda rate: rate["gb_per_s"] / (rate["link_gb_per_s"] or 1e-9))

@@ -46,7 +46,7 @@ def recipe(version: str, source: Any) -> dict[str, Any]:
         ],
         "creates": ["include/gdrapi.h", "lib/libgdrapi.so", f"module/src/{MODULE}/Makefile"],
         "files": {
-            "module/dkms.conf": managed.seal(
+            "module/dkms.conf": managed.with_header(
                 [
                     *(f"PACKAGE_NAME={MODULE}", f"PACKAGE_VERSION={version}", "AUTOINSTALL=yes", "CLEAN=true"),
                     f"MAKE[0]=\"cd src/{MODULE} && 'make' KVER=$kernelver\"",

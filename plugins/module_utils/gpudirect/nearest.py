@@ -39,4 +39,4 @@ def script(host: Host) -> str:
         f"    {uuids[pair['gpu']]}) echo {addresses[pair['device']]}/{pair['port']} ;; # GPU {pair['gpu']}"
         for pair in host["pairs"]
     ]
-    return managed.seal(SCRIPT.format(cases="\n".join(cases)).splitlines())
+    return managed.with_header(SCRIPT.format(cases="\n".join(cases)).splitlines())

@@ -12,7 +12,8 @@ from typing import Any
 
 from ..build import settings
 from ..driver import observe as driver
-from ..hardware import cuda, gpus
+from ..hardware import cuda
+from ..hardware.model import GpuInfo
 from ..provision import observe as shared
 from ..rdma import observe as rdma
 from ..rdma import verbs
@@ -60,17 +61,14 @@ def find_gdrcopy(prefix: str, release: str) -> dict[str, Any]:
     }
 
 
-def observe(options: Mapping[str, Any]) -> dict[str, Any]:
-    host = shared.observe(
-        ("libc6-dev", "glibc-devel"), (), options["done"], (plan.UNIT_PATH, nearest.PATH), [plan.UNIT]
-    )
-    seen = gpus.observe(None, options["timeout"])
-    listed = with_abilities(seen["gpus"], int(options["timeout"])) if seen["status"] == "ok" else []
+def observe(seen: GpuInfo, seconds: int, prefix_given: object, done: Sequence[str]) -> dict[str, Any]:
+    host = shared.observe(("libc6-dev", "glibc-devel"), (), done, (plan.UNIT_PATH, nearest.PATH), [plan.UNIT])
+    listed = with_abilities(seen["gpus"], seconds) if seen["status"] == "ok" else []
     found = rdma.observe(None, listed)
     adapters = {device["name"]: device["pci_address"] for device in found["devices"]}
     places = {gpu["index"]: gpu["pci_address"] for gpu in listed}
     ends = [(places[pair["gpu"]], adapters[pair["device"]]) for pair in found["pairs"]]
-    prefix = settings.prefix_of(options["prefix"], True, os.path.expanduser("~"))
+    prefix = settings.prefix_of(prefix_given, True, os.path.expanduser("~"))
     return {
         **host,
         **found,

@@ -19,7 +19,7 @@ ANSWERS = {True: "yes", False: "no", None: "unknown"}
 
 def unit(commands: Sequence[str]) -> str:
     """Not modules-load.d, which comes before openibd and would keep it from replacing the RDMA modules."""
-    return managed.seal(
+    return managed.with_header(
         [
             *("[Unit]", "Description=Kernel modules for GPUDirect"),
             *("After=openibd.service nvidia-persistenced.service", "Before=slurmd.service", ""),

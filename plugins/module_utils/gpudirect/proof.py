@@ -8,14 +8,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from .. import checks
+from ..checks import CheckResult
 from ..errors import Fault
 from ..hardware import cuda
 from ..rdma import proof as rdma
 from ..rdma import verbs
-from ..system import host, isolated, records
+from ..system import isolated
 from .method import NAMES
-
-RECORD = "proof-gpudirect"
 
 
 def through_adapter(pair: Mapping[str, Any], method: str) -> dict[str, Any]:
@@ -43,33 +43,27 @@ def through_gdrcopy(wanted: Mapping[str, Any]) -> dict[str, Any]:
     return {"mebibytes": memory.size >> 20}
 
 
-def attempt(wanted: Mapping[str, Any]) -> dict[str, Any]:
+def check(wanted: Mapping[str, Any]) -> list[CheckResult]:
     method = wanted["method"]
     trials: dict[str, Callable[[], dict[str, Any]]] = {}
-    proved: list[str] = []
-    unproved = [] if method else [f"GPUDirect RDMA, as {wanted['reason']}"]
+    results = [] if method else [checks.not_provable(f"GPUDirect RDMA, as {wanted['reason']}")]
     for pair in wanted["transfers"]:
         what = f"GPU {pair['gpu']} through {pair['device']}:{pair['port']} by {NAMES[method]}"
         if pair["state"] == "active":
             trials[what] = partial(through_adapter, pair, method)
         else:
-            unproved.append(f"a write into {what}, as that port is {pair['state']}")
+            results.append(checks.not_provable(f"a write into {what}, as that port is {pair['state']}"))
     if wanted["gdrcopy"]:
         trials["GPU 0 by GDRCopy"] = partial(through_gdrcopy, wanted["gdrcopy"])
-    settled = bool(trials)
     for what, trial in trials.items():
         found = isolated.call(trial, rdma.USER, rdma.SECONDS)
         if "mebibytes" in found:
-            proved.append(f"{rdma.USER} wrote {found['mebibytes']} MiB into {what}, and it arrived whole")
+            written = f"{rdma.USER} wrote {found['mebibytes']} MiB into {what}"
+            results.append(checks.passed(f"{written}, and it arrived whole"))
         elif "unable" in found or cuda.OCCUPIED.search(found["error"]) or "libcuda.so.1" in found["error"]:
-            unproved.append(f"a write into {what}: {found.get('unable') or found['error']}")
-            settled = False
+            reason = found.get("unable") or found["error"]
+            results.append(checks.not_provable(f"a write into {what}: {reason}", retry=True))
         else:
             causes = [f"{finding}." for finding in wanted["findings"]] or ["Look for NVRM and adapter lines in dmesg."]
             raise Fault(f"A write into {what} failed: {found['error']}.", "\n".join(causes))
-    return {"proved": proved, "unproved": unproved, "settled": settled}
-
-
-def prove(wanted: Mapping[str, Any], force: bool) -> dict[str, Any]:
-    host.require_root()
-    return records.prove_once(RECORD, wanted["fingerprint"], force or wanted["force"], partial(attempt, wanted))
+    return results

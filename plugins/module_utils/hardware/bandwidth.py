@@ -7,7 +7,6 @@ import os
 import statistics
 import time
 from collections.abc import Callable
-from typing import Any
 
 from .cuda import Memory
 
@@ -35,7 +34,7 @@ def require(arrived: bytes, sent: bytes) -> None:
         raise RuntimeError("the data arrived damaged")
 
 
-def with_host(uuid: str) -> dict[str, Any]:
+def with_host(uuid: str) -> dict[str, list[float]]:
     memory, pinned, data, size = Memory(uuid, SIZE), ctypes.c_void_p(), sample(), ctypes.c_size_t(SIZE)
     memory.call("cuMemAllocHost_v2", ctypes.byref(pinned), size)
     ctypes.memmove(pinned, data, SIZE)
@@ -46,7 +45,7 @@ def with_host(uuid: str) -> dict[str, Any]:
     return {"rates": [up, down]}
 
 
-def between(sender: str, receiver: str) -> dict[str, Any]:
+def between(sender: str, receiver: str) -> dict[str, list[float]]:
     both, data = f"{sender},{receiver}", sample()
     target, origin = Memory(both, SIZE, 1), Memory(both, SIZE, 0)
     origin.call("cuCtxEnablePeerAccess", target.context, 0)

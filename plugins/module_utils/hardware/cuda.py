@@ -6,7 +6,6 @@ import ctypes
 import os
 import re
 from functools import partial
-from typing import Any
 
 from . import probe
 
@@ -24,7 +23,7 @@ def start(uuid: str) -> ctypes.CDLL:
     return library
 
 
-def abilities(uuid: str) -> dict[str, Any]:
+def abilities(uuid: str) -> dict[str, bool]:
     """A driver that is too old to know an attribute lacks the ability."""
     library, value = start(uuid), ctypes.c_int()
     return {

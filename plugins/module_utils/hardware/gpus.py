@@ -8,11 +8,11 @@ import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from .. import values
 from ..system import files, host, process
 from . import diagnosis, pci, smi
+from .model import GpuInfo
 
 # Where container runtimes and WSL put the driver's tools.
 EXTRA_PATH = "/usr/local/nvidia/bin:/usr/lib/wsl/lib"
@@ -46,22 +46,24 @@ def gpus_on_bus(root: Path) -> list[str]:
     ]
 
 
-def describe(ask: Callable[[str], str | None], root: Path, on_bus: list[str]) -> dict[str, Any]:
+def describe(ask: Callable[[str], str | None], root: Path, on_bus: list[str]) -> GpuInfo:
     output = ask("nvidia-smi.xml")
     try:
         report = smi.parse_report(output or "")
     except ValueError:
         report = None
-    status, problem = diagnosis.diagnose(output, report, on_bus)
+    status, cause = diagnosis.diagnose(output, report, on_bus)
     gpus = report.gpus if report else []
     capabilities = smi.parse_capabilities(ask("compute-capability.csv") or "") if gpus else {}
     slices = smi.parse_mig_listing(ask("list.txt") or "") if any(gpu["mig"]["devices"] for gpu in gpus) else {}
     for gpu in gpus:
         gpu["numa_node"] = pci.numa_node(root / f"sys/bus/pci/devices/{gpu['pci_address']}")
-        gpu["compute_capability"] = capabilities.get(gpu["uuid"])
+        gpu["compute_capability"] = capabilities.get(gpu["uuid"] or "")
         for device in gpu["mig"]["devices"]:
-            device.update(slices.get((gpu["uuid"], device["index"]), {}))
-    return {"status": status, "problem": problem, "driver_version": report and report.driver_version, "gpus": gpus}
+            device["profile"], device["uuid"] = slices.get((gpu["uuid"], device["index"]), (None, None))
+    version = report.driver_version if report else None
+    problem = diagnosis.problem(status, cause)
+    return GpuInfo(status=status, problem=problem, driver_version=version, gpus=gpus, nvidia_smi=None)
 
 
 def ask_live(seconds: int, question: str) -> str | None:
@@ -74,20 +76,17 @@ def ask_live(seconds: int, question: str) -> str | None:
     return answer.text
 
 
-def observe_live(seconds: int) -> dict[str, Any]:
+def observe_live(seconds: int) -> GpuInfo:
     try:
         # A container sees all of its host's PCI devices, whichever GPUs it was given.
         found = describe(partial(ask_live, seconds), Path("/"), [] if host.in_container() else gpus_on_bus(Path("/")))
     except TimeoutError:
-        problem = (
-            f"nvidia-smi hangs: no answer within {seconds} s. Look for Xid lines in dmesg and reboot; "
-            "if the host is only slow, raise the time limit."
-        )
-        found = {"status": "timeout", "problem": problem, "driver_version": None, "gpus": []}
+        problem = diagnosis.problem("timeout", f"nvidia-smi hangs: no answer within {seconds} s.")
+        found = GpuInfo(status="timeout", problem=problem, driver_version=None, gpus=[], nvidia_smi=None)
     return {**found, "nvidia_smi": find_nvidia_smi()}
 
 
-def observe_snapshot(snapshot: str) -> dict[str, Any]:
+def observe_snapshot(snapshot: str) -> GpuInfo:
     root = Path(snapshot)
     present = {path.name.lower(): path for path in root.iterdir()} if root.is_dir() else {}
     if "nvidia-smi.xml" not in present and not (root / "sys/bus/pci/devices").is_dir():
@@ -103,10 +102,9 @@ def observe_snapshot(snapshot: str) -> dict[str, Any]:
         except ValueError as error:
             cure = f"its nvidia-smi.xml cannot be read, as {error}. Capture it again with nvidia-smi -q -x."
             raise values.refuse("snapshot", snapshot, cure) from error
-    return {**found, "nvidia_smi": None}
+    return found
 
 
-def observe(snapshot: str | None, timeout: object) -> dict[str, Any]:
+def observe(snapshot: str | None, timeout: object) -> GpuInfo:
     seconds = values.count("timeout", timeout, 1)
-    found = observe_snapshot(snapshot) if snapshot else observe_live(seconds)
-    return {**found, "warnings": [found["problem"]] if found["problem"] else []}
+    return observe_snapshot(snapshot) if snapshot else observe_live(seconds)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from . import smi
+from .model import NvLink, PcieLink
 
 # GB/s of one lane in one direction, after the line code, by generation.
 LANE = {1: 0.25, 2: 0.5, 3: 0.985, 4: 1.969, 5: 3.938, 6: 7.563}
@@ -16,23 +16,23 @@ def pcie_rate(generation: int | None, lanes: int | None) -> float | None:
     return round(LANE[generation] * lanes, 1) if generation in LANE and generation and lanes else None
 
 
-def pcie(report: str) -> list[dict[str, Any]]:
+def pcie(report: str) -> list[PcieLink]:
     """One entry for each GPU. An idle card drops to a lower generation, so the highest possible one counts."""
     found = []
     for gpu in smi.document(report).findall("gpu"):
-        fields = {"generation": "max_link_gen", "lanes": "current_link_width", "most_lanes": "max_link_width"}
-        said = {key: re.match(r"\d+", smi.text(gpu, f".//{tag}") or "") for key, tag in fields.items()}
-        load = re.match(r"\d+", smi.text(gpu, "utilization/gpu_util") or "")
+        tags = (".//max_link_gen", ".//current_link_width", ".//max_link_width", "utilization/gpu_util")
+        matches = (re.match(r"\d+", smi.text(gpu, tag) or "") for tag in tags)
+        generation, lanes, most_lanes, load = (int(match[0]) if match else None for match in matches)
         computing = any("C" in (kind.text or "") for kind in gpu.findall("processes/process_info/type"))
-        busy = computing or bool(load and int(load[0]) >= BUSY_PERCENT)
-        found.append({**{key: int(match[0]) if match else None for key, match in said.items()}, "busy": busy})
+        busy = computing or (load or 0) >= BUSY_PERCENT
+        found.append(PcieLink(generation=generation, lanes=lanes, most_lanes=most_lanes, busy=busy))
     return found
 
 
-def nvlinks(topology: str, status: str) -> list[dict[str, Any]]:
+def nvlinks(topology: str, status: str) -> list[NvLink]:
     """Each pair of GPUs that NVLinks join, from `topo -m` and `nvlink --status`."""
     speeds = [float(speed) for speed in re.findall(r"Link \d+: ([\d.]+) GB/s", status)]
-    found = []
+    found: list[NvLink] = []
     for own, row in re.findall(r"^GPU(\d+)[ \t]+(.*)", topology, re.MULTILINE):
         for other, cell in enumerate(row.split()):
             if re.fullmatch(r"NV\d+", cell) and other > int(own):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Any
 
 from ..system import files
+from .model import PciPlace
 
 ADDRESS = re.compile(r"[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
 HOST_BRIDGE = re.compile(r"pci[0-9a-f]{4,8}:[0-9a-f]{2}")
@@ -24,8 +24,7 @@ def address(device: Path) -> str | None:
     return name if ADDRESS.fullmatch(name) else recorded[1].lower() if recorded else None
 
 
-def place(device: Path) -> dict[str, Any]:
-    """`route` leads from the host bridge through each PCI bridge to the device; it is empty if unknown."""
+def place(device: Path) -> PciPlace:
     steps = [part for part in device.resolve().parts if ADDRESS.fullmatch(part) or HOST_BRIDGE.fullmatch(part)]
     return {"route": steps if steps and HOST_BRIDGE.fullmatch(steps[0]) else [], "numa_node": numa_node(device)}
 

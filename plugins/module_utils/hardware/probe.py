@@ -1,4 +1,4 @@
-"""Run a CUDA kernel. This source is also handed to srun as the proof job, so it imports nothing of the collection."""
+"""Run a CUDA kernel. This source is also handed to srun as the test job, so it imports nothing of the collection."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import json
 import os
 import sys
 from functools import partial
-from typing import Any
+from typing import TypedDict
 
 THREADS = 256
 # Thread i stores i * i. The driver compiles PTX itself, so the host needs no CUDA toolkit.
@@ -31,6 +31,20 @@ KERNEL = b"""
 """
 
 
+class KernelResult(TypedDict, total=False):
+    device: str  # the GPU that ran the kernel
+    count: int
+    absent: str  # why the CUDA library could not be loaded
+    error: str
+
+
+class JobReport(TypedDict):
+    job: str | None
+    visible: str | None
+    devices: dict[str, str]  # for each device file, "open" or the name of the error
+    cuda: KernelResult
+
+
 def try_open(path: str) -> str:
     try:
         os.close(os.open(path, os.O_RDONLY))
@@ -47,7 +61,7 @@ def checked(cuda: ctypes.CDLL, name: str, *arguments: object) -> None:
         raise RuntimeError(f"{name} gave {(text.value or b'error').decode()} ({status})")
 
 
-def run_kernel(cuda: ctypes.CDLL) -> dict[str, Any]:
+def run_kernel(cuda: ctypes.CDLL) -> KernelResult:
     call = partial(checked, cuda)
     count, device, memory = ctypes.c_int(), ctypes.c_int(), ctypes.c_uint64()
     context, module, function = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_void_p()
@@ -70,7 +84,7 @@ def run_kernel(cuda: ctypes.CDLL) -> dict[str, Any]:
     return {"device": name.value.decode(), "count": count.value}
 
 
-def try_cuda() -> dict[str, Any]:
+def try_cuda() -> KernelResult:
     try:
         cuda = ctypes.CDLL("libcuda.so.1")
     except OSError as error:
@@ -82,11 +96,11 @@ def try_cuda() -> dict[str, Any]:
 
 
 def main(device_files: list[str]) -> None:
-    report = {
+    report: JobReport = {
         "job": os.environ.get("SLURM_JOB_ID"),
         "visible": os.environ.get("CUDA_VISIBLE_DEVICES"),
         "devices": {path: try_open(path) for path in device_files},
-        "cuda": try_cuda() if device_files else None,
+        "cuda": try_cuda() if device_files else {},
     }
     sys.stdout.write(f"\nproof {json.dumps(report)}\n")
 

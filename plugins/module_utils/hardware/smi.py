@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree import ElementTree
+
+from .model import Gpu, Mig
 
 # nvidia-smi's ways of saying that it does not know.
 UNKNOWN = re.compile(
@@ -16,7 +18,7 @@ UNKNOWN = re.compile(
 class Report(NamedTuple):
     driver_version: str | None
     attached: int | None
-    gpus: list[dict[str, Any]]
+    gpus: list[Gpu]
 
 
 def text(element: ElementTree.Element, path: str) -> str | None:
@@ -35,7 +37,7 @@ def pci_address(bus_id: str | None) -> str | None:
     return f"{int(match[1], 16):04x}:{match[2]}" if match else None
 
 
-def parse_mig(gpu: ElementTree.Element) -> dict[str, Any]:
+def parse_mig(gpu: ElementTree.Element) -> Mig:
     mode = (gpu.findtext("mig_mode/current_mig") or "").strip().lower()
     return {
         # N/A is a GPU that cannot do MIG.
@@ -71,7 +73,7 @@ def document(output: str) -> ElementTree.Element:
 def parse_report(output: str) -> Report:
     """Read `nvidia-smi -q -x`."""
     root = document(output)
-    gpus = [
+    gpus: list[Gpu] = [
         {
             "index": index,
             "minor": number(gpu, "minor_number"),
@@ -94,9 +96,9 @@ def parse_capabilities(output: str) -> dict[str, str]:
     return dict(re.findall(r'(GPU-[0-9a-fA-F-]+)"?\s*[,;\t]\s*"?([0-9]+\.[0-9]+)', output))
 
 
-def parse_mig_listing(output: str) -> dict[tuple[str, int], dict[str, str]]:
+def parse_mig_listing(output: str) -> dict[tuple[str | None, int | None], tuple[str, str]]:
     """Read `nvidia-smi -L` into profile and UUID by (GPU UUID, MIG device index)."""
-    devices = {}
+    devices: dict[tuple[str | None, int | None], tuple[str, str]] = {}
     parent = ""
     for line in output.splitlines():
         gpu = re.match(r"GPU \d+: .*\(UUID: (\S+)\)", line)
@@ -104,5 +106,5 @@ def parse_mig_listing(output: str) -> dict[tuple[str, int], dict[str, str]]:
         if gpu:
             parent = gpu[1]
         elif mig:
-            devices[parent, int(mig[2])] = {"profile": mig[1], "uuid": mig[3]}
+            devices[parent, int(mig[2])] = (mig[1], mig[3])
     return devices

@@ -7,10 +7,10 @@ import os
 import platform
 import re
 import shutil
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 from ..system import files
+from .model import Cudnn, Toolkit, ToolkitParts
 
 LIBRARIES = ("nvrtc", "cublas", "curand", "cusolver", "cusparse")
 
@@ -19,7 +19,7 @@ def holder(folders: Iterable[str], name: str) -> str | None:
     return next((folder for folder in folders if os.path.exists(f"{folder}/{name}")), None)
 
 
-def describe(folder: str) -> dict[str, Any] | None:
+def describe(folder: str) -> Toolkit | None:
     # /usr/local/cuda is a link that the next toolkit takes over.
     root = os.path.realpath(folder)
     home = holder([root, *sorted(glob.glob(f"{glob.escape(root)}/targets/*-linux"))], "include/cuda.h")
@@ -39,8 +39,7 @@ def describe(folder: str) -> dict[str, Any] | None:
     }
 
 
-def with_parts(found: Mapping[str, Any]) -> dict[str, Any]:
-    """Adds the folder that has bin/nvcc, and the libraries that a compiler-only toolkit lacks."""
+def with_parts(found: Toolkit) -> ToolkitParts:
     return {
         **found,
         # conda keeps the compiler two folders above the headers.
@@ -49,7 +48,7 @@ def with_parts(found: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def cudnn(folder: str) -> dict[str, Any] | None:
+def cudnn(folder: str) -> Cudnn | None:
     include = holder([f"{folder}/include", *glob.glob(f"{folder}/include/*-linux-gnu")], "cudnn.h")
     headers = "\n".join(files.read_word(f"{include}/{name}") for name in ("cudnn.h", "cudnn_version.h"))
     parts = re.findall(r"#define CUDNN_(?:MAJOR|MINOR|PATCHLEVEL)\s+(\d+)", headers)
@@ -73,7 +72,7 @@ def usual_places(search_path: str) -> list[str]:
     return [place for place in places if place]
 
 
-def find(named: str | None, search_path: str) -> dict[str, Any] | None:
+def find(named: str | None, search_path: str) -> Toolkit | None:
     """The first toolkit that a program can be linked with, else the first of any kind."""
     found = list(filter(None, map(describe, [named] if named else usual_places(search_path))))
     return min(found, key=lambda toolkit: not toolkit["driver_dir"], default=None)

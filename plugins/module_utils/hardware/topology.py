@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Any
 
 from .. import values
 from ..system.files import read_word
+from .model import Topology
 
 
 def cpu_set(text: str) -> set[int]:
@@ -47,7 +47,7 @@ def memory_limit(cgroup: Path, memory_mib: int | None) -> int | None:
     return int(limit) >> 20 if limit.isdigit() and int(limit) >> 20 < (memory_mib or 0) else None
 
 
-def observe(snapshot: str | None = None) -> dict[str, Any]:
+def observe(snapshot: str | None = None) -> Topology:
     root = Path(snapshot or "/")
     system = root / "sys/devices/system"
     sockets = read_sockets(system)

@@ -8,13 +8,16 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from .. import managed
+from .. import checks, managed
+from ..checks import CheckResult
 from ..errors import Refusal
 from ..hardware import gpus
-from ..system import files, process, records
+from ..system import files, process
 from . import launchers, recipes, verdict
 
-NO_PMIX = "srun, as this Slurm has no pmix plugin. Install Slurm's PMIx support, or use mpiexec inside the job"
+NO_PMIX = checks.not_provable(
+    "srun, as this Slurm has no pmix plugin", "Install Slurm's PMIx support, or use mpiexec inside the job"
+)
 
 
 def locate(planned: Mapping[str, Any], built: Mapping[str, Any]) -> tuple[str, str]:
@@ -38,26 +41,31 @@ def programs(
     return {name: [*hidden, *command] for name, command in commands.items()}
 
 
+def unavailable(launcher: str, error: Exception) -> CheckResult:
+    return checks.not_provable(f"{launcher}; the next run tries again", str(error), retry=True)
+
+
 def exchange(
-    starters: Mapping[str, Callable[[Sequence[str]], process.Outcome]], commands: Mapping[str, list[str]], library: str
-) -> dict[str, Any]:
-    proved, unproved, settled = [], [], True
+    starters: Mapping[str, Callable[[Sequence[str]], process.Outcome]],
+    commands: Mapping[str, list[str]],
+    library: str,
+    on_gpu: bool = True,
+) -> list[CheckResult]:
+    """Without `on_gpu`, the results do not say why GPU buffers were left out."""
+    results = []
     for launcher, start in starters.items():
         for language, command in commands.items():
             what = f"two ranks of {language} under {launcher}"
             try:
                 done = start(command)
             except launchers.UnavailableError as error:
-                unproved.append(f"{launcher}; the next run tries again. {error}")
-                settled = False
+                results.append(unavailable(launcher, error))
                 break
             no_gpu = verdict.judge(f"The proof with {what}", done.ok, done.text, library)
-            proved.append(f"{what} sent and summed {'host' if no_gpu else 'host and GPU'} buffers")
-            if no_gpu:
-                unproved.append(f"GPU buffers, as {no_gpu[0]}")
-                settled = settled and not no_gpu[1]
-    proved.append(f"every rank loaded {library}")
-    return {"proved": proved, "unproved": list(dict.fromkeys(unproved)), "settled": settled}
+            results.append(checks.passed(f"{what} sent and summed {'host' if no_gpu else 'host and GPU'} buffers"))
+            if no_gpu and on_gpu:
+                results.append(checks.not_provable(f"GPU buffers, as {no_gpu[0]}", retry=no_gpu[1]))
+    return checks.distinct([*results, checks.passed(f"every rank loaded {library}")])
 
 
 def fingerprint(options: Mapping[str, Any], mpi: str) -> str:
@@ -80,16 +88,15 @@ def prove(options: Mapping[str, Any]) -> dict[str, Any]:
         raise Refusal(f"No MPI for these variables is installed in {planned['prefix']}. Run playbooks/mpi.yml first.")
     state = f"{planned['prefix']}/var"
 
-    def work() -> dict[str, Any]:
+    def work() -> list[CheckResult]:
         starters = launchers.starters(mpi, planned["slurm_pmix"], options["slurm"])
         os.makedirs(state, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=state, prefix="proof-") as folder:
             pythons = [python["python"] for python in planned["pythons"]]
             commands = programs(mpi, pythons, options["sources"], folder, planned["cuda_aware"])
             found = exchange(starters, commands, library)
-        found["unproved"] += [NO_PMIX] if planned["slurm_pmix"] is False else []
-        return found
+        return [*found, NO_PMIX] if planned["slurm_pmix"] is False else found
 
     # A prefix may be shared by many hosts.
     name, force = f"proof-mpi-{socket.gethostname()}", options["force"] or planned["force_proof"]
-    return records.prove_once(name, fingerprint(options, mpi), force, work, state)
+    return {"checks": checks.run_once(name, fingerprint(options, mpi), force, work, state)}

@@ -1,45 +1,87 @@
-"""Put the munge key in place."""
+"""Read, install and rotate the munge key. Every step can be repeated after an interruption."""
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import os
 import pwd
 import stat
 import time
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from .. import values
+from ..errors import Refusal
 from ..system import files, host
-from . import plan
+from .model import KeyFile
+
+ACCOUNT = "munge"
+SHORTEST = 32
 
 
-def converge(
-    *, path: str, key: object, key_from_file: str | None, replace: object, in_use: bool, check_mode: bool
-) -> dict[str, Any]:
-    return install(path, plan.given_key(key, key_from_file), replace, in_use, check_mode)
+def given_key(text: object, from_file: Sequence[str]) -> bytes | None:
+    """The user's key. `from_file` has the key file in base64, or nothing. Messages never quote the key."""
+    if from_file and not values.unset(text):
+        raise Refusal("munge_key and munge_key_file are both set. Keep one.")
+    if from_file:
+        name, key = "munge_key_file", base64.b64decode(from_file[0])
+    elif values.unset(text):
+        return None
+    else:
+        name, encoded = "munge_key", "".join(values.trimmed(text).split())
+        try:
+            key = base64.b64decode(encoded, validate=True)
+        except ValueError:
+            fix = "Set it to the output of: base64 -w0 munge.key"
+            raise Refusal(f"munge_key is not base64 ({len(encoded)} characters, not shown). {fix}") from None
+    if len(key) < SHORTEST:
+        raise Refusal(
+            f"{name} holds a key of {len(key)} bytes (not shown), and munge needs {SHORTEST} or more. "
+            "Make one with: head -c 128 /dev/urandom >munge.key"
+        )
+    return key
 
 
-def install(path: str, given: bytes | None, replace: object, in_use: bool, check_mode: bool) -> dict[str, Any]:
-    """A key that is not `in_use` was made by a package a moment ago: it yields without a backup."""
-    current = Path(path).read_bytes() if os.path.exists(path) else None
-    action = plan.key_action(path, current, given, values.flag("munge_replace_key", replace) or not in_use)
-    account = pwd.getpwnam(plan.ACCOUNT) if host.has_account(plan.ACCOUNT) else None
-    ids = (account.pw_uid, account.pw_gid) if account else (0, 0)
-    result: dict[str, Any] = {"existed": bool(current), "action": action, "backup_file": None}
-    if action == "keep":
-        info = os.stat(path)
-        # Without the account, its package is about to be installed, and the key must then become its own.
-        if account and (info.st_uid, info.st_gid, stat.S_IMODE(info.st_mode)) == (*ids, 0o400):
-            return {**result, "changed": False, "changes": []}
-        if not check_mode:
-            os.chown(path, *ids)
-            os.chmod(path, 0o400)
-        return {**result, "changed": True, "changes": [f"Let only munge read {path}"]}
-    if not check_mode:
-        if current and in_use:
-            result["backup_file"] = f"{path}.{os.getpid()}.{time.strftime('%Y-%m-%d@%H:%M:%S')}~"
-            files.write(result["backup_file"], current, 0o400, *ids)
-        files.write(path, given or os.urandom(128), 0o400, *ids)
-    change = f"Put {'the given' if given else 'a new'} key into {path}{', and back up the old' if current else ''}"
-    return {**result, "changed": True, "changes": [change]}
+def digest(key: bytes) -> str:
+    return hashlib.sha256(b"gpunode.hpc munge key" + key).hexdigest()
+
+
+def read(path: str) -> bytes:
+    return Path(path).read_bytes() if os.path.exists(path) else b""
+
+
+def owner() -> tuple[int, int]:
+    account = pwd.getpwnam(ACCOUNT)
+    return account.pw_uid, account.pw_gid
+
+
+def describe(path: str) -> KeyFile | None:
+    key = read(path)
+    if not key:
+        return None
+    info = os.stat(path)
+    private = host.has_account(ACCOUNT) and (info.st_uid, info.st_gid, stat.S_IMODE(info.st_mode)) == (*owner(), 0o400)
+    return KeyFile(size=len(key), digest=digest(key), private=private)
+
+
+def install(path: str, given: bytes | None, backup: bool) -> dict[str, bool]:
+    """Without a given key, one that is long enough is kept, and otherwise a new one is generated."""
+    current = read(path)
+    wanted = given or (current if len(current) >= SHORTEST else os.urandom(128))
+    if wanted != current:
+        if current and backup:
+            files.write(f"{path}.{os.getpid()}.{time.strftime('%Y-%m-%d@%H:%M:%S')}~", current, 0o400, *owner())
+        files.write(path, wanted, 0o400, *owner())
+    os.chown(path, *owner())
+    os.chmod(path, 0o400)
+    return {"changed": True}
+
+
+def stage(path: str, given: bytes | None) -> dict[str, bool]:
+    """A staged key stays beside the one in use until the rotation has finished."""
+    staged = read(f"{path}.next")
+    if staged and given in (None, staged):
+        return {"changed": False}
+    files.write(f"{path}.next", given or os.urandom(128), 0o400)
+    return {"changed": True}

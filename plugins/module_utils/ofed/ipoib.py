@@ -25,7 +25,7 @@ def unit(entry: Mapping[str, Any]) -> str:
     interface, address = entry["interface"], entry["address"]
     device = "sys-subsystem-net-devices-{}.device".format(interface.replace("-", "\\x2d"))
     mtu = f" mtu {entry['mtu']}" if entry["mtu"] else ""
-    return managed.seal(
+    return managed.with_header(
         [
             *("[Unit]", f"Description=Address of {interface}", f"BindsTo={device}", f"After={device}"),
             *("Before=network-online.target", "", "[Service]", "Type=oneshot", "RemainAfterExit=yes"),
@@ -53,7 +53,7 @@ def plan(entries: Sequence[Mapping[str, Any]], host: Host) -> list[Step]:
     found = [step for path in outdated for step in steps.stop_service(path.rpartition("/")[2], host)]
     if entries and host["network_manager"]:
         matches = ";".join(f"interface-name:{entry['interface']}" for entry in entries)
-        wanted[UNMANAGED] = managed.seal(["[device-gpunode-ipoib]", f"match-device={matches}", "managed=0"])
+        wanted[UNMANAGED] = managed.with_header(["[device-gpunode-ipoib]", f"match-device={matches}", "managed=0"])
     found += steps.files(wanted, host, obsolete=[*ours, UNMANAGED])
     for entry in entries:
         name = unit_name(entry["interface"])

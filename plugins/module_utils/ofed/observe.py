@@ -73,19 +73,19 @@ def lost(asked: request.Request, host: Mapping[str, Any], done: Sequence[str]) -
     return []
 
 
-def observe(options: Mapping[str, Any]) -> dict[str, Any]:
-    asked, ours = request.read(options["variables"]), sorted(glob.glob(ipoib.PATTERN))
+def observe(variables: Mapping[str, Any], names: Sequence[str], done: Sequence[str]) -> dict[str, Any]:
+    asked, ours = request.read(variables), sorted(glob.glob(ipoib.PATTERN))
     paths = [plan.LIMITS, plan.NAMING, ipoib.UNMANAGED, ipoib.PATTERN, *ours, *repositories.paths("doca").values()]
     units = [*plan.SUBNET_MANAGERS, *map(os.path.basename, ours)]
-    patterns = [*options["packages"], "doca-ofed*", vendor.FIRMWARE, "opensm"]
+    patterns = [*names, "doca-ofed*", vendor.FIRMWARE, "opensm"]
     found = rdma.observe(None, [])
-    host = {**shared.observe(patterns, (), options["done"], paths, units), **found}
+    host = {**shared.observe(patterns, (), done, paths, units), **found}
     vendor_kernels = [each["release"] for each in host["kernels"] if kernel.module_file(each["release"], VENDOR_MODULE)]
     held = [address for path in ours for address in ipoib.addresses_in(host["files"][path]["content"])]
     return {
         **host,
-        "prefix": settings.prefix_of(options["variables"].get("prefix"), True, os.path.expanduser("~")),
-        "lost": lost(asked, host, options["done"]),
+        "prefix": settings.prefix_of(variables.get("prefix"), True, os.path.expanduser("~")),
+        "lost": lost(asked, host, done),
         "vendor_kernels": vendor_kernels,
         "former_modules": bool(vendor_kernels) and runs_former_modules(),
         "running_version": files.read_word("/sys/module/mlx5_core/version") if kernel.loaded(VENDOR_MODULE) else None,

@@ -57,7 +57,7 @@ def software(asked: Request, host: Host, system: Mapping[str, Any], user_space_o
         return []
     newcomer = "rdma-core" in names and "rdma-core" not in host["installed"] and NAMING not in host["files"]
     return [
-        *(steps.files({NAMING: managed.seal([KEEP_NAMES])}, host) if newcomer else []),
+        *(steps.files({NAMING: managed.with_header([KEEP_NAMES])}, host) if newcomer else []),
         *steps.packages(names, host),
     ]
 
@@ -145,7 +145,7 @@ def plan(
     if user_space_only:
         check_user_space(asked, bool(addresses))
     else:
-        foreseen += steps.files({LIMITS: managed.seal(MEMLOCK)}, host)
+        foreseen += steps.files({LIMITS: managed.with_header(MEMLOCK)}, host)
         foreseen += switch_over(asked, variables, host)
         foreseen += modules.load(host["unloaded"], "Look for its lines in dmesg.", host)
         absent = [entry["asked"] for entry in addresses if not entry["interface"]]
@@ -168,7 +168,7 @@ def plan(
             "container": user_space_only,
             "subnet_manager": asked.subnet_manager,
             "warnings": container_mismatch(host) if user_space_only else [],
-            "fingerprint": managed.digest([host["boot"], stack, host["addresses"]]),
+            "fingerprint": managed.digest([host["boot"], stack, host["addresses"], host["devices"], user_space_only]),
             "force": values.flag("gpunode_force_proof", variables.get("force_proof")),
         },
     }

@@ -60,7 +60,7 @@ def add(name: str, variable: str, wanted: Mapping[str, str], host: Host) -> list
     else:
         keyring = f"/etc/pki/rpm-gpg/gpunode-{name}.asc"
         lines = [f"[gpunode-{name}]", f"name={name}", f"baseurl={url}", "gpgcheck=1", f"gpgkey=file://{keyring}"]
-    content = managed.seal([f"# Key {wanted['fingerprint']}", *lines])
+    content = managed.with_header([f"# Key {wanted['fingerprint']}", *lines])
     if host["files"].get(path, {}).get("content") == content:
         return []
     key = wanted["key"] if "://" in wanted["key"] else f"{url}/{wanted['key']}"
@@ -87,4 +87,4 @@ def non_free(host: Host) -> list[Step]:
             lacking = [name for name in COMPONENTS if not any(name in other["components"] for other in twins)]
             options = [f"[{known['options']}]"] if known["options"] else []
             lines += [" ".join(["deb", *options, known["url"], known["suite"], *lacking])] if lacking else []
-    return steps.files({NON_FREE: managed.seal(dict.fromkeys(lines))}, host) if lines else []
+    return steps.files({NON_FREE: managed.with_header(dict.fromkeys(lines))}, host) if lines else []

@@ -12,6 +12,7 @@ from typing import Any, Dict, Mapping
 
 from .. import managed, values
 from ..errors import Refusal
+from ..system.model import SystemChanges
 
 # `kind` names the task file that takes a step; `says` announces it, and identifies it within a run.
 Step = Dict[str, Any]
@@ -47,7 +48,7 @@ def files(wanted: Mapping[str, str], host: Host, obsolete: Sequence[str] = ()) -
     """`obsolete` are paths to remove, if they are ours and unedited."""
     found = host["files"]
     parents = (parent for parent in dict.fromkeys(map(posixpath.dirname, wanted)) if parent not in host["folders"])
-    plan: dict[str, Any] = {
+    plan: SystemChanges = {
         "packages": [],
         "accounts": [],
         "folders": [{"path": parent, "owner": "root", "mode": "0755"} for parent in parents],
@@ -102,4 +103,4 @@ def schedule(foreseen: Sequence[Mapping[str, Any]], done: Sequence[str]) -> dict
         raise Refusal(f"This step ran, and the host is still as it was: {step['says']}. {cure}")
     written = [file for each in foreseen if each["kind"] == "files" for file in each["plan"]["files"]]
     written += [each["options"] for each in foreseen if each["kind"] == "repository"]
-    return {"step": step, "changes": [each["says"] for each in foreseen], "files": written}
+    return {"step": step, "done": list(done), "changes": [each["says"] for each in foreseen], "files": written}

@@ -104,6 +104,10 @@ def devices(root: Path = Path("/")) -> list[dict[str, Any]]:
     return [describe(folder) for folder in folders]
 
 
+def has_adapter(root: Path = Path("/")) -> bool:
+    return bool(devices(root) or without_driver(root, []))
+
+
 def observe(snapshot: str | None, gpus: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     root = Path(snapshot or "/")
     if snapshot and not any((root / path).is_dir() for path in ROOTS):

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from .. import managed
+from .. import checks
+from ..checks import CheckResult
 from ..errors import Fault
-from ..system import host, isolated, process, records
+from ..system import isolated, process
 from . import observe, verbs
 
-RECORD = "proof-rdma"
 USER = "nobody"
 SECONDS = 120
 
@@ -23,11 +23,13 @@ def login_memlock() -> int:
     return int(said) << 10 if said.isdigit() else resource.RLIM_INFINITY if said == "unlimited" else 0
 
 
-def why_idle(port: Mapping[str, Any]) -> str:
+def inactive(where: str, port: Mapping[str, Any]) -> CheckResult:
     if port["state"] == "init":
-        return "no subnet manager has set it up. Start one on the switch, or set ofed_subnet_manager=true on one host"
-    cure = "Bring its interface up" if port["link_layer"] == "ethernet" else "Check its cable"
-    return f"it is {port['state']} ({port['physical_state']}). {cure}, if it is meant to be used"
+        fix = "Start one on the switch, or set ofed_subnet_manager=true on one host"
+        return checks.not_provable(f"a transfer on {where}, as no subnet manager has set it up", fix, retry=True)
+    fix = "Bring its interface up" if port["link_layer"] == "ethernet" else "Check its cable"
+    reason = f"it is {port['state']} ({port['physical_state']})"
+    return checks.not_provable(f"a transfer on {where}, as {reason}", f"{fix}, if it is meant to be used")
 
 
 def ports() -> list[tuple[str, Mapping[str, Any]]]:
@@ -40,8 +42,9 @@ def transfer(device: str, port: int) -> dict[str, Any]:
     return verbs.transfer(device, port, verbs.HostMemory())
 
 
-def transfers(in_container: bool) -> dict[str, Any]:
-    proved, unproved, memlock = [], [], None if in_container else login_memlock()
+def transfers(in_container: bool) -> list[CheckResult]:
+    results = [] if in_container else [checks.passed("a login may lock any amount of memory")]
+    memlock = None if in_container else login_memlock()
     if memlock not in (None, resource.RLIM_INFINITY):
         raise Fault(
             f"A login may lock only {(memlock or 0) >> 10} KiB of memory, and RDMA programs need more.",
@@ -50,7 +53,7 @@ def transfers(in_container: bool) -> dict[str, Any]:
     for name, port in ports():
         where = f"{name} port {port['number']}"
         if port["state"] != "active":
-            unproved.append(f"a transfer on {where}, as {why_idle(port)}")
+            results.append(inactive(where, port))
             continue
         found = isolated.call(partial(transfer, name, port["number"]), USER, SECONDS, memlock)
         if "error" in found and not in_container:
@@ -59,22 +62,20 @@ def transfers(in_container: bool) -> dict[str, Any]:
                 "Compare ibv_devinfo as root and as a user, and look for the adapter's lines in dmesg.",
             )
         if "error" in found:
-            cure = "Start the container with --device /dev/infiniband --ulimit memlock=-1"
-            unproved.append(f"a transfer on {where}: {found['error']}. {cure}")
+            fix = "Start the container with --device /dev/infiniband --ulimit memlock=-1"
+            results.append(checks.not_provable(f"a transfer on {where}: {found['error']}", fix, retry=True))
         elif "unable" in found:
-            unproved.append(f"a transfer on {where}, as {found['unable']}")
+            results.append(checks.not_provable(f"a transfer on {where}, as {found['unable']}", retry=True))
         else:
-            proved.append(f"{USER} wrote {found['mebibytes']} MiB by RDMA through {where}, and it arrived whole")
-    limit = [] if in_container else ["a login may lock any amount of memory"]
-    return {"proved": [*limit, *proved], "unproved": unproved, "settled": bool(proved) and not in_container}
+            evidence = f"{USER} wrote {found['mebibytes']} MiB by RDMA through {where}, and it arrived whole"
+            # The next container from this image may be started without the devices.
+            results.append({**checks.passed(evidence), "retry": in_container})
+    return results
 
 
-def prove(wanted: Mapping[str, Any], force: bool) -> dict[str, Any]:
-    host.require_root()
+def check(wanted: Mapping[str, Any]) -> list[CheckResult]:
     if not ports():
-        return {"ran": True, "proved": [], "unproved": ["a transfer, as there is no RDMA adapter"]}
+        return [checks.not_provable("a transfer, as there is no RDMA adapter", retry=True)]
     if wanted["subnet_manager"]:
         process.wait_until(lambda: all(port["state"] != "init" for _name, port in ports()), 60)
-    fingerprint = managed.digest([wanted["fingerprint"], ports()])
-    found = records.prove_once(RECORD, fingerprint, force or wanted["force"], lambda: transfers(wanted["container"]))
-    return {**found, "warnings": wanted["warnings"]}
+    return transfers(wanted["container"])

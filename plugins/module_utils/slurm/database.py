@@ -6,16 +6,25 @@ import os
 import pwd
 import re
 import secrets
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 from .. import managed
 from ..errors import Refusal
-from ..system import daemons, files, host, process
-from . import accounting, syntax
+from ..system import files, host, process
+from ..system import services as system_services
+from . import config, paths, services, syntax
 from .install import Install
-from .scripts import DATABASE
+from .model import Line
+from .paths import DATABASE
 
+SERVER = system_services.Service(
+    name="mariadb",
+    command=["setsid", "--fork", "mariadbd", "--user=mysql", "--pid-file=/run/mysqld/mysqld.pid"],
+    pid_files=["/run/mysqld/mysqld.pid"],
+    account="mysql",
+    port=3306,
+    shared=True,
+)
 # Slurm's account for users who have none.
 ACCOUNT = "users"
 GRANT = f"""
@@ -30,8 +39,8 @@ def sql(statements: str) -> None:
     done = process.run(["mariadb", "--user=root"], 600, env={"HOME": "/root"}, stdin=statements)
     if not done.ok:
         said = re.search(r"^ERROR [^']*", done.stderr, re.MULTILINE)
-        cure = "Root must be able to run mariadb without a password: put it into /root/.my.cnf."
-        raise Refusal(f"MariaDB refused to keep {DATABASE}: {said[0] if said else 'no answer'}\n{cure}")
+        fix = "Root must be able to run mariadb without a password: put it into /root/.my.cnf."
+        raise Refusal(f"MariaDB refused to keep {DATABASE}: {said[0] if said else 'no answer'}\n{fix}")
 
 
 def ask(slurm: Install, *words: str) -> list[str]:
@@ -41,10 +50,30 @@ def ask(slurm: Install, *words: str) -> list[str]:
     return done.stdout.split()
 
 
-def grant_access(slurm: Install, planned: Mapping[str, Any]) -> bool:
+def slurmdbd_conf(slurm: Install, secret: str) -> str:
+    current = slurm.config()
+    shared = ("AuthType", "AuthInfo", "PluginDir", "CommunicationParameters")
+    keys = syntax.Keys(
+        DbdHost=current.controller[0],
+        DbdAddr=current.settings.get("accountingstoragehost"),
+        SlurmUser=current.settings.get("slurmuser", "root"),
+        PidFile=paths.SLURMDBD["slurmdbdpidfile"],
+        LogFile=paths.SLURMDBD["slurmdbdlogfile"],
+        **{key: current.settings.get(key.lower()) for key in shared},
+        StorageType="accounting_storage/mysql",
+        StorageHost="localhost",
+        StorageLoc=DATABASE,
+        StorageUser=DATABASE,
+        StoragePass=secret,
+    )
+    return managed.with_header(keys.lines())
+
+
+def grant_access(slurm: Install, settings: Line) -> bool:
+    """The secret is generated on the host, and never leaves it."""
     path, before = f"{slurm.config_dir}/slurmdbd.conf", slurm.read("slurmdbd.conf")
-    secret = syntax.parse(before).get("storagepass") or secrets.token_hex(24)
-    text, owner = managed.seal([*planned["lines"], f"StoragePass={secret}"]), pwd.getpwnam(planned["owner"])
+    secret = config.settings(syntax.parse_lines(before)).get("storagepass") or secrets.token_hex(24)
+    text, owner = slurmdbd_conf(slurm, secret), pwd.getpwnam(settings.get("slurmuser", "root"))
     login = ["mariadb", "--no-defaults", f"--user={DATABASE}", DATABASE]
     may_enter = process.run(login, env={"MYSQL_PWD": secret}).ok
     if not may_enter:
@@ -55,23 +84,23 @@ def grant_access(slurm: Install, planned: Mapping[str, Any]) -> bool:
     return not (may_enter and is_current)
 
 
-def add_cluster(slurm: Install, planned: Mapping[str, Any]) -> bool:
-    if planned["cluster"] in ask(slurm, "list", "cluster", "format=Cluster"):
+def add_cluster(slurm: Install, cluster: str, state_folder: str) -> bool:
+    if cluster in ask(slurm, "list", "cluster", "format=Cluster"):
         return False
     # From 24.11, slurmctld will not start with an id other than the database's. Without one, it takes that.
-    path = f"{planned['state_folder']}/clustername"
+    path = f"{state_folder}/clustername"
     name, _separator, own_id = files.read_word(path).partition("|")
     if own_id:
         files.write(path, name.encode(), 0o644, os.stat(path).st_uid, os.stat(path).st_gid)
-    ask(slurm, "add", "cluster", planned["cluster"])
+    ask(slurm, "add", "cluster", cluster)
     return True
 
 
-def add_users(slurm: Install, planned: Mapping[str, Any]) -> bool:
-    """Whoever has jobs too, as Slurm holds those of an unknown user. nobody runs the proof."""
-    cluster = f"cluster={planned['cluster']}"
+def add_users(slurm: Install, cluster_name: str, users: Sequence[str]) -> bool:
+    """The test job runs as the user nobody."""
+    cluster = f"cluster={cluster_name}"
     known = ask(slurm, "list", "association", cluster, "format=User")
-    missing = sorted({*host.people(), *planned["users"], "nobody"} - set(known))
+    missing = sorted({*host.people(), *users, "nobody"} - set(known))
     if missing and ACCOUNT not in ask(slurm, "list", "association", cluster, "format=Account"):
         ask(slurm, "add", "account", ACCOUNT, cluster)
     if missing:
@@ -79,19 +108,9 @@ def add_users(slurm: Install, planned: Mapping[str, Any]) -> bool:
     return bool(missing)
 
 
-def storage(slurm: Install, planned: Mapping[str, Any]) -> bool:
-    changes = [
-        daemons.converge([accounting.DATABASE_SERVER], False)["changed"],
-        grant_access(slurm, planned),
-        daemons.converge([planned["slurmdbd"]], False)["changed"],
-    ]
-    # It listens before it has made its tables.
-    process.wait_until(lambda: slurm.run("sacctmgr", "list", "cluster").ok, 120)
-    return any([*changes, add_cluster(slurm, planned), add_users(slurm, planned)])
-
-
-def limits(slurm: Install, planned: Mapping[str, Any]) -> bool:
-    limit = f"gres/gpu={planned['gpu_limit']}"
+def limit_gpus(slurm: Install, gpus: int) -> bool:
+    """This needs a running slurmctld, which tells slurmdbd that there are GPUs."""
+    limit = f"gres/gpu={gpus}"
     if limit in ",".join(ask(slurm, "list", "qos", "normal", "format=MaxTRESPerUser")).split(","):
         return False
     process.wait_until(lambda: "gres|gpu" in ask(slurm, "list", "tres", "format=Type,Name"), 60)
@@ -99,6 +118,18 @@ def limits(slurm: Install, planned: Mapping[str, Any]) -> bool:
     return True
 
 
-def take_step(prefix: object, config_dir: object, planned: Mapping[str, Any], step: str) -> dict[str, Any]:
-    host.require_root()
-    return {"changed": {"storage": storage, "limits": limits}[step](Install(prefix, config_dir), planned)}
+def start_controller(
+    slurm: Install, daemons: Sequence[str], may_reload: bool, users: Sequence[str], gpu_limit: int | None
+) -> dict[str, bool]:
+    """Start the daemons in order, with accounting before them and the limits after them."""
+    settings, changes = slurm.config().settings, []
+    if "slurmdbd" in daemons:
+        cluster, state_folder = settings["clustername"].lower(), settings.get("statesavelocation", "/var/spool")
+        changes += [system_services.start([SERVER])["changed"], grant_access(slurm, settings)]
+        changes.append(system_services.start([services.describe(slurm)["slurmdbd"]])["changed"])
+        # slurmdbd listens before it has created its tables.
+        process.wait_until(lambda: slurm.run("sacctmgr", "list", "cluster").ok, 120)
+        changes += [add_cluster(slurm, cluster, state_folder), add_users(slurm, cluster, users)]
+    started = services.start(slurm, daemons, may_reload)
+    changes += [started["changed"], bool(gpu_limit and limit_gpus(slurm, gpu_limit))]
+    return {**started, "restarted": started["changed"], "changed": any(changes)}

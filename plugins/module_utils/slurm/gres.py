@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from .. import managed, values
 from ..errors import Refusal
+from ..hardware.model import Topology
 from . import syntax
+from .model import Line
 
 # Words of a product name that say who made it or how it is mounted, not which model it is.
 NOISE = re.compile(r"nvidia|geforce|tesla|pcie|sxm\d*|hbm\d*e?|\d+gb?|generation|server|workstation|edition")
@@ -25,6 +27,17 @@ class Device(NamedTuple):
     uuid: str | None = None
 
 
+class Card(NamedTuple):
+    """An entry of gpu_info's list after it was checked, because users of gres_conf may write their own."""
+
+    name: str
+    minor: int
+    numa_node: int | None
+    memory_mib: int
+    uuid: str | None
+    slices: list[Device] | None  # None unless it is in MIG mode
+
+
 def type_name(product: str | None) -> str:
     words = [word for word in re.findall(r"[a-z0-9]+", (product or "").lower()) if not NOISE.fullmatch(word)]
     name = "_".join(words) or "nvidia"
@@ -32,86 +45,75 @@ def type_name(product: str | None) -> str:
     return f"nvidia_{name}" if name[0].isdigit() else name
 
 
-def checked_slice(name: str, given: object) -> dict[str, Any]:
+def mig_device(name: str, given: object, minor: int) -> Device:
+    """After three files of its own, the driver numbers 15 GPU instances a GPU, each with 8 compute instances."""
     device = values.mapping(name, given)
-    ids = {key: values.count(f"{name}.{key}", device.get(key)) for key in ("gpu_instance_id", "compute_instance_id")}
+    gpu_id, compute_id = (
+        values.count(f"{name}.{key}", device.get(key)) for key in ("gpu_instance_id", "compute_instance_id")
+    )
     size = values.count(f"{name}.memory_mib", device.get("memory_mib") or 0)
-    profile = values.trimmed(device.get("profile") or f"mig_{round(size / 1024)}gb").lower()
-    return {**ids, "type": re.sub(r"[^a-z0-9.]+", "_", profile), "uuid": device.get("uuid")}
+    profile = re.sub(
+        r"[^a-z0-9.]+", "_", values.trimmed(device.get("profile") or f"mig_{round(size / 1024)}gb").lower()
+    )
+    instance = 3 + 9 * (15 * minor + gpu_id)
+    shared = (f"/dev/nvidia{minor}", f"{CAPS}{instance}")
+    return Device(profile, f"{CAPS}{instance + 1 + compute_id}", None, shared, device.get("uuid"))
 
 
-def checked(gpus: object) -> list[dict[str, Any]]:
-    result = []
-    for at, item in enumerate(values.sequence("gpus", gpus)):
-        name = f"gpus[{at}]"
-        gpu = values.mapping(name, item)
-        if values.unset(gpu.get("minor")):
-            cure = "without it the GPU's device file is unknown. Use the whole output of nvidia-smi -q -x."
-            raise values.refuse(f"{name}.minor", None, cure)
-        numbers = {
-            key: None
-            if values.unset(gpu.get(key)) or str(gpu[key]) == "-1"
-            else values.count(f"{name}.{key}", gpu[key])
-            for key in ("numa_node", "memory_mib")
-        }
-        mig = values.mapping(f"{name}.mig", gpu.get("mig"))
-        slices = values.sequence(f"{name}.mig.devices", mig.get("devices"))
-        result.append(
-            {
-                "name": syntax.value_text(f"{name}.name", gpu.get("name") or ""),
-                "minor": values.count(f"{name}.minor", gpu["minor"]),
-                "sliced": values.flag(f"{name}.mig", mig.get("enabled")),
-                "slices": [checked_slice(f"{name}.mig.devices[{index}]", each) for index, each in enumerate(slices)],
-                "uuid": gpu.get("uuid"),
-                **numbers,
-            }
-        )
-    for minor, times in Counter(gpu["minor"] for gpu in result).items():
+def card(name: str, given: object) -> Card:
+    gpu = values.mapping(name, given)
+    if values.unset(gpu.get("minor")):
+        fix = "without it the GPU's device file is unknown. Use the whole output of nvidia-smi -q -x."
+        raise values.refuse(f"{name}.minor", None, fix)
+
+    def number(key: str) -> int | None:
+        return None if values.unset(gpu.get(key)) or str(gpu[key]) == "-1" else values.count(f"{name}.{key}", gpu[key])
+
+    minor, mig = values.count(f"{name}.minor", gpu["minor"]), values.mapping(f"{name}.mig", gpu.get("mig"))
+    listed = enumerate(values.sequence(f"{name}.mig.devices", mig.get("devices")))
+    slices = [mig_device(f"{name}.mig.devices[{at}]", each, minor) for at, each in listed]
+    slices.sort(key=lambda device: int(device.file[len(CAPS) :]))
+    model = syntax.value_text(f"{name}.name", gpu.get("name") or "")
+    in_mig_mode = values.flag(f"{name}.mig", mig.get("enabled"))
+    size = number("memory_mib") or 0
+    return Card(model, minor, number("numa_node"), size, gpu.get("uuid"), slices if in_mig_mode else None)
+
+
+def cards(gpus: object) -> list[Card]:
+    found = [card(f"gpus[{at}]", each) for at, each in enumerate(values.sequence("gpus", gpus))]
+    for minor, times in Counter(gpu.minor for gpu in found).items():
         if times > 1:
             raise Refusal(f"gpus has {times} entries with minor {minor}: list each device file once.")
-    return sorted(result, key=lambda gpu: gpu["minor"])
+    return sorted(found, key=lambda gpu: gpu.minor)
 
 
-def core_range(numa_node: int | None, topology: Mapping[str, Any]) -> str | None:
+def core_range(numa_node: int | None, topology: Topology | None) -> str | None:
     """The whole sockets that a NUMA node touches, in Slurm's numbering, which runs socket by socket."""
-    if not topology.get("equal_sockets") or topology.get("cpu_limit"):
+    if not topology or not topology["equal_sockets"] or topology.get("cpu_limit"):
         return None
     width = int(topology["cores_per_socket"])
     sockets = [socket for node in topology["numa_nodes"] if node["id"] == numa_node for socket in node["sockets"]]
     return ",".join(f"{socket * width}-{(socket + 1) * width - 1}" for socket in sockets) or None
 
 
-def slice_devices(gpu: Mapping[str, Any], cores: str | None) -> list[Device]:
-    """After three files of its own, the driver numbers 15 GPU instances a GPU, each with 8 compute instances."""
-    found = []
-    for each in sorted(gpu["slices"], key=lambda each: (each["gpu_instance_id"], each["compute_instance_id"])):
-        instance = 3 + 9 * (15 * gpu["minor"] + each["gpu_instance_id"])
-        own, shared = (f"{CAPS}{minor}" for minor in (instance + 1 + each["compute_instance_id"], instance))
-        found.append(Device(each["type"], own, cores, (f"/dev/nvidia{gpu['minor']}", shared), each["uuid"]))
-    return found
+def devices(gpus: object, topology: Topology | None = None, taken_cores: int = 0) -> list[Device]:
+    """What jobs can have: whole GPUs, and the devices of those in MIG mode.
 
-
-def devices(gpus: object, topology: Mapping[str, Any]) -> list[Device]:
-    """What jobs can have: whole GPUs, and the devices of those in MIG mode."""
-    known = checked(gpus)
-    whole = [gpu for gpu in known if not gpu["sliced"]]
-    sizes: dict[str, list[int]] = {}
-    for gpu in whole:
-        sizes.setdefault(type_name(gpu["name"]), []).append(gpu["memory_mib"] or 0)
-
-    def distinct_type(gpu: Mapping[str, Any]) -> str:
-        name = type_name(gpu["name"])
-        # ECC alone takes up to an eighth of a card's memory; only more than that is another model.
-        mixed = min(sizes[name]) and max(sizes[name]) > 1.2 * min(sizes[name])
-        return f"{name}_{round(gpu['memory_mib'] / 1024)}gb" if mixed else name
-
-    found = []
+    Slurm refuses a job whose default CPUs do not fit on its GPUs' sockets. So GPUs are not tied to
+    sockets if one of them lacks a core for each GPU, after other jobs have had `taken_cores` there.
+    """
+    known, found = cards(gpus), []
     for gpu in known:
-        cores, file = core_range(gpu["numa_node"], topology), f"/dev/nvidia{gpu['minor']}"
-        found += (
-            slice_devices(gpu, cores) if gpu["sliced"] else [Device(distinct_type(gpu), file, cores, (), gpu["uuid"])]
-        )
-    return found
+        name, cores = type_name(gpu.name), core_range(gpu.numa_node, topology)
+        if gpu.slices is not None:
+            found += [device._replace(cores=cores) for device in gpu.slices]
+            continue
+        sizes = [each.memory_mib for each in known if each.slices is None and type_name(each.name) == name]
+        # ECC alone takes up to an eighth of a card's memory; only a larger difference means another model.
+        if min(sizes) and max(sizes) > 1.2 * min(sizes):
+            name += f"_{round(gpu.memory_mib / 1024)}gb"
+        found.append(Device(name, f"/dev/nvidia{gpu.minor}", cores, (), gpu.uuid))
+    return [device._replace(cores=None) for device in found] if nearby_cores(found, taken_cores) == 0 else found
 
 
 def whole_gpus(schedulable: Sequence[Device]) -> list[Device]:
@@ -126,31 +128,27 @@ def nearby_cores(schedulable: Sequence[Device], taken: int) -> int | None:
 
 
 def left_out(gpus: object) -> list[str]:
-    return [
-        f"/dev/nvidia{gpu['minor']} is in MIG mode and has no MIG device, so it is not scheduled."
-        for gpu in checked(gpus)
-        if gpu["sliced"] and not gpu["slices"]
-    ]
+    empty = (gpu for gpu in cards(gpus) if gpu.slices == [])
+    return [f"/dev/nvidia{gpu.minor} is in MIG mode and has no MIG device, so it is not scheduled." for gpu in empty]
 
 
 def node_gres(schedulable: Sequence[Device], shards: int = 0) -> str:
     """The Gres= value of the node's line in slurm.conf."""
-    counts = Counter(f"gpu:{device.type}" for device in schedulable) + Counter(
-        shard=shards * len(whole_gpus(schedulable))
-    )
+    counts = Counter(f"gpu:{device.type}" for device in schedulable)
+    counts += Counter(shard=shards * len(whole_gpus(schedulable)))
     return ",".join(f"{name}:{count}" for name, count in counts.items())
 
 
-def render(gpus: object, topology: Mapping[str, Any], shards: int = 0) -> str:
-    schedulable, lines = devices(gpus, topology), []
+def render(gpus: object, topology: Topology | None, shards: int = 0, taken_cores: int = 0) -> str:
+    schedulable, lines = devices(gpus, topology, taken_cores), []
     for device in schedulable:
         files = {"MultipleFiles" if device.shared_files else "File": ",".join([*device.shared_files, device.file])}
         lines += [*syntax.Keys(Name="gpu", Type=device.type, **files, Cores=device.cores).entity()]
     lines += [f"Name=shard Count={shards} File={device.file}" for device in whole_gpus(schedulable) if shards]
-    return managed.seal([*(f"# {note}" for note in left_out(gpus)), *(lines or ["# No GPU to schedule."])])
+    return managed.with_header([*(f"# {note}" for note in left_out(gpus)), *(lines or ["# No GPU to schedule."])])
 
 
-def listed(text: str, node: str = "") -> dict[str, dict[str, str]]:
+def listed(text: str, node: str = "") -> dict[str, Line]:
     """The line of each GPU or MIG device in a gres.conf, by its own device file. With `node`, only that one's."""
     found = {}
     for line in syntax.parse_lines(text):
@@ -160,7 +158,7 @@ def listed(text: str, node: str = "") -> dict[str, dict[str, str]]:
     return found
 
 
-def counted(node_keys: Mapping[str, str]) -> int:
+def counted(node_keys: Line) -> int:
     """The GPUs that a node's line in slurm.conf gives it."""
     entries = (entry.split(":") for entry in re.sub(r"\(.*?\)", "", node_keys.get("gres", "")).split(","))
     return sum(int(parts[-1]) if parts[-1].isdigit() else 1 for parts in entries if parts[0].lower() == "gpu")

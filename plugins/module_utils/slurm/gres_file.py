@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .. import values
 from ..hardware import topology as host_topology
+from ..hardware.model import Topology
 from ..system import files
 from . import gres
 
@@ -18,22 +18,17 @@ if TYPE_CHECKING:
 MODE = 0o644
 
 
-def converge(module: AnsibleModule, gpus: object, path: str, topology: Mapping[str, Any] | None) -> dict[str, Any]:
+def converge(module: AnsibleModule, gpus: object, path: str, topology: Topology | None) -> dict[str, object]:
     layout = host_topology.observe() if topology is None else topology
     if layout and not {"equal_sockets", "cores_per_socket", "numa_nodes"} <= set(layout):
         raise values.refuse("topology", layout, "give what gpunode.hpc.topology_info returns as topology.")
     shards = values.count("shards", module.params["shards"])
     schedulable, wanted, present = gres.devices(gpus, layout), gres.render(gpus, layout, shards), files.read(path)
     changed = wanted != present or stat.S_IMODE(os.stat(path).st_mode) != MODE
-    result: dict[str, Any] = {
-        "changed": changed,
-        "gres": gres.node_gres(schedulable, shards),
-        "content": wanted,
-        "warnings": gres.left_out(gpus),
-    }
-    before = len(gres.listed(present or ""))
+    result: dict[str, object] = {"changed": changed, "gres": gres.node_gres(schedulable, shards), "content": wanted}
+    warnings, before = gres.left_out(gpus), len(gres.listed(present or ""))
     if len(schedulable) < before:
-        result["warnings"].append(f"{path} listed {values.plural(before, 'GPU')} and shrinks to {len(schedulable)}.")
+        warnings.append(f"{path} listed {values.plural(before, 'GPU')} and shrinks to {len(schedulable)}.")
     if wanted != present:
         result["diff"] = {"before_header": path, "after_header": path, "before": present or "", "after": wanted}
     if changed and not module.check_mode:
@@ -42,4 +37,4 @@ def converge(module: AnsibleModule, gpus: object, path: str, topology: Mapping[s
         if present is not None and module.params["backup"]:
             result["backup_file"] = module.backup_local(path)
         files.write(path, wanted.encode(), MODE)
-    return result
+    return {**result, "warnings": warnings}

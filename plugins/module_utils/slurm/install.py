@@ -1,4 +1,4 @@
-"""Find an installed Slurm and run its commands."""
+"""Find an installed Slurm, read its files and run its commands."""
 
 from __future__ import annotations
 
@@ -6,19 +6,22 @@ import glob
 import os
 import re
 import socket
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from .. import values, versions
+from .. import managed, values
 from ..errors import Refusal
-from ..system import files, host, process
-from .settings import ROLE
-from .syntax import short_name
+from ..system import files, host, process, records
+from . import paths, record, syntax
+from .config import Config
+from .model import Capabilities, ConfigRecord, Line
+from .paths import ROLE
 
 COMMANDS = ("scontrol", "srun", "sinfo", "squeue")
 PROGRAMS = ("slurmctld", "slurmd", "slurmstepd", *COMMANDS)
 FOR_ACCOUNTING = ("slurmdbd", "sacctmgr", "sacct")
+# The record of the files that a change replaces. It exists until the change has been checked.
+CHECKPOINT = "slurm-former"
 INCLUDE = re.compile(r'^[ \t]*include[ \t]+"?([^\s"#]+).*', re.IGNORECASE | re.MULTILINE)
 
 
@@ -27,13 +30,13 @@ class Install:
         root = values.optional_path(f"{ROLE}_prefix", prefix)
         folder = values.optional_path(f"{ROLE}_config_dir", config_dir)
         if folder not in (None, "/etc/slurm") and not root:
-            cure = f"packaged Slurm reads /etc/slurm. Unset it, or set {ROLE}_prefix too."
-            raise values.refuse(f"{ROLE}_config_dir", config_dir, cure)
+            fix = f"packaged Slurm reads /etc/slurm. Unset it, or set {ROLE}_prefix too."
+            raise values.refuse(f"{ROLE}_config_dir", config_dir, fix)
         self.locate(root, folder or (f"{root}/etc" if root else "/etc/slurm"))
         absent = [name for name in self.absent if name in PROGRAMS]
         if absent and self.prefix:
-            cure = f"its bin and sbin lack {', '.join(absent)}. Correct it, or unset it to use packages."
-            raise values.refuse(f"{ROLE}_prefix", prefix, cure)
+            fix = f"its bin and sbin lack {', '.join(absent)}. Correct it, or unset it to use packages."
+            raise values.refuse(f"{ROLE}_prefix", prefix, fix)
 
     def locate(self, prefix: str | None, config_dir: str) -> None:
         self.prefix, self.config_dir = prefix, config_dir
@@ -45,6 +48,7 @@ class Install:
         self.programs = {
             name: path or f"/usr/{'' if name in COMMANDS else 's'}bin/{name}" for name, path in found.items()
         }
+        self.stepd_option = ["-d", self.programs["slurmstepd"]] if prefix else []
 
     def run(
         self, name: str, *words: str, seconds: float = 60, user: str | None = None, node: str = ""
@@ -53,14 +57,43 @@ class Install:
         environment = {"SLURM_CONF": f"{self.config_dir}/slurm.conf", **({"SLURMD_NODENAME": node} if node else {})}
         return process.run([self.programs[name], *words], seconds, user=user, env=environment)
 
-    def read(self, name: str, depth: int = 8) -> str:
-        """With the files that it includes."""
-        text = files.read(os.path.join(self.config_dir, name)) or ""
-        return INCLUDE.sub(lambda line: self.included(line[1], depth - 1) if depth else "", text)
+    def read(self, name: str, kept: Mapping[str, str] | None = None, depth: int = 8) -> str:
+        """A file together with the files that it includes. Those in `kept` take the place of the ones on disk."""
 
-    def included(self, pattern: str, depth: int) -> str:
-        paths = glob.glob(os.path.join(self.config_dir, pattern.replace("%c", "*")))
-        return "\n".join(self.read(path, depth) for path in sorted(paths))
+        def included(line: re.Match[str]) -> str:
+            pattern = os.path.join(self.config_dir, line[1].replace("%c", "*"))
+            return "\n".join(self.read(each, kept, depth - 1) for each in sorted(glob.glob(pattern)) or [pattern])
+
+        path = os.path.join(self.config_dir, name)
+        text = kept[path] if kept and path in kept else files.read(path) or ""
+        return INCLUDE.sub(included if depth else "", text)
+
+    def record(self) -> ConfigRecord:
+        return record.load(self.read("slurm.conf"), socket.gethostname())
+
+    def config(self) -> Config:
+        return Config(self.read("slurm.conf"), socket.gethostname(), self.record()["in_cluster"])
+
+    def working_lines(self) -> list[Line]:
+        """The last slurm.conf that is known to have worked."""
+        kept = {path: file["content"] for path, file in records.load(CHECKPOINT).get("files", {}).items()}
+        return syntax.parse_lines(self.read("slurm.conf", kept))
+
+    def managed_files(self) -> list[str]:
+        """The paths of all files that the role may write, including the site's own."""
+        kept = records.load(CHECKPOINT).get("files", {})
+        return list(dict.fromkeys([*paths.all_files(self.config_dir), *self.record()["site_files"], *kept]))
+
+    def slurmdbd_conf(self) -> str | None:
+        content = files.read(f"{self.config_dir}/slurmdbd.conf")
+        return None if content is None else "ours" if managed.is_ours(content) else "foreign"
+
+    def daemons(self) -> list[str]:
+        """Those that the files in place give this host. Outside a cluster of ours, it runs slurmctld and slurmd."""
+        config = self.config()
+        daemons = config.daemons if self.record()["in_cluster"] else list(paths.DAEMONS)
+        stores = config.settings.get("accountingstoragetype") == paths.ACCOUNTING_STORAGE
+        return ["slurmdbd", *daemons] if stores and self.slurmdbd_conf() == "ours" else daemons
 
     def version(self) -> str:
         # The client commands want a configuration even for this.
@@ -74,29 +107,11 @@ class Install:
         patterns = (f"{self.prefix or '/usr'}/lib*/{middle}slurm*/auth_munge.so" for middle in ("", "*-linux-*/"))
         return next((os.path.dirname(path) for pattern in patterns for path in sorted(glob.glob(pattern))), None)
 
-    def plugins(self) -> list[str] | None:
+    def capabilities(self, expected_version: str = "0.0") -> Capabilities:
         folder = self.plugin_dir()
-        return sorted(path.stem for path in Path(folder).glob("*.so")) if folder else None
-
-    def check(self, contents: Mapping[str, str]) -> str:
-        """Have Slurm's own parsers read these files, by name, which needs no daemon; return Slurm's version."""
-        version = self.version()
-        # With this plugin, slurmd makes no cgroup before it reads gres.conf.
-        idle = "disabled" if versions.within(version, ">=24.5") else "cgroup/v1"
-        checks = {"slurm.conf": ([self.programs["scontrol"], "show", "hostnames", "x"], "config or {0}_partitions")}
-        if "cgroup.conf" in contents:
-            contents = {**contents, "cgroup.conf": f"{contents['cgroup.conf']}CgroupPlugin={idle}\n"}
-            own = [self.programs["slurmd"], "-G", "-N", short_name(socket.gethostname())]
-            checks["cgroup.conf or gres.conf"] = (own, "cgroup_config, or what it says of the GPUs")
-        with tempfile.TemporaryDirectory() as folder:
-            for name, text in contents.items():
-                Path(folder, name).write_text(text, encoding="utf-8")
-            for name, (command, variables) in checks.items():
-                answer = process.run(command, env={"SLURM_CONF": f"{folder}/slurm.conf"})
-                # A newer slurmd asks munged for a credential even for this, and munged may be yet to start.
-                if not (answer.ok or "cannot create auth context" in answer.stderr):
-                    raise Refusal(
-                        f"Slurm {version} rejects the new {name}, so it was not written. "
-                        f"Correct {ROLE}_{variables.format(ROLE)}:\n{answer.text.replace(folder + '/', '')}"
-                    )
-        return version
+        return Capabilities(
+            version=self.version() if self.installed else expected_version,
+            plugins=sorted(path.stem for path in Path(folder).glob("*.so")) if folder else None,
+            systemd=host.has_systemd(),
+            cgroup_version=host.cgroup_version(),
+        )

@@ -1,11 +1,10 @@
-"""Divide a host's memory among its GPUs."""
+"""Divide a host's memory among its jobs. The role, the module slurm_memory_info and the filter all use this."""
 
 from __future__ import annotations
 
 from .. import values
 
-# With no GPU to divide by, a job gets this part of the memory.
-SHARES_WITHOUT_GPUS = 4
+POLICIES = ("per_gpu", "per_node")
 
 
 def default_reserve(memory_mib: int) -> int:
@@ -14,24 +13,43 @@ def default_reserve(memory_mib: int) -> int:
 
 
 def reserve(name: str, asked: object, memory_mib: int, shares: int) -> int:
-    """The MiB kept from jobs, refused when less than 1 MiB a share would remain."""
+    """The MiB kept from jobs. It is refused when less than 1 MiB for each share would remain."""
     reserved = default_reserve(memory_mib) if values.unset(asked) else values.mebibytes(name, asked)
     if memory_mib - reserved < shares:
-        cure = f"the host has {memory_mib} MiB, so nothing is left for jobs. Lower it, or unset it for the default."
-        raise values.refuse(name, asked, cure)
+        fix = f"the host has {memory_mib} MiB, so nothing is left for jobs. Lower it, or unset it for the default."
+        raise values.refuse(name, asked, fix)
     return reserved
 
 
-def divide(real_memory_mib: object, gpu_count: object, reserved_mib: object = None) -> dict[str, int]:
-    memory = values.mebibytes("real_memory_mib", real_memory_mib, 1)
-    shares = values.count("gpu_count", gpu_count) or SHARES_WITHOUT_GPUS
-    reserved = reserve("reserved_mib", reserved_mib, memory, shares)
-    return {"def_mem_per_node": (memory - reserved) // shares, "reserved_mib": reserved}
+def divisors(policy: str, gpus: int, cores: int, threads: int = 1, small_jobs: int = 0) -> dict[str, int]:
+    """For each memory default of slurm.conf, the number that the jobs' memory is divided by."""
+    if policy == "per_node":
+        return {"DefMemPerNode": small_jobs or gpus or max(cores, 2)}
+    if gpus:
+        return {"DefMemPerGPU": gpus, "DefMemPerNode": max(small_jobs, gpus, 2)}
+    return {"DefMemPerCPU": cores * threads}
 
 
-def steady(found_mib: int, former_mib: int | None, asked_reserve: int | None) -> int:
-    """Memory drifts between boots. While the reserve covers the drift, keep the former figure."""
-    if former_mib is None:
+def divide(
+    real_memory_mib: object,
+    gpu_count: object,
+    reserved_mib: object = None,
+    policy: object = "per_node",
+    cores: object = 4,
+    threads_per_core: object = 1,
+    shards: object = 0,
+) -> dict[str, int]:
+    memory, gpus = values.mebibytes("real_memory_mib", real_memory_mib, 1), values.count("gpu_count", gpu_count)
+    cpus = values.count("cores", cores, 1), values.count("threads_per_core", threads_per_core, 1)
+    parts = divisors(values.choice("policy", policy, POLICIES), gpus, *cpus, gpus * values.count("shards", shards))
+    reserved = reserve("reserved_mib", reserved_mib, memory, max(parts.values()))
+    shares = {f"def_mem_per_{key[len('DefMemPer') :].lower()}": (memory - reserved) // parts[key] for key in parts}
+    return {**shares, "reserved_mib": reserved}
+
+
+def steady(found_mib: int, previous_mib: int | None, asked_reserve: int | None) -> int:
+    """Memory drifts between boots. While the reserve covers the drift, keep the previous figure."""
+    if previous_mib is None:
         return found_mib
-    reserved = default_reserve(former_mib) if asked_reserve is None else asked_reserve
-    return former_mib if abs(found_mib - former_mib) <= min(reserved // 4, former_mib // 100) else found_mib
+    reserved = default_reserve(previous_mib) if asked_reserve is None else asked_reserve
+    return previous_mib if abs(found_mib - previous_mib) <= min(reserved // 4, previous_mib // 100) else found_mib

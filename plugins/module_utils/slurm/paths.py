@@ -1,21 +1,36 @@
-"""Where Slurm's files lie, and whose they are."""
+"""The names of Slurm's files, folders, daemons and packages."""
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterable
+
+ROLE = "slurm_single_node"
 ACCOUNT = "slurm"
+DATABASE = "slurm_acct_db"
+ACCOUNTING_STORAGE = "accounting_storage/slurmdbd"
 LOG_FOLDER = "/var/log/slurm"
 STATE_FOLDER = "/var/lib/slurm/slurmctld"
 SPOOL_FOLDER = "/var/lib/slurm/slurmd"
 DAEMONS = ("slurmctld", "slurmd")
 ALL_DAEMONS = ("slurmdbd", *DAEMONS)
-CONFIG_FILES = ("slurm.conf", "cgroup.conf", "gres.conf", "job_submit.lua", "gpunode-wait-for-gpus.sh")
+# The pid file and the log of slurmdbd, which slurm.conf does not name.
+SLURMDBD = {"slurmdbdpidfile": "/run/slurmdbd/slurmdbd.pid", "slurmdbdlogfile": f"{LOG_FOLDER}/slurmdbd.log"}
+WAIT_SCRIPT = "gpunode-wait-for-gpus.sh"
 HEALTH_SCRIPT = "gpunode-health.sh"
+HEALTH_MARK = "gpunode health:"
 BACKUP_SCRIPT = "gpunode-backup.sh"
+# The daemons restart when one of these changes.
+CONFIG_FILES = ("slurm.conf", "cgroup.conf", "gres.conf", "job_submit.lua", WAIT_SCRIPT)
 BACKUPS = "/var/backups/gpunode"
-# The record of the files that a change replaces, for as long as that change is unproved.
-CHECKPOINT = "slurm-former"
 LOGROTATE = "/etc/logrotate.d/gpunode-slurm"
 PROFILE = "/etc/profile.d/gpunode-slurm.sh"
+
+
+def packages_for(daemons: Container[str], packages: Iterable[str]) -> list[str]:
+    """Leave out the packages that only another daemon needs."""
+    own = {"slurmctld": ["slurmctld"], "slurmd": ["slurmd"], "slurmdbd": ["slurmdbd", "mariadb-server"]}
+    spared = tuple(name for daemon, names in own.items() if daemon not in daemons for name in names)
+    return [name for name in packages if not name.endswith(spared)]
 
 
 def unit(daemon: str) -> str:
@@ -27,11 +42,6 @@ def drop_in(daemon: str) -> str:
 
 
 def all_files(config_dir: str) -> list[str]:
-    """Every file that the role may write, but slurmdbd.conf, whose secret never leaves the host."""
-    return [
-        *(f"{config_dir}/{name}" for name in (*CONFIG_FILES, HEALTH_SCRIPT, BACKUP_SCRIPT)),
-        *map(unit, ALL_DAEMONS),
-        *map(drop_in, ALL_DAEMONS),
-        LOGROTATE,
-        PROFILE,
-    ]
+    """Every file that the role may generate, except slurmdbd.conf, whose secret never leaves the host."""
+    in_folder = [f"{config_dir}/{name}" for name in (*CONFIG_FILES, HEALTH_SCRIPT, BACKUP_SCRIPT)]
+    return [*in_folder, *map(unit, ALL_DAEMONS), *map(drop_in, ALL_DAEMONS), LOGROTATE, PROFILE]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from .. import values
+from .model import Line
 
 PAIR = re.compile(r'(\w+)\s*=\s*(?:"([^"]*)"|(\S*))')
-ENTITIES = ("nodename", "partitionname", "name", "downnodes", "nodeset")
 
 
 def value_text(name: str, value: object) -> str:
@@ -49,13 +49,20 @@ class Keys:
         for key, value in initial.items():
             self.set(key, value)
 
+    @classmethod
+    def of(cls, entries: Iterable[Sequence[str]]) -> Keys:
+        keys = cls()
+        for entry in entries:
+            keys.set(*entry)
+        return keys
+
     def set(self, key: str, value: object, why: str = "") -> None:
         if value is None:
             self.entries.pop(key.lower(), None)
         else:
             self.entries[key.lower()] = (key, str(value), why)
 
-    def parsed(self) -> dict[str, str]:
+    def parsed(self) -> Line:
         return {key: value for key, (_spelling, value, _why) in self.entries.items()}
 
     def get(self, key: str, default: str = "") -> str:
@@ -97,21 +104,11 @@ def host_list(text: str) -> list[str]:
     return found
 
 
-def parse_lines(text: str) -> list[dict[str, str]]:
-    """Each line's keys, in lower case."""
-    bare = (re.sub(r"(?<!\\)#.*", "", line) for line in text.replace("\\\n", " ").split("\n"))
-    found = (
-        {key.lower(): re.sub(r"\\(.)", r"\1", quoted or word) for key, quoted, word in PAIR.findall(line)}
-        for line in bare
-    )
-    return [keys for keys in found if keys]
+def pairs(line: str) -> list[tuple[str, str]]:
+    bare = re.sub(r"(?<!\\)#.*", "", line)
+    return [(key, re.sub(r"\\(.)", r"\1", quoted or word)) for key, quoted, word in PAIR.findall(bare)]
 
 
-def parse(text: str) -> dict[str, str]:
-    """The keys that belong to no node, partition or device."""
-    return {key: value for line in parse_lines(text) if next(iter(line)) not in ENTITIES for key, value in line.items()}
-
-
-def entities(text: str, kind: str) -> dict[str, dict[str, str]]:
-    """The lines of nodes or of partitions, by name."""
-    return {line[kind]: line for line in parse_lines(text) if kind in line}
+def parse_lines(text: str) -> list[Line]:
+    lines = map(pairs, text.replace("\\\n", " ").split("\n"))
+    return [{key.lower(): value for key, value in line} for line in lines if line]

@@ -1,14 +1,15 @@
-"""Judge what the node and the proof job reported."""
+"""Judge what the node and the test job reported."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
+from .. import checks
+from ..checks import CheckResult
 from ..errors import Fault
+from ..hardware.probe import JobReport
 from ..values import plural
-from .scripts import HEALTH_MARK
+from .paths import HEALTH_MARK
 
 # Reasons that slurmctld gives by itself when a node and its configuration disagree.
 OWN_REASON = re.compile(
@@ -37,32 +38,31 @@ def held_by_admin(state: str, reason: str) -> bool:
     return bool(flags & {"DRAIN", "DOWN"}) and not flags & {"INVALID_REG", "NOT_RESPONDING"} and not is_ours
 
 
-def judge_job(report: Mapping[str, Any], user: str, confined: bool) -> dict[str, list[str]]:
+def judge_job(report: JobReport, user: str, confined: bool) -> list[CheckResult]:
     devices, cuda = report["devices"], report["cuda"]
-    proved, unproved = [f"srun ran job {report['job']} as {user}{' with one GPU' if devices else ''}"], []
+    results = [checks.passed(f"srun ran job {report['job']} as {user}{' with one GPU' if devices else ''}")]
     if not devices:
-        return {"proved": proved, "unproved": []}
+        return results
     if not re.fullmatch(r"[^,]+", report["visible"] or ""):
         raise Fault(
-            f"The proof job asked for one GPU and got CUDA_VISIBLE_DEVICES={report['visible']}.",
+            f"The test job asked for one GPU and got CUDA_VISIBLE_DEVICES={report['visible']}.",
             "Check what overrides Gres, GresTypes or TaskProlog.",
         )
     reached = [path for path, outcome in devices.items() if outcome != "EPERM"]
     if confined and len(reached) != 1:
         raise Fault(
-            f"The proof job had one GPU and was let through to {len(reached)}: {devices}.",
+            f"The test job had one GPU and was let through to {len(reached)}: {devices}.",
             "Jobs are not confined as cgroup.conf says; look for cgroup and eBPF errors in slurmd's log.",
         )
     if confined and len(devices) > 1:
-        proved.append(f"that job was refused the other {plural(len(devices) - 1, 'GPU')}")
+        results.append(checks.passed(f"that job was refused the other {plural(len(devices) - 1, 'GPU')}"))
     if "error" in cuda:
         raise Fault(
-            f"The proof job could not run a CUDA kernel: {cuda['error']}.",
+            f"The test job could not run a CUDA kernel: {cuda['error']}.",
             "Look for NVRM lines in dmesg; "
             "a host with NVSwitch also needs nvidia-fabricmanager running, at the driver's version.",
         )
     if "absent" in cuda:
-        unproved.append(f"a CUDA kernel ({cuda['absent']}). Jobs need the driver's CUDA library: install it.")
-    else:
-        proved.append(f"that job ran a CUDA kernel on {cuda['device']}, with correct results")
-    return {"proved": proved, "unproved": unproved}
+        fix = "Jobs need the driver's CUDA library: install it."
+        return [*results, checks.not_provable(f"a CUDA kernel ({cuda['absent']})", fix)]
+    return [*results, checks.passed(f"that job ran a CUDA kernel on {cuda['device']}, with correct results")]

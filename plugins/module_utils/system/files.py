@@ -12,6 +12,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from .model import FileState
+
 
 def decode(data: bytes) -> str:
     """Text with Unix line ends, whichever editor or shell saved it."""
@@ -39,7 +41,7 @@ def owner(path: str) -> str:
         return str(uid)
 
 
-def observe_files(paths: Iterable[str]) -> dict[str, dict[str, str]]:
+def observe_files(paths: Iterable[str]) -> dict[str, FileState]:
     return {
         path: {"content": content, "owner": owner(path), "mode": f"{stat.S_IMODE(os.stat(path).st_mode):04o}"}
         for path, content in ((path, read(path)) for path in paths)

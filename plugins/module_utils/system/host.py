@@ -6,9 +6,11 @@ import glob
 import os
 import pwd
 import re
+from collections.abc import Mapping
 
 from ..errors import Refusal
 from . import files
+from .model import System
 
 CAP_NET_ADMIN = 12
 NOBODY = 65534
@@ -24,6 +26,17 @@ def require_root() -> None:
 
 def os_release() -> dict[str, str]:
     return dict(re.findall(r'^(\w+)="?([^"\n]*)', files.read_word("/etc/os-release"), re.MULTILINE))
+
+
+def for_this_system(table: Mapping[str, System]) -> System:
+    """A role's entry for this system. That of a release ("ubuntu 24") overrides that of its family ("debian")."""
+    release = os_release()
+    name, major = release.get("ID", ""), release.get("VERSION_ID", "").partition(".")[0]
+    keys = [*reversed(release.get("ID_LIKE", "").split()), name, f"{name} {major}"]
+    found: System = {}
+    for key in keys:
+        found.update(table.get(key, {}))
+    return found
 
 
 def has_systemd() -> bool:

@@ -8,14 +8,14 @@ import os
 import resource
 import signal
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from . import process
 
 
 def call(
-    work: Callable[[], dict[str, Any]], user: str | None, seconds: float, memlock: int | None = None
+    work: Callable[[], Mapping[str, object]], user: str | None, seconds: float, memlock: int | None = None
 ) -> dict[str, Any]:
     """What `work` returned, or {"error": why not}. `memlock` is a limit in bytes."""
     with tempfile.TemporaryFile() as result, tempfile.TemporaryFile() as printed:

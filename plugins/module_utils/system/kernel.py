@@ -6,17 +6,17 @@ import glob
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 from .. import versions
 from . import files, process
+from .model import Kernel, SecureBoot
 
 SECURE_BOOT = Path("/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c")
 # What DKMS signs with: on Ubuntu, and elsewhere.
 SIGNING_KEYS = ("/var/lib/shim-signed/mok/MOK.der", "/var/lib/dkms/mok.pub")
 
 
-def installed() -> list[dict[str, Any]]:
+def installed() -> list[Kernel]:
     """From old to new."""
     releases = sorted((Path(path).parent.name for path in glob.glob("/lib/modules/*/kernel")), key=versions.order)
     return [{"release": one, "headers": os.path.exists(f"/lib/modules/{one}/build/Makefile")} for one in releases]
@@ -41,8 +41,8 @@ def boot_id() -> str:
     return files.read_word("/proc/sys/kernel/random/boot_id")
 
 
-def secure_boot() -> dict[str, Any] | None:
-    """None where it is off. `enrolled` is None while there is no key, or no mokutil to ask."""
+def secure_boot() -> SecureBoot | None:
+    """None where it is off."""
     if not (files.read(SECURE_BOOT) or "").endswith("\1"):
         return None
     key = next(filter(os.path.exists, SIGNING_KEYS), None)

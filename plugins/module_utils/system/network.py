@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import ipaddress
 import re
 import socket
 import struct
 
 from . import files
+
+LOCALHOST = "127.0.0.1"
+SPARE_LOOPBACK = "127.0.1.1"
+
+
+def is_loopback(address: str) -> bool:
+    return ipaddress.ip_address(address).is_loopback
 
 
 def resolve(name: str, flags: int = 0) -> str | None:

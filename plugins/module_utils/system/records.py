@@ -1,11 +1,10 @@
-"""What one run leaves for the next: the files that a daemon loaded, and the proofs that passed."""
+"""What one run leaves for the next: the files that a daemon loaded, and the checks that passed."""
 
 from __future__ import annotations
 
 import contextlib
 import json
 import os
-from collections.abc import Callable
 from typing import Any
 
 from . import files
@@ -31,17 +30,3 @@ def save(name: str, folder: str = FOLDER, **content: object) -> None:
 def forget(name: str, folder: str = FOLDER) -> None:
     with contextlib.suppress(FileNotFoundError):
         os.unlink(f"{folder}/{name}.json")
-
-
-def prove_once(
-    name: str, fingerprint: str, force: bool, work: Callable[[], dict[str, Any]], folder: str = FOLDER
-) -> dict[str, Any]:
-    """`work` gives what it `proved` and left `unproved`, and whether that is `settled` or worth another try."""
-    record = load(name, folder)
-    if record.get("fingerprint") == fingerprint and not force:
-        return {"ran": False, "proved": record["proved"], "unproved": record["unproved"]}
-    forget(name, folder)
-    found = work()
-    if found.pop("settled"):
-        save(name, folder, fingerprint=fingerprint, **found)
-    return {"ran": True, **found}

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import glob
 import re
-from typing import Any
 
 from . import files
+from .model import PackageSource
 
 ONE_LINE = re.compile(r"^[ \t]*deb[ \t]+(?:\[([^\]]*)\][ \t]*)?(\S+)[ \t]+(\S+)([^#\n]*)", re.MULTILINE)
 
 
-def entry(path: str, url: str, suite: str = "", components: str = "", options: str = "") -> dict[str, Any]:
+def entry(path: str, url: str, suite: str = "", components: str = "", options: str = "") -> PackageSource:
     return {"file": path, "url": url, "suite": suite, "components": components.split(), "options": options.strip()}
 
 
-def stanzas(path: str, text: str) -> list[dict[str, Any]]:
+def stanzas(path: str, text: str) -> list[PackageSource]:
     found = []
     for stanza in re.split(r"\n[ \t]*\n", text):
         fields = {key.lower(): value.strip() for key, value in re.findall(r"^([\w-]+):(.*)", stanza, re.MULTILINE)}
@@ -31,7 +31,7 @@ def stanzas(path: str, text: str) -> list[dict[str, Any]]:
     return found
 
 
-def parse(path: str, text: str) -> list[dict[str, Any]]:
+def parse(path: str, text: str) -> list[PackageSource]:
     if path.endswith(".sources"):
         return stanzas(path, text)
     if path.endswith(".repo"):
@@ -40,7 +40,7 @@ def parse(path: str, text: str) -> list[dict[str, Any]]:
     return [entry(path, url, suite, rest, options) for options, url, suite, rest in ONE_LINE.findall(text)]
 
 
-def observe() -> list[dict[str, Any]]:
+def observe() -> list[PackageSource]:
     patterns = ("apt/sources.list", "apt/sources.list.d/*.list", "apt/sources.list.d/*.sources", "yum.repos.d/*.repo")
     paths = (path for pattern in patterns for path in sorted(glob.glob(f"/etc/{pattern}")))
     return [found for path in paths for found in parse(path, files.read(path) or "")]

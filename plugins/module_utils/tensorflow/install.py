@@ -11,12 +11,12 @@ import tempfile
 from collections.abc import Mapping
 from typing import Any
 
-from .. import managed
+from .. import checks, managed
 from ..build import archives, fetch, machine
 from ..errors import Refusal
 from ..hardware import gpus
 from ..mpi import pythons
-from ..system import host, process, records
+from ..system import host, process
 from ..toolchain.proof import located
 from . import proof
 from .releases import CONSTRAINTS
@@ -71,7 +71,7 @@ class Place:
         wheel = self.file("tensorflow*") + self.planned["extra"]
         self.pip("install", "--no-cache-dir", f"--constraint={self.folder}/{CONSTRAINTS}", *offline, *options, wheel)
 
-    def prove(self, site: str, by_path: bool) -> dict[str, Any]:
+    def prove(self, site: str, by_path: bool) -> list[checks.CheckResult]:
         env = {**self.env, "PYTHONPATH": site} if by_path else self.env
         return proof.multiply(self.python, site, self.planned, self.user, env)
 
@@ -118,7 +118,7 @@ def converge(options: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
     site = str(place.site())
     fingerprint = managed.digest([place.folder, site, sorted(os.listdir(site)), gpus.state()])
     name, force = f"proof-{planned['package']}-{socket.gethostname()}", changed or options["force"]
-    found = records.prove_once(
+    found = checks.run_once(
         name, fingerprint, force, lambda: place.prove(site, place.how == "target"), f"{planned['prefix']}/var"
     )
-    return {**found, "changed": changed, "python": place.python}
+    return {"checks": found, "changed": changed, "python": place.python}

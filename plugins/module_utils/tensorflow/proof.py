@@ -6,6 +6,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from .. import checks
+from ..checks import CheckResult
 from ..errors import Refusal
 from ..system import process
 
@@ -28,7 +30,7 @@ print("\\nresult", json.dumps({"version": tf.__version__, "file": tf.__file__, "
 """
 
 
-def judge(done: process.Outcome, site: str, on_gpu: bool, has_gpu: bool) -> dict[str, Any]:
+def judge(done: process.Outcome, site: str, on_gpu: bool, has_gpu: bool) -> list[CheckResult]:
     lines = [line for line in done.stdout.splitlines() if line.startswith("result ")]
     last_words = "\n".join(done.stderr.splitlines()[-12:]) or done.text
     if not (done.ok and lines):
@@ -44,16 +46,14 @@ def judge(done: process.Outcome, site: str, on_gpu: bool, has_gpu: bool) -> dict
     if on_gpu and has_gpu and not saw_gpu:
         raise Refusal(f"TensorFlow in {site} sees none of the host's GPUs. Check the driver. It said:\n{last_words}")
     why = "this host has none" if on_gpu else "the build is for the CPU"
-    return {
-        "proved": [f"TensorFlow {found['version']} multiplied two matrices rightly on {', '.join(found['products'])}"],
-        "unproved": [f"a GPU, as {why}"] if (on_gpu or has_gpu) and not saw_gpu else [],
-        "settled": True,
-    }
+    evidence = f"TensorFlow {found['version']} multiplied two matrices rightly on {', '.join(found['products'])}"
+    without_gpu = [checks.not_provable(f"a GPU, as {why}")] if (on_gpu or has_gpu) and not saw_gpu else []
+    return [checks.passed(evidence), *without_gpu]
 
 
 def multiply(
     python: str, site: str, planned: Mapping[str, Any], user: str | None, env: Mapping[str, str]
-) -> dict[str, Any]:
+) -> list[CheckResult]:
     # It would take all of a GPU's memory from whoever is using it.
     settings = {**env, "TF_FORCE_GPU_ALLOW_GROWTH": "true", "PYTHONDONTWRITEBYTECODE": "1"}
     # With a GPU that it has no machine code for, the driver compiles for many minutes.

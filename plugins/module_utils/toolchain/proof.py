@@ -10,8 +10,8 @@ from typing import Any
 
 from .. import managed
 from ..build import archives, recipe
+from ..checks import CheckResult, passed, run_once
 from ..errors import Refusal
-from ..system import records
 from . import checks
 
 
@@ -22,8 +22,8 @@ def located(tool: Mapping[str, Any], built: Mapping[str, Any]) -> dict[str, Any]
     }
 
 
-def try_all(tools: list[dict[str, Any]], scratch: str) -> dict[str, Any]:
-    proved = []
+def try_all(tools: list[dict[str, Any]], scratch: str) -> list[CheckResult]:
+    results = []
     for tool in tools:
         # Not in /tmp, which may forbid programs.
         folder = tempfile.mkdtemp(prefix="check-", dir=scratch)
@@ -33,12 +33,12 @@ def try_all(tools: list[dict[str, Any]], scratch: str) -> dict[str, Any]:
         if not done.ok:
             cure = "Delete that folder and run again" if tool["package"] else f"Set from: binary for {tool['name']}"
             raise Refusal(f"{title} in {tool['home']} fails the check '{work}'. {cure}.\n{done.text}")
-        proved.append(f"{title} {work}")
-    return {"proved": proved, "unproved": [], "settled": True}
+        results.append(passed(f"{title} {work}"))
+    return results
 
 
 def prove(planned: Mapping[str, Any], built: Mapping[str, Any], force: bool) -> dict[str, Any]:
     tools = [located(tool, built) for tool in planned["tools"].values()]
     name, folder = f"proof-{planned['name']}-tools-{socket.gethostname()}", f"{planned['prefix']}/var"
     os.makedirs(folder, exist_ok=True)
-    return records.prove_once(name, managed.digest(tools), force, lambda: try_all(tools, folder), folder)
+    return {"checks": run_once(name, managed.digest(tools), force, lambda: try_all(tools, folder), folder)}

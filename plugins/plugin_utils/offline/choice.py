@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ...module_utils import features, values
+from ...module_utils import values
 from ...module_utils.gpudirect import gdrcopy
 from ...module_utils.ofed import request as ofed
+from .. import shipped, site
 
-PLAYBOOKS = ("site", "cluster", "container", "toolchain", *features.FEATURES, "none")
+PLAYBOOKS = ("site", "cluster", "container", "toolchain", *shipped.features(), "none")
 
 
 def plan(variables: Mapping[str, Any]) -> dict[str, Any]:
@@ -18,8 +19,8 @@ def plan(variables: Mapping[str, Any]) -> dict[str, Any]:
         values.trimmed(name).removesuffix(".yml")
         for name in values.word_list("gpunode_playbooks", variables["playbooks"])
     ]
-    chosen = features.names("gpunode_playbooks", given, PLAYBOOKS)
-    asked, sources = [name for name in chosen if name in features.FEATURES], []
+    chosen = values.choices("gpunode_playbooks", given, PLAYBOOKS)
+    asked, sources = [name for name in chosen if name in shipped.features()], []
     own = values.word_list("gpunode_features", variables["features"])
     if "container" in chosen:
         asked += ["mpi", *(["chainermn"] if values.unset(variables["features"]) else own)]
@@ -27,5 +28,7 @@ def plan(variables: Mapping[str, Any]) -> dict[str, Any]:
         installer, release = ofed.installer(variables["installer"], []), gdrcopy.release(variables)
         asked += own
         sources = [*([installer.source] if installer else []), *([release[1]] if release else [])]
-    roles = features.feature_roles(asked) + ["toolchain"] * ("toolchain" in chosen)
-    return {"roles": roles, "plans": [f"__{role}_plan" for role in roles], "recipes": [{"sources": sources}]}
+    roles = site.feature_roles(asked) + ["toolchain"] * ("toolchain" in chosen)
+    # A feature that downloads nothing of its own has no such task file.
+    roles = [role for role in roles if (shipped.ROLES / role / "tasks/plan_first.yml").exists()]
+    return {"roles": roles, "plans": [f"{role}_plan" for role in roles], "recipes": [{"sources": sources}]}

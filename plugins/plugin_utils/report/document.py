@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ...module_utils.exam import findings, request
+from ...module_utils.exam import findings
 from ...module_utils.exam.findings import Finding
+from . import request
 
 FORMAT = 1
 # Of the median of hosts with the same GPUs.
@@ -60,9 +61,9 @@ def differences(hosts: Sequence[Mapping[str, Any]]) -> list[list[str]]:
 
 
 def of_role(role: str, result: Mapping[str, Any]) -> list[Finding]:
-    check, playbook = request.PROOFS[role]
-    if "proved" in result:
-        return findings.of_proof(check, result)
+    check, playbook = request.ROLE_CHECKS[role]
+    if "checks" in result:
+        return findings.of_results(check, result["checks"])
     return findings.of_message(check, result["msg"], f"Run playbooks/{playbook}.yml with the same variables.")
 
 
@@ -75,12 +76,12 @@ def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
         found = findings.with_required([*exam["findings"], *by_roles], outcome["required"])
     else:
         cause = "\n".join(filter(None, [result.get("msg"), result.get("module_stderr")])) or "It has left the run."
-        cure = (
+        fix = (
             "Check that it is up, and that ssh reaches it with the inventory's address and user."
             if result.get("unreachable")
             else "This needs root and Python 3.8 or newer. Add --ask-become-pass if sudo wants a password."
         )
-        exam, found = UNEXAMINED, findings.of_message("host.examined", cause, cure)
+        exam, found = UNEXAMINED, findings.of_message("host.examined", cause, fix)
     order = list(findings.CHECKS)
     return {
         "name": name,
@@ -95,6 +96,6 @@ def assemble(outcomes: Mapping[str, Mapping[str, Any]], created: str) -> dict[st
     return {
         "format": FORMAT,
         "created": created,
-        "status": findings.FAILED if findings.has_failed(hosts) else findings.PASSED,
+        "status": findings.FAILED if any(host["status"] == findings.FAILED for host in hosts) else findings.PASSED,
         "hosts": [{**host, "odd": odd} for host, odd in zip(hosts, differences(hosts))],
     }

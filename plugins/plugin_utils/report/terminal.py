@@ -21,7 +21,7 @@ def tally(host: Mapping[str, Any]) -> str:
 def rows(finding: Mapping[str, Any]) -> Iterator[str]:
     said = [f"Proved: {line}" if finding["status"] == PASSED else line for line in finding["evidence"]]
     said += [f"| {line}" for line in finding["output"].splitlines()[:OUTPUT_LINES]]
-    said += [f"Cure: {finding['cure']}"] if finding["cure"] else []
+    said += [f"Fix: {finding['cure']}"] if finding["cure"] else []
     for at, line in enumerate("\n".join(said).splitlines()):
         yield f"  {'' if at else LABELS[finding['status']]:13} {'' if at else finding['check']:21} {line}"
 

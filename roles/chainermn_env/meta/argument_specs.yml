@@ -10,10 +10,10 @@ argument_specs:
         description: >-
           The name of its modulefile, its script and its default folder. Give each environment of a prefix its own.
       chainermn_env_path:
-        type: raw
+        type: path
         description: The virtual environment, new or existing. Unset, envs/NAME under the prefix.
       chainermn_env_python:
-        type: raw
+        type: str
         description: The interpreter for a new environment. Unset, python3.
       chainermn_env_profile:
         type: raw
@@ -24,7 +24,7 @@ argument_specs:
         default: false
         description: Build ChainerX, with the back end C(native), or with C(cuda) for both.
       chainermn_env_cudnn:
-        type: raw
+        type: path
         description: The folder of cuDNN, for ChainerX's CUDA back end. Unset, it is searched for.
       chainermn_env_abseil_source:
         type: raw
@@ -37,11 +37,11 @@ argument_specs:
       chainermn_env_tools:
         type: raw
         default: {}
-        description: Wishes for the gcc and the CMake that build ChainerX, written as in toolchain_tools.
+        description: Version constraints for the gcc and the CMake that build ChainerX, written as in toolchain_tools.
       chainermn_env_data:
-        type: raw
+        type: path
         description: >-
-          For the proof, a folder on the host with MNIST's files, or an .npz with C(x) and C(y). Unset, made-up digits.
+          For the training check, a folder on the host with MNIST's files, or an .npz with C(x) and C(y). Unset, made-up digits.
       gpunode_prefix: &shared {type: raw, description: See the role gpunode.hpc.common.}
       gpunode_mirror: *shared
       gpunode_downloads: *shared
@@ -53,11 +53,11 @@ argument_specs:
       gpunode_force_proof: *shared
       gpunode_foreign_variables: *shared
   preflight:
-    short_description: Observe, plan and refuse; change nothing
+    short_description: Check the host and the variables without changing anything
     options: *options
   converge:
-    short_description: Apply what preflight planned, and prove it
+    short_description: Apply and check what preflight planned
     options: {}
   verify:
-    short_description: Prove the environment that these variables describe
+    short_description: Check the environment that these variables describe
     options: *options

@@ -1,10 +1,10 @@
 ---
-- name: Set up MPI and prove it
+- name: Set up MPI and check it
   ansible.builtin.import_role:
     name: gpunode.hpc.openmpi_cuda
     tasks_from: converge
   vars:
-    __openmpi_cuda_caller: "{{ __chainermn_env_of_mpi }}"
+    common_mpi_request: "{{ __chainermn_env_of_mpi }}"
 
 - name: Plan again, as compilers may have come
   ansible.builtin.import_tasks: plan.yml
@@ -14,13 +14,13 @@
     name: gpunode.hpc.toolchain
     tasks_from: install
   vars:
-    __toolchain_planned: "{{ __chainermn_env_plan.toolchain }}"
-  when: __chainermn_env_plan.toolchain | default(false) is truthy
+    common_tools: "{{ chainermn_env_plan.toolchain }}"
+  when: chainermn_env_plan.toolchain | default(false) is truthy
 
 - name: Build the layers
   gpunode.hpc.build:
-    packages: "{{ __chainermn_env_plan.recipes }}"
+    packages: "{{ chainermn_env_plan.recipes }}"
   register: __chainermn_env_built
 
-- name: Take them into use
+- name: Activate and check the layers
   ansible.builtin.import_tasks: use.yml

@@ -1,7 +1,9 @@
 ---
-- name: Observe Python, CUDA and the environment
-  gpunode.hpc.chainer_info:
-    variables: "{{ __chainermn_env_variables }}"
+- name: Gather facts about Python, CUDA and the environment
+  gpunode.hpc.internal_chainer:
+    step: facts
+    options:
+      variables: "{{ __chainermn_env_variables }}"
   register: __chainermn_env_found
 
 - name: Plan MPI, and mpi4py for this Python
@@ -9,7 +11,7 @@
     name: gpunode.hpc.openmpi_cuda
     tasks_from: plan_first
   vars:
-    __openmpi_cuda_caller: "{{ __chainermn_env_of_mpi }}"
+    common_mpi_request: "{{ __chainermn_env_of_mpi }}"
 
 - name: Plan
   ansible.builtin.import_tasks: plan.yml

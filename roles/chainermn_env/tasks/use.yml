@@ -1,16 +1,19 @@
 ---
-- name: Point the environment at the layers, and prove that two ranks train
-  gpunode.hpc.chainer_environment:
-    environment: "{{ __chainermn_env_plan.environment }}"
-    built: "{{ __chainermn_env_built.packages }}"
-    slurm:
-      prefix: "{{ slurm_single_node_prefix | default('') }}"
-      config_dir: "{{ slurm_single_node_config_dir | default('') }}"
-    prove_only: "{{ __chainermn_env_prove_only | default(false) }}"
-  register: __chainermn_env_proof
+- name: Point the environment at the layers, and check that two ranks train
+  gpunode.hpc.internal_chainer:
+    step: activate
+    options:
+      environment: "{{ chainermn_env_plan.environment }}"
+      built: "{{ __chainermn_env_built.packages }}"
+      slurm:
+        prefix: "{{ slurm_single_node_prefix | default('') }}"
+        config_dir: "{{ slurm_single_node_config_dir | default('') }}"
+      prove_only: "{{ __chainermn_env_prove_only | default(false) }}"
+  register: chainermn_env_result
 
-- name: Sum up
-  ansible.builtin.debug:
-    msg: >-
-      {{ {'planned': __chainermn_env_plan, 'built': __chainermn_env_built.packages, 'proof': __chainermn_env_proof}
-         | gpunode.hpc.plan('chainer_summary') }}
+- name: Show the summary
+  gpunode.hpc.internal_summary:
+    build: chainer
+    plan: "{{ chainermn_env_plan }}"
+    built: "{{ __chainermn_env_built.packages }}"
+    result: "{{ chainermn_env_result }}"

@@ -23,4 +23,4 @@ __chainermn_env_of_mpi:
 __chainermn_env_inputs:
   variables: "{{ __chainermn_env_variables }}"
   host: "{{ __chainermn_env_found.host }}"
-  mpi: "{{ __openmpi_cuda_plan }}"
+  mpi: "{{ openmpi_cuda_plan }}"

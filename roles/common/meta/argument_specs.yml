@@ -5,16 +5,17 @@ argument_specs:
     description: The role's other task files are steps of the other roles, and may change in any release.
     options:
       gpunode_hosts:
-        type: raw
+        type: str
         description: The group that the playbooks run on. Unset, gpunode. Give it with -e.
       gpunode_controller_group:
-        type: raw
+        type: str
         description: The group of a cluster's controller. Unset, slurm_controller. Give it with -e.
       gpunode_node_group:
-        type: raw
+        type: str
         description: The group of a cluster's compute nodes. Unset, slurm_nodes. Give it with -e.
       gpunode_features:
-        type: raw
+        type: list
+        elements: str
         description: >-
           What site.yml adds to Slurm, of mpi, chainermn and tensorflow. For container.yml the default is chainermn.
       gpunode_hardware:
@@ -27,40 +28,42 @@ argument_specs:
         description: Reboot when a change needs it, over SSH and while no Slurm job runs.
       gpunode_force_proof:
         type: raw
-        description: Prove again although this configuration has passed.
+        description: Run the checks again although this configuration has passed.
       gpunode_purge:
         type: raw
         description: With uninstall.yml, also delete the queue, logs, keys, accounting data and backups.
       gpunode_foreign_variables:
-        type: raw
+        type: list
+        elements: str
         description: Names, or patterns such as ofed_*, that look like ours and are someone else's.
       gpunode_prefix:
-        type: raw
+        type: path
         description: >-
           Where builds are installed, without spaces; one for each kind of system. Unset, /opt/gpunode, or
           ~/.local/gpunode without root.
       gpunode_mirror:
-        type: raw
+        type: str
         description: A URL, or a folder on the host, that is tried first for each download, by file name.
       gpunode_downloads:
-        type: raw
+        type: path
         description: >-
           A folder on the controller with downloads, by file name; the host then needs no network. offline.yml fills
           it.
       gpunode_playbooks:
-        type: raw
+        type: list
+        elements: str
         description: >-
           The playbooks that offline.yml gathers for, of site, mpi, chainermn, container, toolchain and tensorflow.
           Unset, site.
       gpunode_build_cache:
-        type: raw
+        type: path
         description: >-
           The host's folder for sources, artifacts and ccache. Hosts may share it. Unset, var/cache in the prefix.
       gpunode_controller_cache:
-        type: raw
+        type: path
         description: A folder on the controller that collects artifacts and hands them to other hosts.
       gpunode_build_dir:
-        type: raw
+        type: path
         description: Where to compile. Name a local disk if the prefix is on NFS. Unset, var/work in the prefix.
       gpunode_build_jobs:
         type: raw
@@ -69,10 +72,10 @@ argument_specs:
         type: raw
         description: False leaves ccache out where it is installed.
       gpunode_snapshot:
-        type: raw
+        type: path
         description: >-
           The controller's folder of snapshots, or for preview.yml one snapshot. Unset, gpunode-snapshot in the
           working folder.
       gpunode_preview_dir:
-        type: raw
+        type: path
         description: A folder on the controller into which preview.yml also writes the files.

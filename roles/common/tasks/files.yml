@@ -1,6 +1,6 @@
 ---
 # The plan lists only what differs, so a run with nothing to change calls no module here.
-- name: Add system accounts
+- name: Add the system accounts
   ansible.builtin.user:
     name: "{{ item }}"
     system: true
@@ -9,7 +9,7 @@
     shell: /usr/sbin/nologin
   loop: "{{ common_plan.accounts }}"
 
-- name: Give each folder its owner
+- name: Create the folders
   ansible.builtin.file:
     path: "{{ item.path }}"
     state: directory
@@ -19,7 +19,7 @@
   loop_control:
     label: "{{ item.path }}"
 
-- name: Write the files that differ
+- name: Write the files
   ansible.builtin.copy:
     dest: "{{ item.path }}"
     content: "{{ item.content }}"
@@ -32,7 +32,7 @@
   loop_control:
     label: "{{ item.path }}"
 
-- name: Remove our files that no longer apply
+- name: Remove the files that no longer apply
   ansible.builtin.file:
     path: "{{ item }}"
     state: absent

@@ -1,3 +1,3 @@
 ---
 - name: Look for misspelt variables of any role
-  gpunode.hpc.variable_names:
+  gpunode.hpc.internal_variable_names:

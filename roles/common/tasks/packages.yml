@@ -1,4 +1,7 @@
 ---
+- name: Find the package manager
+  ansible.builtin.import_tasks: facts.yml
+
 # apt cannot preview without python3-apt, which a fresh host lacks.
 - name: Preview the packages
   ansible.builtin.debug:
@@ -6,14 +9,16 @@
   changed_when: true
   when: ansible_check_mode
 
-- name: Note them for an uninstall
-  gpunode.hpc.package_record:
-    names: "{{ common_packages }}"
+- name: Record the packages for an uninstall
+  gpunode.hpc.internal_packages:
+    step: record
+    options:
+      names: "{{ common_packages }}"
 
 - name: Install with apt
   when: not ansible_check_mode and ansible_facts['pkg_mgr'] == 'apt'
   block:
-    - name: Know what is on offer
+    - name: Update the apt cache
       ansible.builtin.import_tasks: steps/refresh.yml
 
     - name: Install the packages with apt

@@ -2,10 +2,10 @@
 - name: Look for misspelt variables
   ansible.builtin.import_tasks: main.yml
 
-# The first remote task of a play that needs root: sudo's own failure says nothing of the cure.
+# The first remote task of a play that needs root: sudo's own failure says nothing of the fix.
 - name: Become root
   block:
-    - name: Learn which system this is
+    - name: Find the distribution and its package manager
       ansible.builtin.setup:
         gather_subset: ["!all", "!min", distribution, pkg_mgr]
   rescue:

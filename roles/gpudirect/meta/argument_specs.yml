@@ -14,7 +14,7 @@ argument_specs:
         description: >-
           Build GDRCopy's library, and its module with DKMS. One from packages is kept. The next MPI build uses it.
       gpudirect_gdrcopy_version:
-        type: raw
+        type: str
         description: Its release. Unset, 2.5.2.
       gpudirect_gdrcopy_source:
         type: raw
@@ -26,11 +26,11 @@ argument_specs:
       gpunode_downloads: *shared
       gpunode_foreign_variables: *shared
   preflight:
-    short_description: Observe, plan and refuse; change nothing
+    short_description: Check the host and the variables without changing anything
     options: *options
   converge:
-    short_description: Apply what preflight planned, and prove it
+    short_description: Apply and check what preflight planned
     options: {}
   verify:
-    short_description: Prove GPUDirect; change nothing
+    short_description: Check GPUDirect; change nothing
     options: *options

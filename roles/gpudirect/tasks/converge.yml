@@ -2,5 +2,5 @@
 - name: Apply the plan
   ansible.builtin.import_tasks: steps.yml
 
-- name: Prove it
-  ansible.builtin.import_tasks: prove.yml
+- name: Check GPUDirect
+  ansible.builtin.import_tasks: check.yml

@@ -1,10 +1,13 @@
 ---
-- name: Observe GPUs, adapters and the bus between them
-  gpunode.hpc.gpudirect_info:
+- name: Gather facts about GPUDirect
+  gpunode.hpc.internal_facts:
+    parts: [gpudirect]
+    known: "{{ common_facts | default({}) }}"
     done: "{{ __gpudirect_done }}"
-    prefix: "{{ __gpudirect_variables.prefix }}"
-    timeout: "{{ slurm_single_node_gpu_timeout | default(60) | int(60) | abs or 60 }}"
-  register: __gpudirect_found
+  register: __gpudirect_facts
 
-- name: Plan from that
-  ansible.builtin.import_tasks: decide.yml
+- name: Plan GPUDirect
+  gpunode.hpc.internal_plan:
+    planner: gpudirect
+    inputs: "{{ __gpudirect_inputs }}"
+  register: gpudirect_plan

@@ -1,18 +1,9 @@
 ---
-- name: Know the system
-  ansible.builtin.import_role:
-    name: gpunode.hpc.common
-    tasks_from: facts
-
-- name: Begin with no step taken
-  ansible.builtin.set_fact:
-    __gpudirect_done: []
-
-- name: Observe and plan
+- name: Gather facts and plan
   ansible.builtin.import_tasks: plan.yml
 
-- name: Say what will change for GPUDirect
+- name: Show the planned changes to GPUDirect
   ansible.builtin.debug:
-    msg: "{{ __gpudirect_plan.changes }}"
+    msg: "{{ gpudirect_plan.changes }}"
   changed_when: ansible_check_mode
-  when: __gpudirect_plan.step is truthy
+  when: gpudirect_plan.step is truthy

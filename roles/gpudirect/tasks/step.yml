@@ -4,14 +4,12 @@
     name: gpunode.hpc.common
     tasks_from: step
   vars:
-    common_step: "{{ __gpudirect_plan.step }}"
+    common_step: "{{ gpudirect_plan.step }}"
 
-- name: Note that it was taken
-  ansible.builtin.set_fact:
-    __gpudirect_done: "{{ __gpudirect_done + [__gpudirect_plan.step.says] }}"
-
-- name: Observe and plan again
+- name: Gather facts and plan again
   ansible.builtin.import_tasks: plan.yml
+  vars:
+    __gpudirect_done: "{{ gpudirect_plan.done + [gpudirect_plan.step.says] }}"
 
-- name: Go on
+- name: Continue with the remaining steps
   ansible.builtin.import_tasks: steps.yml

@@ -2,5 +2,5 @@
 - name: Take the steps that are left
   ansible.builtin.include_tasks: step.yml
   when:
-    - __gpudirect_plan.step is truthy
+    - gpudirect_plan.step is truthy
     - not ansible_check_mode

@@ -7,19 +7,19 @@ argument_specs:
       configuration, needs root, and fails each host that has a failed finding.
     options:
       host_report_dir:
-        type: raw
+        type: path
         description: The controller's folder for report.html and report.json. Unset, gpunode-report in the working folder.
       host_report_require:
-        type: raw
-        default: []
+        type: list
+        elements: str
         description: Checks, or their first words such as slurm and gpu, that fail the host where they are not provable.
       host_report_bandwidth:
         type: raw
         default: true
         description: Time copies to, from and between the idle GPUs.
       host_report_pythons:
-        type: raw
-        default: []
+        type: list
+        elements: str
         description: >-
           The interpreters and virtual environments whose mpi4py, ChainerMN and TensorFlow are examined. Empty gives
           python3, the environments in gpunode_prefix, and those of openmpi_cuda_pythons.

@@ -1,9 +1,9 @@
 ---
 # A host that is down, or refuses sudo, belongs in the report too.
-- name: Run the proofs, and look for drift
+- name: Run the checks, and look for drift
   block:
-    - name: Give the host real work
-      gpunode.hpc.exam:
+    - name: Run the health checks
+      gpunode.hpc.internal_health_check:
         asked: "{{ __host_report_asked }}"
         sources:
           exchange.c: "{{ lookup('ansible.builtin.file', role_path ~ '/../openmpi_cuda/files/exchange.c') }}"
@@ -16,7 +16,11 @@
       ansible.builtin.set_fact:
         __host_report_result: "{{ ansible_failed_result }}"
 
-- name: Prove the features that the variables describe
+- name: Start with no results of features
+  ansible.builtin.set_fact:
+    __host_report_roles: {}
+
+- name: Check the features that the variables describe
   ansible.builtin.include_tasks: feature.yml
   loop: "{{ __host_report_asked.features if 'exam' in __host_report_result else [] }}"
   loop_control:

@@ -1,17 +1,17 @@
 ---
-- name: Prove one feature
+- name: Check one feature
   check_mode: false
   block:
-    - name: Run its role's proof
+    - name: Run its role's check
       ansible.builtin.include_role:
         name: gpunode.hpc.{{ __host_report_role }}
         tasks_from: verify
 
-    - name: Keep what it proved
+    - name: Keep the results
       ansible.builtin.set_fact:
         __host_report_roles: >-
           {{ __host_report_roles
-             | combine({__host_report_role: lookup('ansible.builtin.vars', '__' ~ __host_report_role ~ '_proof')}) }}
+             | combine({__host_report_role: lookup('ansible.builtin.vars', __host_report_role ~ '_result')}) }}
   rescue:
     - name: Keep why it failed
       ansible.builtin.set_fact:

@@ -1,19 +1,16 @@
 ---
 - name: Look for misspelt variables
-  gpunode.hpc.variable_names:
+  gpunode.hpc.internal_variable_names:
 
-- name: Read the variables
-  ansible.builtin.set_fact:
-    __host_report_asked: "{{ {'given': __host_report_variables} | gpunode.hpc.plan('exam') }}"
-    __host_report_roles: {}
-
-- name: Refuse what cannot work
-  ansible.builtin.fail:
-    msg: "{{ __host_report_asked.refusal }}"
-  when: "'refusal' in __host_report_asked"
+- name: Check the variables
+  gpunode.hpc.internal_plan:
+    planner: health_check
+    inputs:
+      given: "{{ __host_report_variables }}"
+  register: __host_report_asked
 
 - name: Require a folder for the report
-  gpunode.hpc.report:
+  gpunode.hpc.internal_report:
     folder: "{{ host_report_dir }}"
 
 - name: Examine the host
@@ -21,7 +18,7 @@
 
 # The first host that is left does it for all.
 - name: Write the report
-  gpunode.hpc.report:
+  gpunode.hpc.internal_report:
     outcomes: >-
       {{ dict(ansible_play_hosts_all
               | zip(ansible_play_hosts_all | map('extract', hostvars, '__host_report_outcome') | map('default', {}))) }}
@@ -31,7 +28,7 @@
 
 - name: Fail a host that does not work
   ansible.builtin.fail:
-    msg: "Failed: {{ failures | unique | join(', ') }}. The table above has evidence and cure."
+    msg: "Failed: {{ failures | unique | join(', ') }}. The table above has the evidence and the fix."
   vars:
     failures: "{{ hostvars[ansible_play_batch[0]].__host_report_written.failures[inventory_hostname] }}"
   when: failures is truthy

@@ -1,18 +1,20 @@
 ---
-- name: Observe and plan
+- name: Gather facts and plan
   ansible.builtin.import_tasks: plan.yml
 
-- name: Decide which key the host ends up with
-  gpunode.hpc.munge_key:
-    path: "{{ __munge_found.host.paths['key-file'] }}"
-    key: "{{ __munge_key }}"
-    key_from_file: "{{ __munge_key_from_file }}"
-    replace: "{{ munge_replace_key }}"
-  check_mode: true
-  changed_when: false
-  register: __munge_key_plan
+- name: Plan to take the key of munge_key_host
+  ansible.builtin.include_tasks: plan.yml
+  vars:
+    __munge_known: "{{ __munge_facts }}"
+    __munge_shared_digest: "{{ hostvars[munge_key_host].munge_plan.key.digest | default('') }}"
+  when: munge_key_host not in [none, '', inventory_hostname]
 
-- name: Say what will change for munge
+- name: Tell other roles where munged listens
+  ansible.builtin.set_fact:
+    munge_socket: "{{ munge_plan.socket }}"
+
+- name: Show the planned changes to munge
   ansible.builtin.debug:
-    msg: "{{ __munge_plan.changes + __munge_key_plan.changes + ['Start or restart munged'] }}"
-  when: (__munge_plan.changes + __munge_key_plan.changes) is truthy
+    msg: "{{ munge_plan.changes }}"
+  changed_when: ansible_check_mode
+  when: munge_plan.changes is truthy

@@ -1,4 +1,5 @@
 ---
 - name: Encode and decode a credential
-  gpunode.hpc.munge_proof:
+  gpunode.hpc.internal_munge:
+    step: check
     prefix: "{{ munge_prefix }}"

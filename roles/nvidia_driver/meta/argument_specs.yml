@@ -13,7 +13,7 @@ argument_specs:
         default: auto
         description: Where a new driver comes from, of C(distribution), C(nvidia) for its CUDA repository, and C(auto).
       nvidia_driver_branch:
-        type: raw
+        type: str
         description: The first number of a new driver's version, such as 580. Unset, that of the source.
       nvidia_driver_modules:
         type: raw
@@ -44,11 +44,11 @@ argument_specs:
       gpunode_force_proof: *shared
       gpunode_foreign_variables: *shared
   preflight:
-    short_description: Observe, plan and refuse; change nothing
+    short_description: Check the host and the variables without changing anything
     options: *options
   converge:
-    short_description: Apply what preflight planned, and prove it
+    short_description: Apply and check what preflight planned
     options: {}
   verify:
-    short_description: Prove the driver; change nothing
+    short_description: Check the driver; change nothing
     options: *options

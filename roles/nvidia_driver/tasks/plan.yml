@@ -1,9 +1,13 @@
 ---
-- name: Observe the driver
-  gpunode.hpc.driver_info:
+- name: Gather facts about the driver
+  gpunode.hpc.internal_facts:
+    parts: [nvidia_driver]
+    known: "{{ common_facts | default({}) }}"
     done: "{{ __nvidia_driver_done }}"
-    timeout: "{{ slurm_single_node_gpu_timeout | default(60) | int(60) | abs or 60 }}"
-  register: __nvidia_driver_found
+  register: __nvidia_driver_facts
 
-- name: Plan from that
-  ansible.builtin.import_tasks: decide.yml
+- name: Plan the driver
+  gpunode.hpc.internal_plan:
+    planner: driver
+    inputs: "{{ __nvidia_driver_inputs }}"
+  register: nvidia_driver_plan

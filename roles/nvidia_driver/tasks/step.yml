@@ -4,14 +4,12 @@
     name: gpunode.hpc.common
     tasks_from: step
   vars:
-    common_step: "{{ __nvidia_driver_plan.step }}"
+    common_step: "{{ nvidia_driver_plan.step }}"
 
-- name: Note that it was taken
-  ansible.builtin.set_fact:
-    __nvidia_driver_done: "{{ __nvidia_driver_done + [__nvidia_driver_plan.step.says] }}"
-
-- name: Observe and plan again
+- name: Gather facts and plan again
   ansible.builtin.import_tasks: plan.yml
+  vars:
+    __nvidia_driver_done: "{{ nvidia_driver_plan.done + [nvidia_driver_plan.step.says] }}"
 
-- name: Go on
+- name: Continue with the remaining steps
   ansible.builtin.import_tasks: steps.yml

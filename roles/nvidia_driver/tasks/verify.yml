@@ -1,8 +1,8 @@
 ---
-- name: Observe
+- name: Gather facts and plan
   ansible.builtin.import_tasks: preflight.yml
 
-- name: Prove it
-  ansible.builtin.import_tasks: prove.yml
+- name: Check the driver
+  ansible.builtin.import_tasks: check.yml
   vars:
     __nvidia_driver_force: true

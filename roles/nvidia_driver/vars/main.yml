@@ -58,8 +58,11 @@ __nvidia_driver_variables:
   force_proof: "{{ gpunode_force_proof | default('') }}"
   connection: "{{ ansible_connection }}"
 
+# The steps that this run has taken.
+__nvidia_driver_done: []
+
 __nvidia_driver_inputs:
   variables: "{{ __nvidia_driver_variables }}"
-  host: "{{ __nvidia_driver_found.host }}"
+  host: "{{ __nvidia_driver_facts.nvidia_driver }}"
   done: "{{ __nvidia_driver_done }}"
   systems: "{{ __nvidia_driver_systems }}"

@@ -10,7 +10,7 @@ argument_specs:
         description: >-
           C(rdma_core), C(doca_ofed) or C(mlnx_ofed). C(auto) keeps a stack of NVIDIA's, and is rdma_core otherwise.
       ofed_doca_version:
-        type: raw
+        type: str
         description: The DOCA release. Unset, 3.2.3, or the one that is installed.
       ofed_repository:
         type: raw
@@ -24,8 +24,8 @@ argument_specs:
           C(url) and C(sha256) of MLNX_OFED's tarball or ISO, under NVIDIA's name for it. C(gpunode_mirror) and
           C(gpunode_downloads) apply.
       ofed_installer_options:
-        type: raw
-        default: []
+        type: list
+        elements: str
         description: More arguments for mlnxofedinstall, such as C(--hpc) or C(--add-kernel-support).
       ofed_user_space_only:
         type: raw
@@ -38,7 +38,7 @@ argument_specs:
       ofed_allow_removals:
         type: raw
         default: false
-        description: Let it remove packages that depend on the former stack.
+        description: Let it remove packages that depend on the previous stack.
       ofed_allow_restart:
         type: raw
         default: false
@@ -50,8 +50,8 @@ argument_specs:
         default: false
         description: Run OpenSM on this host. A fabric needs one subnet manager, and a managed switch may have it.
       ofed_ipoib:
-        type: raw
-        default: []
+        type: list
+        elements: raw
         description: Entries with address or subnet, and optionally interface and mtu.
       gpunode_allow_reboot: &shared {type: raw, description: See the role gpunode.hpc.common.}
       gpunode_force_proof: *shared
@@ -60,11 +60,11 @@ argument_specs:
       gpunode_downloads: *shared
       gpunode_foreign_variables: *shared
   preflight:
-    short_description: Observe, plan and refuse; change nothing
+    short_description: Check the host and the variables without changing anything
     options: *options
   converge:
-    short_description: Apply what preflight planned, and prove it
+    short_description: Apply and check what preflight planned
     options: {}
   verify:
-    short_description: Prove RDMA; change nothing
+    short_description: Check RDMA; change nothing
     options: *options

@@ -1,10 +1,10 @@
 ---
 - name: Look for misspelt variables
-  gpunode.hpc.variable_names:
+  gpunode.hpc.internal_variable_names:
     role: ofed
 
-- name: Check before any change
+- name: Check the host and the variables before any change
   ansible.builtin.import_tasks: preflight.yml
 
-- name: Set up RDMA and prove it
+- name: Set up and check RDMA
   ansible.builtin.import_tasks: converge.yml

@@ -1,10 +1,17 @@
 ---
-- name: Observe the RDMA stack
-  gpunode.hpc.ofed_info:
-    variables: "{{ __ofed_variables }}"
-    packages: "{{ __ofed_packages }}"
+- name: Gather facts about RDMA
+  gpunode.hpc.internal_facts:
+    parts: [ofed]
+    known: "{{ common_facts | default({}) }}"
     done: "{{ __ofed_done }}"
-  register: __ofed_found
+  register: __ofed_facts
 
-- name: Plan from that
-  ansible.builtin.import_tasks: decide.yml
+- name: Allot the IPoIB addresses
+  ansible.builtin.include_tasks: allot.yml
+  when: ofed_ipoib is truthy
+
+- name: Plan RDMA
+  gpunode.hpc.internal_plan:
+    planner: ofed
+    inputs: "{{ __ofed_inputs }}"
+  register: ofed_plan

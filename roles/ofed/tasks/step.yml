@@ -4,14 +4,12 @@
     name: gpunode.hpc.common
     tasks_from: step
   vars:
-    common_step: "{{ __ofed_plan.step }}"
+    common_step: "{{ ofed_plan.step }}"
 
-- name: Note that it was taken
-  ansible.builtin.set_fact:
-    __ofed_done: "{{ __ofed_done + [__ofed_plan.step.says] }}"
-
-- name: Observe and plan again
+- name: Gather facts and plan again
   ansible.builtin.import_tasks: plan.yml
+  vars:
+    __ofed_done: "{{ ofed_plan.done + [ofed_plan.step.says] }}"
 
-- name: Go on
+- name: Continue with the remaining steps
   ansible.builtin.import_tasks: steps.yml

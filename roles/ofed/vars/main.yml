@@ -18,8 +18,6 @@ __ofed_systems:
   ubuntu 24.04: {doca: ubuntu24.04}
   rhel 9: {doca: rhel9}
 
-__ofed_packages: "{{ __ofed_systems.values() | map('dict2items') | flatten | map(attribute='value') | flatten }}"
-
 __ofed_variables:
   source: "{{ ofed_source }}"
   doca_version: "{{ ofed_doca_version }}"
@@ -36,9 +34,12 @@ __ofed_variables:
   prefix: "{{ gpunode_prefix | default('') }}"
   connection: "{{ ansible_connection }}"
 
+# The steps that this run has taken.
+__ofed_done: []
+
 __ofed_inputs:
   variables: "{{ __ofed_variables }}"
-  host: "{{ __ofed_found.host }}"
+  host: "{{ __ofed_facts.ofed }}"
   done: "{{ __ofed_done }}"
   systems: "{{ __ofed_systems }}"
   addresses: "{{ __ofed_allotted.addresses if ofed_ipoib else [] }}"

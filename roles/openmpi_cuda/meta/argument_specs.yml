@@ -15,12 +15,12 @@ argument_specs:
           Another source than upstream's tarball, as C(url) and C(sha256), C(git) and C(ref), or C(folder). Give the
           full version too, unless the file's name has it.
       openmpi_cuda_patches:
-        type: raw
-        default: []
+        type: list
+        elements: raw
         description: Patch files on the controller. With one, the check for pairs that do not build is left to you.
       openmpi_cuda_options:
-        type: raw
-        default: []
+        type: list
+        elements: str
         description: More arguments for configure. They come last, and so override ours.
       openmpi_cuda_env:
         type: raw
@@ -31,7 +31,7 @@ argument_specs:
         default: {}
         description: Default MCA parameters; null drops one of ours. A change does not rebuild.
       openmpi_cuda_toolkit:
-        type: raw
+        type: str
         description: The CUDA toolkit's folder. Unset, it is searched for; C(none) gives an MPI without CUDA or UCX.
       openmpi_cuda_existing:
         type: raw
@@ -43,27 +43,27 @@ argument_specs:
         default: true
         description: True builds UCX, false leaves it out, and a folder names one with CUDA support.
       openmpi_cuda_ucx_version:
-        type: raw
+        type: str
         description: A release or series of UCX. Unset, 1.19.1.
       openmpi_cuda_ucx_source:
         type: raw
         default: {}
         description: As openmpi_cuda_source, for UCX.
       openmpi_cuda_ucx_patches:
-        type: raw
-        default: []
+        type: list
+        elements: raw
         description: As openmpi_cuda_patches, for UCX.
       openmpi_cuda_ucx_options:
-        type: raw
-        default: []
+        type: list
+        elements: str
         description: As openmpi_cuda_options, for UCX.
       openmpi_cuda_install_packages:
         type: raw
         default: true
         description: As root, install the compilers and headers that are missing.
       openmpi_cuda_pythons:
-        type: raw
-        default: []
+        type: list
+        elements: str
         description: Interpreters and virtual environments that get mpi4py.
       openmpi_cuda_mpi4py_source:
         type: raw
@@ -80,11 +80,11 @@ argument_specs:
       gpunode_force_proof: *shared
       gpunode_foreign_variables: *shared
   preflight:
-    short_description: Observe, plan and refuse; change nothing
+    short_description: Check the host and the variables without changing anything
     options: *options
   converge:
-    short_description: Apply what preflight planned, and prove it
+    short_description: Apply and check what preflight planned
     options: {}
   verify:
-    short_description: Prove the MPI that these variables describe
+    short_description: Check the MPI that these variables describe
     options: *options

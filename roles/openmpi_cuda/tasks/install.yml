@@ -4,7 +4,7 @@
     name: gpunode.hpc.common
     tasks_from: packages
   vars:
-    common_packages: "{{ __openmpi_cuda_plan.packages }}"
+    common_packages: "{{ openmpi_cuda_plan.packages }}"
 
 - name: Plan again with them
   ansible.builtin.include_tasks: plan.yml

@@ -1,8 +1,8 @@
 ---
-- name: Know the system
+- name: Find the distribution
   ansible.builtin.import_role:
     name: gpunode.hpc.common
     tasks_from: facts
 
-- name: Observe and plan
+- name: Gather facts and plan
   ansible.builtin.import_tasks: plan.yml

@@ -4,7 +4,7 @@
 
 - name: Check recipes, folders and disk space
   gpunode.hpc.build:
-    packages: "{{ __openmpi_cuda_plan.recipes }}"
+    packages: "{{ openmpi_cuda_plan.recipes }}"
   check_mode: true
   changed_when: false
   register: __openmpi_cuda_built

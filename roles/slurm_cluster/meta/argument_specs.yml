@@ -5,14 +5,14 @@ argument_specs:
     description: Runs preflight, then converge. The variables of slurm_single_node and munge apply.
     options: &options
       slurm_cluster_address:
-        type: raw
+        type: str
         description: The host's IPv4 address for Slurm. By default ansible_host, or that of its default route.
       gpunode_controller_group: &shared {type: raw, description: See the role gpunode.hpc.common.}
       gpunode_node_group: *shared
       gpunode_foreign_variables: *shared
   preflight:
-    short_description: Observe, plan and refuse; change nothing
+    short_description: Check the host and the variables without changing anything
     options: *options
   converge:
-    short_description: Apply what preflight planned, and prove it
+    short_description: Apply and check what preflight planned
     options: {}

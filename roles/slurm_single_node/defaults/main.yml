@@ -2,6 +2,7 @@
 slurm_single_node_config: {}
 slurm_single_node_cgroup_config: {}
 slurm_single_node_partitions: []
+slurm_single_node_files: []
 slurm_single_node_reserved_memory_mib:
 slurm_single_node_memory_policy: per_gpu
 slurm_single_node_cpu_jobs: {}

@@ -15,16 +15,23 @@ argument_specs:
         default: {}
         description: The same for cgroup.conf.
       slurm_single_node_partitions:
-        type: raw
-        default: []
+        type: list
+        elements: raw
         description: >-
           A list of partitions, each with a C(name) and any of Slurm's partition keys. The first is the default unless
           another says so. Empty gives one, named C(gpu), or C(cpu) on a host without GPUs.
+      slurm_single_node_files:
+        type: list
+        elements: raw
+        description: >-
+          Your own files for Slurm's folder, such as a prolog, C(plugstack.conf) or C(job_submit.lua). Each entry has
+          either C(src), a file on the controller, or C(name) and C(content). With C(include) set to true, slurm.conf
+          includes the file. Each is text of at most 1 MiB.
       slurm_single_node_reserved_memory_mib:
-        type: raw
+        type: str
         description: Memory kept from jobs. Unset, a twentieth, from 1 to 32 GiB.
       slurm_single_node_memory_policy:
-        type: raw
+        type: str
         default: per_gpu
         description: >-
           With C(per_gpu) a job gets a share of memory and CPUs for each GPU. With C(per_node) only DefMemPerNode is
@@ -51,12 +58,12 @@ argument_specs:
         default: 0
         description: How many shards each whole GPU has, for jobs that need only a part of one. Needs Slurm 22.05.
       slurm_single_node_max_time:
-        type: raw
+        type: str
         description: >-
           The time limit of every partition, as C(90m), C(12h), C(2d) or Slurm's C("2-12:00:00"). A job that asks for
           more is refused. A partition's own MaxTime wins.
       slurm_single_node_default_time:
-        type: raw
+        type: str
         description: The time limit of a job that names none.
       slurm_single_node_health_interval:
         type: raw
@@ -70,18 +77,18 @@ argument_specs:
         type: raw
         description: The most GPUs that one user may hold at once; further jobs wait. Needs accounting.
       slurm_single_node_users:
-        type: raw
-        default: []
+        type: list
+        elements: str
         description: Users to register for accounting, beyond those that the host can list, as with LDAP.
       slurm_single_node_replace_config:
         type: raw
         default: false
         description: Back up and replace files that this role did not write, or that were edited since.
       slurm_single_node_prefix: &prefix
-        type: raw
+        type: path
         description: Use the Slurm (21.08 or newer) under this folder, and install no package.
       slurm_single_node_config_dir: &config_dir
-        type: raw
+        type: path
         description: Where the Slurm under a prefix keeps slurm.conf. Unset, etc under the prefix.
       slurm_single_node_manage_munge:
         type: bool
@@ -90,10 +97,10 @@ argument_specs:
       gpunode_force_proof: &shared {type: raw, description: See the role gpunode.hpc.common.}
       gpunode_foreign_variables: *shared
   preflight:
-    short_description: Observe, plan and refuse; change nothing
+    short_description: Check the host and the variables without changing anything
     options: *options
   converge:
-    short_description: Apply what preflight planned, and prove it
+    short_description: Apply and check what preflight planned
     options: {}
   rotate_key:
     short_description: Give munge a new key, and lose no job
@@ -103,7 +110,7 @@ argument_specs:
     options:
       gpunode_purge: *shared
   verify:
-    short_description: Prove Slurm with a job
+    short_description: Check Slurm with a job
     options:
       slurm_single_node_prefix: *prefix
       slurm_single_node_config_dir: *config_dir

@@ -1,20 +1,46 @@
 ---
-- name: Keep the former files until the new are proved
-  gpunode.hpc.slurm_change:
-    prefix: "{{ slurm_single_node_prefix }}"
-    config_dir: "{{ slurm_single_node_config_dir }}"
+- name: Keep a checkpoint of the files in place
+  gpunode.hpc.internal_slurm:
     step: begin
-  when: __slurm_single_node_plan.can_undo
+    install: "{{ __slurm_single_node_install }}"
+    options:
+      planned: "{{ slurm_single_node_plan.record }}"
+      checkpoint: "{{ slurm_single_node_plan.can_undo }}"
+  when: slurm_single_node_plan.changes is truthy
 
-- name: Write Slurm's configuration, units and log rules
+- name: Write Slurm's configuration, scripts, units and log rules
   ansible.builtin.import_role:
     name: gpunode.hpc.common
     tasks_from: files
   vars:
-    common_plan: "{{ __slurm_single_node_plan }}"
+    common_plan: "{{ slurm_single_node_plan }}"
 
-- name: Let slurmd reach srun on the host name's loopback address
+- name: Add the loopback address on which slurmd reaches srun
   ansible.builtin.command:
-    argv: "{{ __slurm_single_node_plan.address_command }}"
+    argv: "{{ slurm_single_node_plan.address_command }}"
   changed_when: true
-  when: __slurm_single_node_plan.address_command is truthy
+  when: slurm_single_node_plan.address_command is truthy
+
+- name: Start, reload or restart the controller's daemons
+  gpunode.hpc.internal_slurm:
+    step: start_controller
+    install: "{{ __slurm_single_node_install }}"
+    options:
+      daemons: "{{ slurm_single_node_plan.daemons }}"
+      may_reload: "{{ slurm_single_node_plan.may_reload }}"
+      users: "{{ slurm_single_node_plan.users }}"
+      gpu_limit: "{{ slurm_single_node_plan.gpu_limit }}"
+  when: inventory_hostname == __slurm_single_node_controller
+  register: __slurm_single_node_controller_started
+
+- name: Start, reload or restart slurmd on a compute node
+  gpunode.hpc.internal_slurm:
+    step: start_node
+    install: "{{ __slurm_single_node_install }}"
+    options:
+      daemons: "{{ slurm_single_node_plan.daemons }}"
+      may_reload: >-
+        {{ slurm_single_node_plan.may_reload and
+           hostvars[__slurm_single_node_controller].__slurm_single_node_controller_started.reloaded | default(false) }}
+  when: inventory_hostname != __slurm_single_node_controller
+  register: __slurm_single_node_node_started

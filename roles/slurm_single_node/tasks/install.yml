@@ -4,12 +4,13 @@
     name: gpunode.hpc.common
     tasks_from: packages
   vars:
-    common_packages: "{{ __slurm_single_node_plan.packages }}"
+    common_packages: "{{ slurm_single_node_plan.packages }}"
+  when: slurm_single_node_plan.packages is truthy
 
-- name: Observe what has come
-  ansible.builtin.import_tasks: observe.yml
+- name: Gather the facts again
+  ansible.builtin.import_tasks: gather.yml
 
-- name: Plan again for the version that was installed
+- name: Plan again for the installed version
   ansible.builtin.import_tasks: plan.yml
   vars:
-    __slurm_single_node_installed: true
+    __slurm_single_node_just_installed: true

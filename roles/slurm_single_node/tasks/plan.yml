@@ -1,10 +1,47 @@
 ---
-- name: Plan
-  ansible.builtin.import_tasks: decide.yml
+- name: Check the variables, and describe this node
+  gpunode.hpc.internal_plan:
+    planner: slurm_node
+    role: slurm_single_node
+    inputs:
+      facts: "{{ __slurm_single_node_facts }}"
+      force_check: "{{ gpunode_force_proof | default(false) }}"
+      cluster: "{{ common_cluster | default({}) }}"
+      driver_coming: "{{ common_pending.driver | default(false) }}"
+      just_installed: "{{ __slurm_single_node_just_installed | default(false) }}"
+  register: __slurm_single_node_own
+
+- name: Plan slurm.conf on the controller
+  gpunode.hpc.internal_plan:
+    planner: slurm_cluster
+    inputs:
+      host: "{{ __slurm_single_node_facts.slurm }}"
+      own: "{{ __slurm_single_node_own }}"
+      members: >-
+        {{ dict(__slurm_single_node_others
+                | zip(__slurm_single_node_others | map('extract', hostvars, ['__slurm_single_node_own', 'member']))) }}
+      listed: "{{ common_cluster.nodes | default([]) | reject('eq', inventory_hostname) | list }}"
+  when: inventory_hostname == __slurm_single_node_controller
+  register: __slurm_single_node_shared
+
+- name: Plan this host's packages, files and services
+  gpunode.hpc.internal_plan:
+    planner: slurm_host
+    inputs:
+      facts: "{{ __slurm_single_node_facts }}"
+      own: "{{ __slurm_single_node_own }}"
+      cluster: "{{ hostvars[__slurm_single_node_controller].__slurm_single_node_shared }}"
+      inventory_name: "{{ inventory_hostname }}"
+  when: __slurm_single_node_controller in ansible_play_hosts
+  register: slurm_single_node_plan
 
 - name: Have Slurm parse the new files
-  gpunode.hpc.slurm_syntax_info:
-    prefix: "{{ slurm_single_node_prefix }}"
-    config_dir: "{{ slurm_single_node_config_dir }}"
-    contents: "{{ __slurm_single_node_plan.candidates }}"
-  when: __slurm_single_node_plan.candidates is truthy
+  gpunode.hpc.internal_slurm:
+    step: validate
+    install: "{{ __slurm_single_node_install }}"
+    options:
+      files: "{{ slurm_single_node_plan.candidates }}"
+  when: slurm_single_node_plan.candidates | default({}) is truthy and __slurm_single_node_facts.live
+
+- name: Require the controller
+  ansible.builtin.import_tasks: require_controller.yml

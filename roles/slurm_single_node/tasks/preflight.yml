@@ -1,17 +1,22 @@
 ---
-- name: Observe the host
-  ansible.builtin.import_tasks: survey.yml
+- name: Gather facts
+  ansible.builtin.import_tasks: gather.yml
 
 - name: Check munge
   ansible.builtin.import_role:
     name: gpunode.hpc.munge
     tasks_from: preflight
+    rolespec_validate: false
+  vars:
+    common_facts: "{{ __slurm_single_node_facts | default({}) }}"
   when: __slurm_single_node_with_munge
+  tags: munge
 
 - name: Plan
   ansible.builtin.import_tasks: plan.yml
 
-- name: Say what will change for Slurm
+- name: Show the planned changes to Slurm
   ansible.builtin.debug:
-    msg: "{{ __slurm_single_node_plan.changes }}"
-  when: __slurm_single_node_plan.changes is truthy
+    msg: "{{ slurm_single_node_plan.changes }}"
+  changed_when: ansible_check_mode
+  when: slurm_single_node_plan.changes is truthy

@@ -1,19 +1,16 @@
 ---
-- name: Prove munge
+- name: Check munge
   ansible.builtin.import_role:
     name: gpunode.hpc.munge
     tasks_from: verify
   when: __slurm_single_node_with_munge
 
-- name: Prove that a job runs
-  gpunode.hpc.slurm_proof:
-    prefix: "{{ slurm_single_node_prefix }}"
-    config_dir: "{{ slurm_single_node_config_dir }}"
-  register: __slurm_single_node_proof
+- name: Check the daemons, and run a test job
+  gpunode.hpc.internal_slurm:
+    step: check
+    install: "{{ __slurm_single_node_install }}"
+  register: slurm_single_node_result
 
-- name: Say what was proved
-  ansible.builtin.debug:
-    msg:
-      proved: "{{ __slurm_single_node_proof.proved }}"
-      not proved: "{{ __slurm_single_node_proof.unproved }}"
-  when: __slurm_single_node_proof is not skipped
+- name: Show the summary of Slurm
+  gpunode.hpc.internal_summary:
+    result: "{{ slurm_single_node_result }}"

@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Build TensorFlow from source and prove it, without root
+    short_description: Build TensorFlow from source and check it, without root
     description: Runs preflight, then converge. The tools come from the role toolchain.
     options: &options
       tf_source_build_name:
@@ -17,16 +17,16 @@ argument_specs:
         default: {}
         description: Another source, as url and sha256, git and ref, or a folder on the controller.
       tf_source_build_patches:
-        type: raw
-        default: []
+        type: list
+        elements: raw
         description: Patch files on the controller.
       tf_source_build_cuda:
         type: raw
         default: auto
         description: Whether to build for GPUs. By default, where the host has one or capabilities are named.
       tf_source_build_compute_capabilities:
-        type: raw
-        default: []
+        type: list
+        elements: str
         description: Such as C(8.6,9.0). Empty gives those of the host's GPUs, so name them on a login node.
       tf_source_build_compiler:
         type: raw
@@ -39,14 +39,14 @@ argument_specs:
           The compiler's flags for the CPU. C(auto) is C(-mavx) where the host has that. With C(-march=native), the
           wheel serves only CPUs like this one.
       tf_source_build_bazel_options:
-        type: raw
-        default: []
+        type: list
+        elements: str
         description: More options for bazel build.
       tf_source_build_tools:
         type: raw
         default: {}
         description: >-
-          Wishes for single tools, written as in toolchain_tools, such as C({cuda: {path: /opt/cuda-11.8}}).
+          Version constraints for single tools, written as in toolchain_tools, such as C({cuda: {path: /opt/cuda-11.8}}).
       tf_source_build_check_versions:
         type: raw
         default: true
@@ -56,33 +56,26 @@ argument_specs:
         default: venv
         description: C(venv), C(user), or C(target) for a plain folder.
       tf_source_build_path:
-        type: raw
-        default: ""
+        type: path
         description: That environment or folder, new or existing. Unset, envs/NAME or lib/NAME in the prefix.
       tf_source_build_wheelhouse:
-        type: raw
-        default: ""
+        type: path
         description: A folder on the host with the wheel's dependencies, in place of a package index.
       tf_source_build_output_dir:
-        type: raw
-        default: ""
+        type: path
         description: >-
           Bazel's output. Unset, in the build folder; in /var/tmp or /tmp if that is on a network disk or short of room.
       tf_source_build_distdir:
-        type: raw
-        default: ""
+        type: path
         description: A folder on the host with Bazel's downloads.
       tf_source_build_disk_cache:
-        type: raw
-        default: ""
+        type: path
         description: A folder for Bazel's disk cache. No change of a cache rebuilds.
       tf_source_build_repository_cache:
-        type: raw
-        default: ""
+        type: path
         description: Where Bazel keeps its downloads. By default, in the build cache.
       tf_source_build_remote_cache:
-        type: raw
-        default: ""
+        type: str
         description: The URL of a remote cache.
       tf_source_build_slurm:
         type: raw
@@ -91,8 +84,7 @@ argument_specs:
           True, or srun's options, to compile in a Slurm job. The prefix and the build folder must be shared with the
           node.
       tf_source_build_min_disk:
-        type: raw
-        default: ""
+        type: str
         description: The room that Bazel's output must find. Unset, an estimated 20G, and 40G with CUDA.
       tf_source_build_job_memory:
         type: raw
@@ -109,11 +101,11 @@ argument_specs:
       gpunode_force_proof: *shared
       gpunode_foreign_variables: *shared
   preflight:
-    short_description: Observe, plan and refuse; change nothing
+    short_description: Check the host and the variables without changing anything
     options: *options
   converge:
-    short_description: Apply what preflight planned, and prove it
+    short_description: Apply and check what preflight planned
     options: {}
   verify:
-    short_description: Prove the TensorFlow that these variables describe
+    short_description: Check the TensorFlow that these variables describe
     options: *options

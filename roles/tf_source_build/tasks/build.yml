@@ -4,9 +4,9 @@
     name: gpunode.hpc.toolchain
     tasks_from: install
   vars:
-    __toolchain_planned: "{{ __tf_source_build_plan.toolchain }}"
+    common_tools: "{{ tf_source_build_plan.toolchain }}"
 
-- name: Hand over Bazel's downloads
+- name: Copy Bazel's downloads
   ansible.builtin.copy:
     src: "{{ __tf_source_build_downloads }}/bazel/"
     dest: "{{ __tf_source_build_found.host.folders.from_controller }}/"
@@ -18,5 +18,5 @@
 
 - name: Configure and compile, detached
   gpunode.hpc.build:
-    packages: "{{ __tf_source_build_plan.recipes }}"
+    packages: "{{ tf_source_build_plan.recipes }}"
   register: __tf_source_build_built

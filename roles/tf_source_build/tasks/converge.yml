@@ -1,5 +1,5 @@
 ---
-- name: Let the tree overrule the table
+- name: Read the required versions from the source tree
   ansible.builtin.include_tasks: read_tree.yml
   when: __tf_source_build_tree.state == 'missing'
 
@@ -10,5 +10,5 @@
       ansible.builtin.include_tasks: build.yml
       when: __tf_source_build_built.packages.values() | rejectattr('state', '==', 'present') | list is truthy
 
-    - name: Take it into use
+    - name: Install and check the wheel
       ansible.builtin.import_tasks: use.yml

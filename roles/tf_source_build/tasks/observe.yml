@@ -1,5 +1,7 @@
 ---
-- name: Observe GPUs, memory, disks and tools
-  gpunode.hpc.tensorflow_info:
-    variables: "{{ __tf_source_build_variables }}"
+- name: Gather facts about GPUs, memory, disks and tools
+  gpunode.hpc.internal_tensorflow:
+    step: facts
+    options:
+      variables: "{{ __tf_source_build_variables }}"
   register: __tf_source_build_found

@@ -1,15 +1,12 @@
 ---
-- name: Observe
+- name: Gather facts
   ansible.builtin.import_tasks: observe.yml
 
 - name: Plan the source tree
-  ansible.builtin.set_fact:
-    __tf_source_build_source: "{{ __tf_source_build_inputs | gpunode.hpc.plan('tensorflow_source') }}"
-
-- name: Refuse a source that cannot be patched here
-  ansible.builtin.fail:
-    msg: "{{ __tf_source_build_source.refusal }}"
-  when: "'refusal' in __tf_source_build_source"
+  gpunode.hpc.internal_plan:
+    planner: tensorflow_source
+    inputs: "{{ __tf_source_build_inputs }}"
+  register: __tf_source_build_source
 
 - name: See whether the tree has been read before
   gpunode.hpc.build:

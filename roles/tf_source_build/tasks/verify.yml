@@ -7,7 +7,7 @@
     msg: TensorFlow is not installed as these variables describe. Run playbooks/tensorflow.yml.
   when: __tf_source_build_tree.state == 'missing'
 
-- name: Prove it
+- name: Run the check
   ansible.builtin.import_tasks: use.yml
   vars:
     __tf_source_build_prove_only: true

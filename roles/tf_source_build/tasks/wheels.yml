@@ -1,8 +1,10 @@
 ---
 - name: See whether the wheel is yet to be installed
-  gpunode.hpc.tensorflow_install:
-    planned: "{{ __tf_source_build_plan.install }}"
-    built: "{{ __tf_source_build_built.packages }}"
+  gpunode.hpc.internal_tensorflow:
+    step: install
+    options:
+      planned: "{{ tf_source_build_plan.install }}"
+      built: "{{ __tf_source_build_built.packages }}"
   check_mode: true
   register: __tf_source_build_pending
 

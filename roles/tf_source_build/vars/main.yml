@@ -38,7 +38,7 @@ __tf_source_build_tree: "{{ __tf_source_build_unpacked.packages[__tf_source_buil
 # Until a tree of the user's own has been read, the table may be wrong about it.
 __tf_source_build_is_known: "{{ __tf_source_build_tree.state != 'missing' or not __tf_source_build_source.given }}"
 
-__tf_source_build_compiles: "{{ __tf_source_build_built.packages[__tf_source_build_plan.name].from_source }}"
+__tf_source_build_compiles: "{{ __tf_source_build_built.packages[tf_source_build_plan.name].from_source }}"
 
 __tf_source_build_downloads: "{{ gpunode_downloads | trim | expanduser | realpath if gpunode_downloads | default('') else '' }}"
 
@@ -46,4 +46,4 @@ __tf_source_build_downloads: "{{ gpunode_downloads | trim | expanduser | realpat
 __tf_source_build_wheelhouse: >-
   {{ __tf_source_build_found.host.folders.gathered_wheels
      if __tf_source_build_downloads and (__tf_source_build_downloads ~ '/wheels') is directory
-        and not __tf_source_build_plan.install.wheelhouse else '' }}
+        and not tf_source_build_plan.install.wheelhouse else '' }}

@@ -25,11 +25,11 @@ argument_specs:
       gpunode_force_proof: *shared
       gpunode_foreign_variables: *shared
   preflight:
-    short_description: Observe, plan and refuse; change nothing
+    short_description: Check the host and the variables without changing anything
     options: *options
   converge:
-    short_description: Apply what preflight planned, and prove it
+    short_description: Apply and check what preflight planned
     options: {}
   verify:
-    short_description: Prove the tools that these variables describe
+    short_description: Check the tools that these variables describe
     options: *options

@@ -2,8 +2,11 @@
 - name: Provide the tools
   ansible.builtin.import_tasks: install.yml
   vars:
-    __toolchain_planned: "{{ __toolchain_plan }}"
+    common_tools: "{{ toolchain_plan }}"
 
-- name: Sum up
-  ansible.builtin.debug:
-    msg: "{{ __toolchain_outcome | gpunode.hpc.plan('toolchain_summary') }}"
+- name: Show the summary
+  gpunode.hpc.internal_summary:
+    build: toolchain
+    plan: "{{ toolchain_plan }}"
+    built: "{{ __toolchain_built.packages }}"
+    result: "{{ toolchain_result }}"

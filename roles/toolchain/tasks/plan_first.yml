@@ -1,14 +1,13 @@
 ---
-- name: Observe the host's own tools
-  gpunode.hpc.toolchain_info:
-    variables: "{{ __toolchain_variables }}"
+- name: Gather facts about the host's own tools
+  gpunode.hpc.internal_toolchain:
+    step: facts
+    options:
+      variables: "{{ __toolchain_variables }}"
   register: __toolchain_found
 
 - name: Choose where each tool comes from
-  ansible.builtin.set_fact:
-    __toolchain_plan: "{{ __toolchain_inputs | gpunode.hpc.plan('toolchain') }}"
-
-- name: Refuse what cannot work
-  ansible.builtin.fail:
-    msg: "{{ __toolchain_plan.refusal }}"
-  when: "'refusal' in __toolchain_plan"
+  gpunode.hpc.internal_plan:
+    planner: toolchain
+    inputs: "{{ __toolchain_inputs }}"
+  register: toolchain_plan

@@ -2,13 +2,18 @@
 - name: Find the tools that these variables describe
   ansible.builtin.import_tasks: preflight.yml
 
-- name: Prove each tool again
-  gpunode.hpc.toolchain_proof:
-    planned: "{{ __toolchain_plan }}"
-    built: "{{ __toolchain_built.packages }}"
-    force: true
-  register: __toolchain_proof
+- name: Check each tool again
+  gpunode.hpc.internal_toolchain:
+    step: check
+    options:
+      planned: "{{ toolchain_plan }}"
+      built: "{{ __toolchain_built.packages }}"
+      force: true
+  register: toolchain_result
 
-- name: Sum up the proof
-  ansible.builtin.debug:
-    msg: "{{ __toolchain_outcome | gpunode.hpc.plan('toolchain_summary') }}"
+- name: Show the summary
+  gpunode.hpc.internal_summary:
+    build: toolchain
+    plan: "{{ toolchain_plan }}"
+    built: "{{ __toolchain_built.packages }}"
+    result: "{{ toolchain_result }}"

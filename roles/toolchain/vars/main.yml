@@ -8,8 +8,3 @@ __toolchain_variables:
 __toolchain_inputs:
   variables: "{{ __toolchain_variables }}"
   host: "{{ __toolchain_found.host }}"
-
-__toolchain_outcome:
-  planned: "{{ __toolchain_plan }}"
-  built: "{{ __toolchain_built.packages }}"
-  proof: "{{ __toolchain_proof }}"

@@ -9,7 +9,7 @@
   changed_when: __common_command.rc | default(1) == 0
   failed_when: false
 
-- name: Stop with its own words
+- name: Stop with the command's output
   ansible.builtin.fail:
     msg: |-
       This step failed with status {{ __common_status }}: {{ common_step.says }}. {{

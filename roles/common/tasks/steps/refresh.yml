@@ -1,4 +1,7 @@
 ---
+- name: Find the package manager
+  ansible.builtin.import_tasks: ../facts.yml
+
 # The apt module gives up if any repository fails, and GPU servers often keep a stale one.
 # If the distribution's own is the one that failed, the install says so. dnf refreshes by itself.
 - name: Refresh the package lists  # noqa: command-instead-of-module

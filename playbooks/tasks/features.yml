@@ -1,0 +1,26 @@
+---
+# The features of site.yml, in the order in which they are set up. The tag is the feature's name in
+# gpunode_features. To add one, give its role a tasks/preflight.yml and add an entry here.
+- name: Open MPI
+  ansible.builtin.include_role:
+    name: gpunode.hpc.openmpi_cuda
+    tasks_from: "{{ __site_phase }}"
+    apply: {tags: mpi}
+  when: "'openmpi_cuda' in __site_plan.features"
+  tags: mpi
+
+- name: ChainerMN
+  ansible.builtin.include_role:
+    name: gpunode.hpc.chainermn_env
+    tasks_from: "{{ __site_phase }}"
+    apply: {tags: chainermn}
+  when: "'chainermn_env' in __site_plan.features"
+  tags: chainermn
+
+- name: TensorFlow
+  ansible.builtin.include_role:
+    name: gpunode.hpc.tf_source_build
+    tasks_from: "{{ __site_phase }}"
+    apply: {tags: tensorflow}
+  when: "'tf_source_build' in __site_plan.features"
+  tags: tensorflow

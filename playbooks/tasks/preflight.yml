@@ -1,0 +1,31 @@
+---
+- name: Check the roles, which change nothing yet
+  vars:
+    __site_phase: preflight
+    # What the later roles cannot see until the hardware roles have run.
+    common_pending:
+      changes: "{{ ofed_plan.step | default('') is truthy or nvidia_driver_plan.step | default('') is truthy }}"
+      driver: "{{ nvidia_driver_plan.driver_coming | default(false) }}"
+      toolkit: "{{ nvidia_driver_plan.toolkit_coming | default(false) }}"
+  block:
+    - name: Check RDMA and the driver
+      ansible.builtin.import_tasks: hardware.yml
+
+    - name: Check GPUDirect
+      ansible.builtin.include_role:
+        name: gpunode.hpc.gpudirect
+        tasks_from: preflight
+        apply: {tags: rdma}
+      when: "'gpudirect' in __site_plan.hardware"
+      tags: rdma
+
+    - name: Check munge and Slurm
+      ansible.builtin.import_role:
+        name: "{{ __site_slurm_role }}"
+        tasks_from: preflight
+      tags: slurm
+
+    - name: Check the features
+      ansible.builtin.include_tasks: features.yml
+      when: __site_plan.features is truthy and __site_facts.live
+      tags: always

@@ -1,0 +1,19 @@
+# Copyright: the gpunode.hpc contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Gather the facts about a host, unless the caller has them already."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..plugin_utils.gathering import GatheringAction
+
+
+class ActionModule(GatheringAction):
+    _VALID_ARGS = frozenset({"parts", "known", "done", "in_cluster"})
+
+    def work(self, options: dict[str, Any]) -> dict[str, Any]:
+        known, in_cluster = dict(options.get("known") or {}), bool(options.get("in_cluster"))
+        if all(part in known for part in options["parts"]):
+            return known
+        return self.gather("internal_facts", options["parts"], options.get("done", ()), in_cluster)

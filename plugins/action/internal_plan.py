@@ -1,0 +1,50 @@
+# Copyright: the gpunode.hpc contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Run a planner on the controller."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from ..module_utils.driver import plan as driver
+from ..module_utils.gpudirect import plan as gpudirect
+from ..module_utils.ofed import plan as ofed
+from ..plugin_utils import allotment, site
+from ..plugin_utils.controller import ControllerAction
+from ..plugin_utils.munge import plan as munge
+from ..plugin_utils.munge import rotation
+from ..plugin_utils.report import request
+from ..plugin_utils.slurm import cluster, host, node
+
+
+class ActionModule(ControllerAction):
+    _VALID_ARGS = frozenset({"planner", "role", "inputs"})
+
+    def planner(self, name: str) -> Callable[..., Mapping[str, object]]:
+        planners: dict[str, Callable[..., Mapping[str, object]]] = {
+            "container": site.container,
+            "driver": driver.plan,
+            "gpudirect": gpudirect.plan,
+            "health_check": request.read,
+            "ipoib": allotment.plan,
+            "ipoib_claim": allotment.claim,
+            "munge": munge.plan,
+            "munge_rotation": rotation.plan,
+            "ofed": ofed.plan,
+            "site": site.plan,
+            "slurm_cluster": cluster.plan,
+            "slurm_host": host.plan,
+            "slurm_node": partial(node.plan, read_file=self.read_file),
+        }
+        if name in planners:
+            return planners[name]
+        # Ansible compiles every import anew in each run, so a run without builds does not load these.
+        from ..plugin_utils import build_planners
+
+        return build_planners.PLANNERS[name]
+
+    def work(self, options: dict[str, Any]) -> Mapping[str, object]:
+        variables = {"variables": self.role_variables(options["role"])} if "role" in options else {}
+        return self.planner(options["planner"])(**variables, **options["inputs"])

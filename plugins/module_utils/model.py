@@ -1,0 +1,24 @@
+"""The description of a host that the roles plan from. It comes from the live host or from a snapshot."""
+
+from __future__ import annotations
+
+from typing import Any, TypedDict
+
+from .hardware.model import GpuInfo, Topology
+from .munge.model import MungeFacts
+from .slurm.model import SlurmFacts
+
+
+class HostFacts(TypedDict, total=False):
+    """Only the parts that were asked for are present."""
+
+    live: bool  # False for a snapshot
+    gpus: GpuInfo
+    topology: Topology
+    munge: MungeFacts
+    slurm: SlurmFacts
+    hardware: dict[str, str | None]  # for each hardware role, why it is skipped on this host
+    nvidia_driver: dict[str, Any]
+    ofed: dict[str, Any]
+    gpudirect: dict[str, Any]
+    passed: dict[str, dict[str, list[str]]]  # the record of each hardware role's last check

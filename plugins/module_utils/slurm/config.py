@@ -1,0 +1,67 @@
+"""Read a slurm.conf, whoever wrote it, and find a host's place in it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from . import syntax
+from .model import Line
+
+# Lines that begin with one of these describe a node, a partition or a device.
+ENTITIES = ("nodename", "partitionname", "name", "downnodes", "nodeset")
+
+
+def settings(lines: Sequence[Line]) -> Line:
+    """The keys that belong to no node, partition or device."""
+    return {key: value for line in lines if next(iter(line)) not in ENTITIES for key, value in line.items()}
+
+
+def entities(lines: Sequence[Line], kind: str) -> dict[str, Line]:
+    """The nodes or the partitions by name. Ranges are spelt out, and the DEFAULT lines above them applied."""
+    found: dict[str, Line] = {}
+    defaults: Line = {}
+    for line in (line for line in lines if next(iter(line)) == kind):
+        if line[kind].upper() == "DEFAULT":
+            defaults.update(line)
+            continue
+        lists = {key: syntax.host_list(line[key]) for key in ("nodehostname", "nodeaddr") if key in line}
+        for at, name in enumerate(syntax.host_list(line[kind])):
+            found[name] = {**defaults, **line, **{key: each[at] for key, each in lists.items() if at < len(each)}}
+    return found
+
+
+class Config:
+    """A slurm.conf as one host sees it. `text` comes from `Install.read`, which follows Include lines."""
+
+    def __init__(self, text: str, hostname: str, in_cluster: bool = False) -> None:
+        self.lines = syntax.parse_lines(text)
+        self.settings, self.nodes = settings(self.lines), entities(self.lines, "nodename")
+        controllers = self.controllers()
+        own = (hostname, syntax.short_name(hostname), "localhost")
+        controls = any(name in own or address.startswith("127.") for name, address in controllers)
+        self.controller = controllers[0]
+        self.in_cluster = in_cluster or not controls or len(self.nodes) != 1
+        # A single node is this host even if the host was renamed.
+        names = (name for name, keys in self.nodes.items() if keys.get("nodehostname", name) in own)
+        self.node = next(names if self.in_cluster else iter(self.nodes), "")
+        self.daemons = ["slurmctld"] * controls + ["slurmd"] * bool(self.node)
+
+    def controllers(self) -> list[tuple[str, str]]:
+        """The name and the address of each."""
+        named = [line["slurmctldhost"].rstrip(")").partition("(") for line in self.lines if "slurmctldhost" in line]
+        legacy = self.settings.get("controlmachine", "localhost")
+        found = [(name, address or name) for name, _bracket, address in named]
+        return found or [(legacy, self.settings.get("controladdr", legacy))]
+
+    @property
+    def partitions(self) -> dict[str, Line]:
+        """Those that include this host's node."""
+        sets = {line["nodeset"]: line.get("nodes", self.node) for line in self.lines if "nodeset" in line}
+
+        def has_node(listed: str) -> bool:
+            names = syntax.host_list(listed)
+            in_a_set = any(has_node(sets[name]) for name in names if name in sets)
+            return self.node in names or listed.upper() == "ALL" or in_a_set
+
+        found = entities(self.lines, "partitionname")
+        return {name: keys for name, keys in found.items() if has_node(keys.get("nodes", ""))}

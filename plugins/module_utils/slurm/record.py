@@ -1,0 +1,46 @@
+"""The record of what Slurm's files were planned from."""
+
+from __future__ import annotations
+
+import re
+from typing import cast
+
+from .. import managed
+from ..system import records
+from . import syntax
+from .model import ConfigRecord, Node, Shares
+
+NAME = "slurm-config"
+# Release 0.3.0 kept the same facts in comments of slurm.conf.
+NODE_COMMENT = re.compile(r"^# Node (\S+): (.*)\n((?:#.*\n)*)(NodeName=.*)", re.MULTILINE)
+MEMORY_COMMENT = r"^# RealMemory: (\d+) MiB found.*\n(?:#.*\n)*NodeName={} "
+
+
+def node_from_comments(name: str, traits: str, comments: str, line: str) -> Node:
+    said = dict(word.split("=") for word in traits.split())
+    reasons = dict(re.findall(r"# (\w+): (.*)", comments))
+    return Node(
+        name=name,
+        entries=[[key, value, reasons.get(key, "")] for key, value in syntax.pairs(line)],
+        shares=cast("Shares", {key: int(said.get(key, 0)) for key in Shares.__annotations__}),
+        models=said["models"],
+        hybrid="hybrid" in said,
+        rdma="rdma" in said,
+        binds_cores="binds_cores" in said,
+    )
+
+
+def from_comments(text: str, hostname: str) -> ConfigRecord:
+    nodes = [node_from_comments(*found) for found in NODE_COMMENT.findall(text)]
+    own = re.escape(syntax.short_name(hostname)) if nodes else r"\S+"
+    memory = re.search(MEMORY_COMMENT.format(own), text, re.MULTILINE)
+    memory_mib = int(memory[1]) if memory else None
+    return ConfigRecord(in_cluster=bool(nodes), memory_mib=memory_mib, nodes=nodes, site_files={})
+
+
+def load(text: str, hostname: str) -> ConfigRecord:
+    """`text` is the slurm.conf in place. The record says nothing about one that somebody else wrote."""
+    stored: ConfigRecord | None = records.load(NAME).get("config")
+    if stored and managed.HEADER.search(text):
+        return stored
+    return {**from_comments(text, hostname), "site_files": stored["site_files"] if stored else {}}

@@ -1,0 +1,130 @@
+"""Take Slurm, its accounting and munge off a host, and put back the files that they replaced."""
+
+from __future__ import annotations
+
+import glob
+import os
+import shutil
+import socket
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import managed, values
+from ..errors import Refusal
+from ..munge import facts as munge_facts
+from ..system import files, host, packages, process, records
+from ..system import services as system_services
+from . import database, facts, paths, rollback, services
+from .install import Install
+from .paths import DATABASE
+
+# What else came with them, such as dbus and logrotate, serves the whole system by now.
+OWN_PACKAGES = ("slurm", "munge", "mariadb-server")
+
+
+class Action(NamedTuple):
+    text: str
+    do: Callable[[], object]
+
+
+def original(path: str) -> str | None:
+    """The last backup that did not begin as a file of ours."""
+    backups = sorted(glob.glob(f"{glob.escape(path)}.[0-9]*~"), key=lambda name: name.rpartition(".")[2])
+    return next((name for name in reversed(backups) if not managed.HEADER.search(files.read(name) or "")), None)
+
+
+def file_actions(slurm: Install) -> Iterator[Action]:
+    site_files = slurm.record()["site_files"]
+    for path in [*slurm.managed_files(), f"{slurm.config_dir}/slurmdbd.conf", munge_facts.UNIT]:
+        content, backup = files.read(path), original(path)
+        if content is None or not (managed.HEADER.search(content) or path in site_files):
+            continue
+        if not (managed.is_ours(content) or site_files.get(path) == managed.digest(content)):
+            aside = f"{path}.edited.{time.strftime('%Y-%m-%d@%H:%M:%S')}~"
+            yield Action(f"Keep the edited {path} as {aside}", partial(os.rename, path, aside))
+        elif not backup:
+            yield Action(f"Remove {path}", partial(os.unlink, path))
+        if backup:
+            yield Action(f"Restore {path} from {backup}", partial(os.replace, backup, path))
+
+
+def delete(path: str) -> None:
+    (shutil.rmtree if os.path.isdir(path) and not os.path.islink(path) else os.unlink)(path)
+
+
+def drop_database() -> None:
+    system_services.start([database.SERVER])
+    database.sql(f"DROP DATABASE IF EXISTS {DATABASE}; DROP USER IF EXISTS {DATABASE}@localhost;")
+
+
+def data(key: str) -> list[str]:
+    """A folder that a user named may hold other things, so only the usual ones count."""
+    folders = [paths.STATE_FOLDER, paths.SPOOL_FOLDER, paths.LOG_FOLDER, paths.BACKUPS]
+    keys = [key, *glob.glob(f"{glob.escape(key)}.*")]
+    return [path for path in (*folders, *keys) if os.path.exists(path)]
+
+
+def removable() -> tuple[list[str], list[str]]:
+    """The packages that we brought, and notes on those that something else has come to need."""
+    ours = list(packages.installed([name for name in packages.brought() if name.startswith(OWN_PACKAGES)]))
+    needing = {
+        name: {other for other in packages.lost_by_removal([name]) if not (other in ours or other.startswith("slurm"))}
+        for name in ours
+    }
+    notes = [f"{name} stays, for {', '.join(sorted(others))}" for name, others in needing.items() if others]
+    return [name for name in ours if not needing[name]], notes
+
+
+def guard(slurm: Install) -> None:
+    busy = (facts.queue(slurm) or facts.NO_JOBS)["busy_nodes"]
+    if busy or host.jobs_run():
+        raise Refusal(
+            f"Jobs are running on {', '.join(busy or [socket.gethostname()])}, so nothing was removed. Wait for them "
+            "or cancel them; scontrol update NodeName=ALL State=DRAIN Reason=uninstall keeps others from starting."
+        )
+
+
+def forget_records() -> None:
+    for path in Path(records.FOLDER).glob("*.json"):
+        if path.stem.startswith(("daemon-slurm", "daemon-munge", "daemon-mariadb", "proof-slurm", "slurm-")):
+            path.unlink()
+    process.run(["systemctl", "daemon-reload"] if host.has_systemd() else ["true"])
+
+
+def uninstall(slurm: Install, purge: object, munge_prefix: object, preview: bool) -> dict[str, object]:
+    """The packages that this returns are left for the role to remove."""
+    purging, munge = values.flag("gpunode_purge", purge), munge_facts.gather(munge_prefix, [])
+    guard(slurm)
+    conf, settings, (names, notes) = f"{slurm.config_dir}/slurm.conf", slurm.config().settings, removable()
+    is_ours, has_database = bool(managed.HEADER.search(files.read(conf) or "")), slurm.slurmdbd_conf() == "ours"
+    # A Slurm that was here before ours keeps running, and needs its munge and its queue.
+    returns = bool(settings) and (not is_ours or bool(original(conf))) and not {*names} - {"mariadb-server"}
+    if returns and purging:
+        raise values.refuse("gpunode_purge", purge, "a Slurm that was here before uses that state and key. Unset it.")
+    known = services.describe(slurm)
+    stopping = [known[name] for name in [*paths.DAEMONS * is_ours, *["slurmdbd"] * has_database]]
+    stopping += [munge_facts.service(munge)] if "munge" in names or (munge["prefix"] and not returns) else []
+    active = filter(system_services.is_active, stopping)
+    actions = [Action(f"Stop {each.name}", partial(system_services.disable, each)) for each in active]
+    actions += [Action(f"Drop the database {DATABASE}", drop_database)] * (purging and has_database)
+    actions += [Action("Stop mariadb", partial(system_services.stop, database.SERVER))] * ("mariadb-server" in names)
+    stored = data(munge["paths"]["key-file"])
+    actions += [*file_actions(slurm), *(Action(f"Delete {path}", partial(delete, path)) for path in stored if purging)]
+    if actions and not preview:
+        for action in actions:
+            action.do()
+        forget_records()
+        if returns and is_ours:
+            rollback.resume(slurm)
+    state = settings.get("statesavelocation", paths.STATE_FOLDER)
+    kept = [*([] if purging else stored), *([state] if state != paths.STATE_FOLDER else [])]
+    kept += [f"the database {DATABASE}"] * (has_database and not purging)
+    notes += [f"Kept: {', '.join(kept)}"] * bool(kept)
+    if slurm.installed and not (names or slurm.prefix):
+        notes.append("Slurm's packages stay, because there is no record that this collection installed them")
+    changes = [action.text for action in actions] + ["Start the previous Slurm"] * (returns and is_ours)
+    changes += [f"Remove the packages {', '.join(names)}"] * bool(names)
+    return {"changed": bool(actions), "changes": changes, "notes": notes, "packages": names}

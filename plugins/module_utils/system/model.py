@@ -1,0 +1,59 @@
+"""The types that describe a host's operating system, and the changes that a role makes to its files."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+
+class FileState(TypedDict):
+    content: str
+    owner: str
+    mode: str
+
+
+class PendingFile(TypedDict):
+    path: str
+    content: str
+    mode: str
+    backup: bool
+
+
+class Folder(TypedDict):
+    path: str
+    owner: str
+    mode: str
+
+
+class SystemChanges(TypedDict):
+    """What differs from the wanted state. The task files of the role `common` apply it."""
+
+    packages: list[str]
+    accounts: list[str]
+    folders: list[Folder]
+    files: list[PendingFile]
+    obsolete: list[str]
+
+
+class Kernel(TypedDict):
+    release: str
+    headers: bool
+
+
+class SecureBoot(TypedDict):
+    key: str | None
+    enrolled: bool | None  # None while there is no key, or no mokutil to ask
+
+
+class PackageSource(TypedDict):
+    file: str
+    url: str
+    suite: str
+    components: list[str]
+    options: str
+
+
+class System(TypedDict, total=False):
+    """An entry of the table of systems in a role's vars/main.yml."""
+
+    packages: list[str]
+    version: str

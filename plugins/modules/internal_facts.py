@@ -1,0 +1,67 @@
+#!/usr/bin/python
+# Copyright: the gpunode.hpc contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: internal_facts
+short_description: Gather the facts about a host
+description: Returns the type C(HostFacts). It changes nothing.
+options:
+  parts:
+    description: Any of C(hardware), C(ofed), C(nvidia_driver), C(gpudirect), C(munge) and C(slurm).
+    type: list
+    elements: str
+  known:
+    description: Facts from an earlier call. If they have all parts, they are returned as they are.
+    type: dict
+  done:
+    description: The steps that a hardware role has taken in this run.
+    type: list
+    elements: str
+  in_cluster:
+    description: Also gather what the hosts of a cluster must agree on.
+    type: bool
+  request:
+    description: What to look at. The action plugin fills it in.
+    type: dict
+extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
+author: gpunode.hpc contributors (@gpunode)
+"""
+
+EXAMPLES = r"""
+- name: Gather the facts about a host
+  gpunode.hpc.internal_facts:
+    parts: [slurm]
+  register: facts
+"""
+
+RETURN = r"""
+# The roles read its results directly.
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.entry import finish
+from ..module_utils.facts import gather
+
+
+def main() -> None:
+    # The action plugin turns the other options into the request. That may hold a mirror's password.
+    module = AnsibleModule(
+        argument_spec={
+            "parts": {"type": "list", "elements": "str"},
+            "known": {"type": "dict"},
+            "done": {"type": "list", "elements": "str"},
+            "in_cluster": {"type": "bool"},
+            "request": {"type": "dict"},
+        },
+        supports_check_mode=True,
+        no_log=True,
+    )
+    finish(module, lambda: gather(module.params["request"]))
+
+
+if __name__ == "__main__":
+    main()

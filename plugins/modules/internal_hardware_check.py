@@ -1,0 +1,75 @@
+#!/usr/bin/python
+# Copyright: the gpunode.hpc contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: internal_hardware_check
+short_description: Check the driver, RDMA or GPUDirect
+description: Runs a CUDA kernel or a transfer, and records the pass.
+options:
+  role:
+    description: The role whose work is checked.
+    type: str
+    required: true
+    choices: [nvidia_driver, ofed, gpudirect]
+  wanted:
+    description: The part C(proof) of the role's plan.
+    type: dict
+    required: true
+  force:
+    description: Check although a pass is on record.
+    type: bool
+  record:
+    description: The record of the last pass, from the host's facts.
+    type: dict
+attributes:
+  check_mode:
+    support: none
+extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
+author: gpunode.hpc contributors (@gpunode)
+"""
+
+EXAMPLES = r"""
+- name: Check the driver, RDMA or GPUDirect
+  gpunode.hpc.internal_hardware_check:
+    role: ofed
+    wanted: "{{ ofed_plan.proof }}"
+    force: true
+    record: {}
+"""
+
+RETURN = r"""
+# The roles read its results directly.
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import checks
+from ..module_utils.driver import proof as driver
+from ..module_utils.entry import finish
+from ..module_utils.gpudirect import proof as gpudirect
+from ..module_utils.hardware.roles import CHECK_RECORDS
+from ..module_utils.rdma import proof as rdma
+
+CHECKS = {"nvidia_driver": driver.check, "ofed": rdma.check, "gpudirect": gpudirect.check}
+
+
+def main() -> None:
+    # The action plugin uses force and record to decide whether to call this at all.
+    module = AnsibleModule(
+        argument_spec={
+            "role": {"required": True, "choices": list(CHECKS)},
+            "wanted": {"type": "dict", "required": True},
+            "force": {"type": "bool"},
+            "record": {"type": "dict"},
+        }
+    )
+    role, wanted = module.params["role"], module.params["wanted"]
+    record, fingerprint = CHECK_RECORDS[role], wanted["fingerprint"]
+    finish(module, lambda: {"checks": checks.run_once(record, fingerprint, True, lambda: CHECKS[role](wanted))})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+#!/usr/bin/python
+# Copyright: the gpunode.hpc contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: internal_plan
+short_description: Run a planner
+description: Runs on the controller. It returns the plan, or fails with the planner's refusal.
+options:
+  planner:
+    description: The planner's name.
+    type: str
+    required: true
+  role:
+    description: Pass this role's variables to the planner as C(variables).
+    type: str
+  inputs:
+    description: The planner's other arguments.
+    type: dict
+    required: true
+extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
+author: gpunode.hpc contributors (@gpunode)
+"""
+
+EXAMPLES = r"""
+- name: Run a planner
+  gpunode.hpc.internal_plan:
+    planner: munge
+    role: munge
+    inputs:
+      munge: "{{ facts.munge }}"
+  register: munge_plan
+"""
+
+RETURN = r"""
+# The roles read its results directly.
+"""

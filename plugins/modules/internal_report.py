@@ -1,0 +1,37 @@
+#!/usr/bin/python
+# Copyright: the gpunode.hpc contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: internal_report
+short_description: Write the report of all hosts
+description: Runs on the controller. Prints a table, and writes C(report.json) and C(report.html).
+options:
+  outcomes:
+    description: What the examination of each host gave, by inventory name. Without it, only O(folder) is checked.
+    type: dict
+  folder:
+    description: Where on the controller. By default C(gpunode-report).
+    type: raw
+extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
+author: gpunode.hpc contributors (@gpunode)
+"""
+
+EXAMPLES = r"""
+- name: Write the report
+  gpunode.hpc.internal_report:
+    outcomes: {gpu1: {result: "{{ examined }}", roles: {}, required: []}}
+"""
+
+RETURN = r"""
+failures:
+  description: The checks that failed, by host.
+  returned: with O(outcomes)
+  type: dict
+folder:
+  description: The folder that has the two files.
+  returned: with O(outcomes)
+  type: str
+"""

@@ -1,0 +1,29 @@
+#!/usr/bin/python
+# Copyright: the gpunode.hpc contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: internal_variable_names
+short_description: Report misspelt variables
+description:
+  - Runs on the controller. A variable with one of the collection's prefixes that no role has gets a warning with the
+    nearest name; one that is at most two letters from it is an error.
+  - The patterns in C(gpunode_foreign_variables) are left alone.
+options:
+  role:
+    description: Look only at the prefix of this role, and at C(gpunode_).
+    type: str
+extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
+author: gpunode.hpc contributors (@gpunode)
+"""
+
+EXAMPLES = r"""
+- name: Look for misspelt variables
+  gpunode.hpc.internal_variable_names:
+"""
+
+RETURN = r"""
+# It returns nothing of its own.
+"""

@@ -1,0 +1,56 @@
+"""Ask a host for its facts."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+
+from ..module_utils.errors import Refusal
+from ..module_utils.facts import Request
+from . import shipped
+from .controller import ControllerAction
+
+# The variables that decide what is looked at.
+VARIABLES = (
+    *("slurm_single_node_prefix", "slurm_single_node_config_dir", "slurm_single_node_manage_munge"),
+    *("slurm_single_node_gpu_timeout", "slurm_single_node_gpu_count", "munge_prefix", "munge_socket"),
+    *("nvidia_driver_install", "gpunode_hardware", "gpunode_prefix"),
+)
+
+
+class GatheringAction(ControllerAction):
+    _requires_connection = True
+
+    def variables(self, with_ofed: bool = False) -> dict[str, object]:
+        defaults = {**shipped.defaults("slurm_single_node"), **shipped.defaults("ofed")}
+        names = [*VARIABLES, *(shipped.defaults("ofed") if with_ofed else ())]
+        return {name: self.variable(name, defaults.get(name)) for name in names}
+
+    def gather(self, module: str, parts: Sequence[str], done: Sequence[str] = (), peer: bool = False) -> dict[str, Any]:
+        entries = shipped.table("ofed", "systems").values()
+        request = Request(
+            parts=list(parts),
+            variables=self.variables(with_ofed=bool({"hardware", "ofed"} & set(parts))),
+            done=list(done),
+            asked_at=time.time() if peer else 0,
+            slurm_systems=shipped.table("slurm_single_node", "systems"),
+            munge_packages=shipped.table("munge", "packages"),
+            ofed_packages=[name for entry in entries for key in entry if key != "doca" for name in entry[key]],
+        )
+        # This is the first task that needs root, and the errors of sudo do not say what to do.
+        try:
+            result = self.call_module(module, {"request": request})
+        except AnsibleConnectionFailure:
+            raise
+        except AnsibleError as error:
+            result = {"failed": True, "module_stderr": str(error)}
+        if result.get("failed") and "module_stderr" in result:
+            raise Refusal(
+                f"This needs root and Python 3.8 or newer on {self.task_vars['inventory_hostname']}. Run it as root, "
+                "or as a user with sudo; add --ask-become-pass if sudo wants a password. "
+                f"The cause: {result['module_stderr'] or result.get('module_stdout') or result.get('msg')}"
+            )
+        return result

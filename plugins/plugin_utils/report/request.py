@@ -1,0 +1,37 @@
+"""Turn the variables of `host_report` into a checked request."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...module_utils import values
+from ...module_utils.exam.findings import CHECKS
+from ...module_utils.hardware import roles
+from .. import site
+
+ROLE = "host_report"
+# The check that a role runs itself, and the playbook that repairs what it checks.
+ROLE_CHECKS = {
+    "openmpi_cuda": ("mpi.exchange", "mpi"),
+    "chainermn_env": ("chainermn.training", "chainermn"),
+    "tf_source_build": ("tensorflow.product", "tensorflow"),
+}
+
+
+def read(given: Mapping[str, Any]) -> dict[str, Any]:
+    areas = [*dict.fromkeys(check.partition(".")[0] for check in CHECKS), *CHECKS]
+    hardware, count = roles.named(given["hardware"]), given["gpu_count"]
+    return {
+        **given,
+        "required": values.choices(f"{ROLE}_require", given["required"], areas),
+        "bandwidth": values.flag(f"{ROLE}_bandwidth", given["bandwidth"]),
+        "pythons": values.word_list(f"{ROLE}_pythons", given["pythons"]),
+        "mpi_pythons": values.word_list("openmpi_cuda_pythons", given["mpi_pythons"]),
+        "features": [role for role in site.feature_roles(given["features"]) if role in ROLE_CHECKS],
+        "hardware": list(roles.ROLES) if hardware is None else hardware,
+        "timeout": values.count("slurm_single_node_gpu_timeout", given["timeout"], 1),
+        "gpu_count": None if values.unset(count) else values.count("slurm_single_node_gpu_count", count),
+        "munge": values.flag("slurm_single_node_manage_munge", given["munge"]),
+        "user_space_only": values.optional_flag("ofed_user_space_only", given["user_space_only"]),
+    }

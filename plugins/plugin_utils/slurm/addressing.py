@@ -1,0 +1,52 @@
+"""Plan the addresses that Slurm uses on one host.
+
+Slurm has no bind address: it listens everywhere, or where the host name resolves. In the second
+case srun listens there too, and slurmd calls it back at the address that srun called from. Linux
+calls all of 127/8 from 127.0.0.1, so with the usual 127.0.1.1 in /etc/hosts every srun would hang.
+Giving lo that address of its own makes it the source as well.
+"""
+
+from __future__ import annotations
+
+from ...module_utils import values
+from ...module_utils.errors import Refusal
+from ...module_utils.slurm.model import Peer, SlurmFacts
+from ...module_utils.slurm.syntax import short_name
+from ...module_utils.system.network import LOCALHOST, SPARE_LOOPBACK, is_loopback
+from .model import Addressing, Membership
+
+
+def cluster_address(named: str | None, ansible_host: str, peer: Peer) -> str:
+    own = [each for each in peer["addresses"] if not is_loopback(each)]
+    usual = [values.trimmed(ansible_host), peer["routed_from"], own[0] if len(own) == 1 else None]
+    found = next((each for each in (usual if values.unset(named) else [values.trimmed(named)]) if each in own), None)
+    if not found:
+        fix = f"name an IPv4 address of this host that the others can reach. It has {', '.join(own) or 'none'}."
+        raise values.refuse("slurm_cluster_address", named or "", fix)
+    return found
+
+
+def plan(host: SlurmFacts, cluster: Membership | None) -> Addressing:
+    name = values.identifier("The host name", short_name(host["hostname"]))
+    if cluster and host["peer"]:
+        address = cluster_address(cluster["address"], cluster["ansible_host"], host["peer"])
+        return Addressing(name=name, address=address, bind_parameters=None, command=[], pending=False)
+    loopback = host["address"] if host["address"] and is_loopback(host["address"]) else None
+    own, needed = host["loopback_sources"], None
+    if loopback not in (None, LOCALHOST):
+        needed = loopback
+    elif not host["has_second_address"] or SPARE_LOOPBACK in own:
+        needed = SPARE_LOOPBACK
+    ip = host["ip_program"] or ("/sbin/ip" if {"iproute", "iproute2"} & set(host["missing_packages"]) else None)
+    command = [ip, "address", "replace", f"{needed}/32", "dev", "lo"] if needed and ip and host["net_admin"] else []
+    if not (host["has_second_address"] or command):
+        raise Refusal(
+            f"{LOCALHOST} is this host's only IPv4 address, and on such a host Slurm resolves no address at all. "
+            f"Give it a network, or a second address as with: ip address add {SPARE_LOOPBACK}/32 dev lo"
+        )
+    srun_works = loopback == LOCALHOST or loopback in own or command
+    binding = loopback and ("NoInAddrAny,NoCtldInAddrAny" if srun_works else "NoCtldInAddrAny")
+    pending = bool(command) and needed not in own
+    return Addressing(
+        name=name, address=loopback or LOCALHOST, bind_parameters=binding, command=command, pending=pending
+    )

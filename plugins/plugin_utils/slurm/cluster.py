@@ -1,0 +1,88 @@
+"""The second planner. The controller compares the members of its cluster, and plans one slurm.conf for them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ...module_utils import versions
+from ...module_utils.errors import Refusal
+from ...module_utils.slurm import config
+from ...module_utils.slurm.model import SlurmFacts
+from ...module_utils.slurm.paths import ACCOUNT, ROLE
+from . import slurm_conf
+from .model import ClusterPlan, Member, NodePlan
+
+# munge refuses a credential that is 300 s old or young. The rest allows for the time that asking takes.
+CLOCK_SECONDS = 120
+SHOWN = 5
+
+
+def mismatches(own: Member, controller: Member) -> Iterator[str]:
+    if not (own["peer"] and controller["peer"]):
+        return
+    apart, ids = abs(own["peer"]["clock_ahead"] - controller["peer"]["clock_ahead"]), controller["peer"]["user_ids"]
+    if apart > CLOCK_SECONDS:
+        yield f"Its clock is {apart:.0f} s from the controller's, and munge allows 300. Run a time service on both."
+    releases = ["{}.{:02}".format(*versions.numbers(each["version"])) for each in (own, controller)]
+    if releases[0] != releases[1]:
+        yield f"It has Slurm {releases[0]}, and the controller {releases[1]}. Install the same release on both."
+    users = own["peer"]["user_ids"].items()
+    differing = [f"{name} ({uid} here, {ids[name]} there)" for name, uid in users if ids.get(name, uid) != uid]
+    if differing:
+        yield f"User ids differ from the controller's: {', '.join(differing[:SHOWN])}. Align them with usermod -u."
+    if bool(own["obstacle"]) != bool(controller["obstacle"]):
+        which = "this host" if own["obstacle"] else "the controller"
+        yield f"All nodes confine jobs or none does, and on {which} {own['obstacle'] or controller['obstacle']}"
+    if own["folders"] != controller["folders"]:
+        yield f"Its Slurm or munge is not where the controller's is. Give all hosts one {ROLE}_prefix and munge_prefix."
+
+
+def notes(members: Mapping[str, Member], controller: Member, absent: Sequence[str]) -> Iterator[str]:
+    peers = {name: each["peer"] for name, each in members.items() if each["peer"] and name != controller["name"]}
+    users = set(controller["peer"]["user_ids"] if controller["peer"] else ()) - {ACCOUNT}
+    local_homes = [name for name, peer in peers.items() if not peer["network_home"]]
+    lacking = [name for name, peer in peers.items() if not users <= set(peer["user_ids"])]
+    for names, text in (
+        (absent, "kept as they were, and not set up, so run again when they are back"),
+        (local_homes, "/home is no network mount there, so jobs will not find their users' files"),
+        (lacking, "some of the controller's users have no account there, so their jobs will fail"),
+    ):
+        if names:
+            yield f"{', '.join(names[:SHOWN])}{f' and {len(names) - SHOWN} more' * (len(names) > SHOWN)}: {text}"
+
+
+def plan(host: SlurmFacts, own: NodePlan, members: Mapping[str, Member], listed: Sequence[str]) -> ClusterPlan:
+    """`members` has the other hosts that answered, and `listed` all other compute nodes, by inventory name."""
+    controller, refused = own["member"], {}
+    accepted = {controller["name"]: controller}
+    for label, member in members.items():
+        faults = list(mismatches(member, controller))
+        if member["name"] in accepted:
+            faults.append(f"Another host is called {member['name']} too. Give each its own host name.")
+        if faults:
+            refused[label] = "This host cannot join the cluster. " + " ".join(faults)
+        else:
+            accepted[member["name"]] = member
+    nodes = {name: member["node"] for name, member in accepted.items() if member["node"]}
+    # An absent host cannot tell its host name. So while one is absent, no node is dropped.
+    record = host["current"]["record"]
+    if any(label not in members or label in refused for label in listed):
+        nodes.update({node["name"]: node for node in record["nodes"] if node["name"] not in accepted})
+        unknown = set(config.entities(host["current"]["working"], "nodename")) - {*nodes, *accepted}
+        if unknown and not record["nodes"] and not own["settings"]["force"]:
+            raise Refusal(
+                f"The controller has no record of {', '.join(sorted(unknown))}, so it cannot plan for them while "
+                f"a node is absent. Run again when all nodes are up, or set {ROLE}_force=true to drop them."
+            )
+    if not nodes:
+        raise Refusal(" ".join(["No compute node can be set up.", *list(refused.values())[:1]]))
+    ordered = [nodes[name] for name in sorted(nodes)]
+    shared = slurm_conf.plan(own["settings"], host, controller, ordered)
+    for_accounting = shared["accounting"] and bool(host["missing_packages"])
+    return ClusterPlan(
+        shared=shared,
+        nodes=ordered if controller["peer"] else [],
+        needs_packages=for_accounting or any(member["needs_packages"] for member in accepted.values()),
+        refused=refused,
+        notes=list(notes(accepted, controller, [name for name in sorted(nodes) if name not in accepted])),
+    )

@@ -1,0 +1,83 @@
+"""Choose the files and folders that one host needs. Their templates are in roles/slurm_single_node/templates."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatch
+from functools import partial
+
+from ...module_utils import managed
+from ...module_utils.model import HostFacts
+from ...module_utils.slurm import confinement, gres, paths
+from ...module_utils.slurm.model import Line, SlurmFacts
+from ...module_utils.slurm.paths import ROLE
+from ...module_utils.slurm.syntax import Keys
+from .. import templates
+from .model import NodePlan, Settings, SharedConfig
+from .node import working_gpus
+
+# Where a site's job_submit.lua goes when the role has its own, which then calls the site's first.
+SITE_LUA = "gpunode-site-job_submit.lua"
+
+
+def cgroup_conf(host: SlurmFacts, settings: Settings, binds_cores: bool) -> str:
+    keys = Keys()
+    if confinement.obstacle(host):
+        why = "Jobs cannot be confined here; with this, slurmd writes no cgroups."
+        keys.set("CgroupPlugin", confinement.idle_plugin(host["version"]), why)
+    else:
+        keys.set("ConstrainCores", "yes" if binds_cores else "no")
+        keys.set("ConstrainDevices", "yes", "A job can open only its own GPUs.")
+        keys.set("ConstrainRAMSpace", "yes")
+        keys.set("ConstrainSwapSpace", "yes", "A job past its memory is killed, not swapped out.")
+    keys.override(settings["cgroup_config"], f"From {ROLE}_cgroup_config.")
+    return managed.with_header(keys.lines())
+
+
+def site_files(folder: str, shared: SharedConfig) -> dict[str, str]:
+    renamed = {"job_submit.lua": SITE_LUA} if shared["routes_cpu_jobs"] else {}
+    return {f"{folder}/{renamed.get(file['name'], file['name'])}": file["content"] for file in shared["files"]}
+
+
+def generated_files(facts: HostFacts, own: NodePlan, shared: SharedConfig, daemons: Sequence[str]) -> dict[str, str]:
+    """The text of each file, by path."""
+    host, folder, conf = facts["slurm"], facts["slurm"]["config_dir"], {**shared["settings"], **paths.SLURMDBD}
+    devices = gres.devices(working_gpus(facts["gpus"])) if "slurmd" in daemons else []
+    context = {"slurm": host, "conf": conf, "member": own["member"], "devices": devices, "paths": paths}
+    render = partial(templates.render, ROLE, nvidia_smi=facts["gpus"]["nvidia_smi"], **context)
+    wanted = {
+        f"{folder}/slurm.conf": shared["slurm_conf"],
+        f"{folder}/cgroup.conf": cgroup_conf(host, own["settings"], shared["binds_cores"]),
+        f"{folder}/gres.conf": own["gres_conf"],
+    }
+    scripts = {
+        paths.HEALTH_SCRIPT: conf.get("healthcheckprogram", "").endswith(paths.HEALTH_SCRIPT),
+        "job_submit.lua": shared["routes_cpu_jobs"],
+        paths.BACKUP_SCRIPT: "slurmctld" in daemons,
+        paths.WAIT_SCRIPT: host["systemd"] and devices,
+    }
+    site_lua = f"{folder}/{SITE_LUA}" if f"{folder}/{SITE_LUA}" in site_files(folder, shared) else None
+    wanted.update({f"{folder}/{name}": render(name, site_lua=site_lua) for name, needed in scripts.items() if needed})
+    for daemon in daemons if host["systemd"] else []:
+        if host["prefix"]:
+            wanted[paths.unit(daemon)] = render("daemon.service", daemon=daemon)
+        wanted[paths.drop_in(daemon)] = render("drop-in.conf", daemon=daemon)
+    # logrotate rejects a log that is named twice, and packages that are yet to be installed bring rules of their own.
+    logs = dict.fromkeys(conf.get(f"{daemon}logfile") for daemon in daemons)
+    unrotated = [log for log in logs if log and not any(fnmatch(log, rule) for rule in host["rotated_logs"])]
+    if unrotated and not own["member"]["needs_packages"]:
+        wanted[paths.LOGROTATE] = render("logrotate.conf", logs=unrotated)
+    if host["prefix"]:
+        wanted[paths.PROFILE] = render("profile.sh")
+    return wanted
+
+
+def folders(host: SlurmFacts, conf: Line, files: Iterable[str]) -> list[tuple[str, str, str]]:
+    """The path, the owner and the mode of each."""
+    of_root = dict.fromkeys([*map(posixpath.dirname, files), conf.get("slurmdspooldir")])
+    of_slurm = [paths.LOG_FOLDER, conf.get("statesavelocation")]
+    return [
+        *((path, "root", "0755") for path in of_root if path and path not in host["folders"]),
+        *((path, conf.get("slurmuser", "root"), "0755") for path in of_slurm if path),
+    ]

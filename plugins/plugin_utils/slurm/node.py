@@ -1,0 +1,153 @@
+"""The first planner. Each host checks its settings, and describes itself and its line in slurm.conf."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ...module_utils import values, versions
+from ...module_utils.errors import Refusal
+from ...module_utils.hardware.model import Gpu, GpuInfo, Topology
+from ...module_utils.model import HostFacts
+from ...module_utils.slurm import confinement, gres, memory, paths
+from ...module_utils.slurm.model import Node, Shares
+from ...module_utils.slurm.paths import ROLE
+from ...module_utils.slurm.syntax import Keys
+from . import addressing, guard
+from . import settings as role_settings
+from .model import Addressing, Member, Membership, NodePlan, Settings
+from .site_files import ReadFile
+
+
+def working_gpus(gpu_info: GpuInfo) -> list[Gpu]:
+    """A lost GPU may stay in the driver's report with nothing known about it."""
+    return [gpu for gpu in gpu_info["gpus"] if gpu["minor"] is not None or not gpu_info["problem"]]
+
+
+def node_line(at: Addressing, own_gres: str, topology: Topology, memory_mib: int, settings: Settings) -> Keys:
+    line = Keys(NodeName=at["name"], NodeAddr=at["address"])
+    if topology["cpu_limit"]:
+        line.set("Sockets", 1)
+        line.set("CoresPerSocket", topology["cpu_limit"], f"this container's limit, of {topology['cpus']} CPUs")
+        line.set("ThreadsPerCore", 1)
+    else:
+        line.set("Sockets", topology["sockets"])
+        line.set("CoresPerSocket", topology["cores_per_socket"])
+        why = "cores differ, and Slurm counts the threads that all of them have" if topology["hybrid"] else ""
+        line.set("ThreadsPerCore", topology["threads_per_core"], why)
+    reserved = memory.reserve(f"{ROLE}_reserved_memory_mib", settings["reserved_memory_mib"], memory_mib, 1)
+    line.set("RealMemory", memory_mib - reserved, f"{memory_mib} MiB found - {reserved} reserved for the system")
+    line.set("Gres", own_gres or None)
+    if any(key.lower() == "socketsperboard" for key in settings["node_config"]):
+        line.set("Sockets", None)
+    line.override(settings["node_config"], f"from {ROLE}_config")
+    return line
+
+
+def number(line: Keys, key: str, default: int) -> int:
+    return values.count(f"{ROLE}_config.{key}", line.get(key, str(default)), min(default, 1))
+
+
+def geometry(line: Keys) -> tuple[int, int, int]:
+    """Sockets, cores per socket and threads per core, after the user's overrides."""
+    sockets = number(line, "Sockets", number(line, "Boards", 1) * number(line, "SocketsPerBoard", 1))
+    threads = number(line, "ThreadsPerCore", 1)
+    return sockets, number(line, "CoresPerSocket", max(1, number(line, "CPUs", 1) // sockets // threads)), threads
+
+
+def shares(line: Keys, devices: list[gres.Device], taken_cores: int, settings: Settings) -> Shares:
+    (sockets, width, threads), gpus, whole = geometry(line), len(devices), len(gres.whole_gpus(devices))
+    cores = sockets * width - number(line, "CoreSpecCount", 0)
+    memory_mib = number(line, "RealMemory", 1) - number(line, "MemSpecLimit", 0)
+    if cores < 1 or memory_mib < max(gpus, 2, cores):
+        raise Refusal(
+            f"Only {cores} cores and {memory_mib} MiB are left for jobs. Lower {ROLE}_reserved_memory_mib "
+            f"({settings['reserved_memory_mib']}), or correct the node's keys in {ROLE}_config "
+            f"({settings['node_config']})."
+        )
+    aside_cores, aside_mib = (settings["cpu_job_cores"], settings["cpu_job_memory_mib"]) if gpus else (0, 0)
+    if aside_cores >= cores:
+        fix = f"the node has {values.plural(cores, 'core')}, and GPU jobs need some too. Lower it."
+        raise values.refuse(f"{ROLE}_cpu_jobs.cores", aside_cores, fix)
+    if not aside_cores * threads <= aside_mib <= memory_mib - gpus:
+        fix = f"jobs have {memory_mib} MiB in all, which GPU jobs and CPU-only jobs must share. Give a part of that."
+        raise values.refuse(f"{ROLE}_cpu_jobs.memory_mib", aside_mib, fix)
+    return Shares(
+        gpus=gpus,
+        cores=cores - aside_cores,
+        threads=threads,
+        memory_mib=memory_mib - aside_mib,
+        nearby_cores=gres.nearby_cores(devices, taken_cores) or 0,
+        small_jobs=gpus + whole * (settings["shards"] - 1) if settings["shards"] and whole else 0,
+    )
+
+
+def describe_node(facts: HostFacts, at: Addressing, memory_mib: int, settings: Settings) -> tuple[Node, str]:
+    """The node, and its gres.conf."""
+    gpus, topology = working_gpus(facts["gpus"]), facts["topology"]
+    line = node_line(at, gres.node_gres(gres.devices(gpus), settings["shards"]), topology, memory_mib, settings)
+    # GPUs are tied to sockets only where Slurm's sockets are the hardware's.
+    real = geometry(line) == (topology["sockets"], topology["cores_per_socket"], topology["threads_per_core"])
+    redefined = any("_as_socket" in (value or "").lower() for value in settings["config"].values())
+    sockets = topology if real and not redefined else None
+    taken_cores = settings["cpu_job_cores"] + number(line, "CoreSpecCount", 0)
+    devices = gres.devices(gpus, sockets, taken_cores)
+    node = Node(
+        name=at["name"],
+        entries=[list(entry) for entry in line.entries.values()],
+        shares=shares(line, devices, taken_cores, settings),
+        models="_".join(sorted({device.type for device in devices})) or "cpu",
+        hybrid=topology["hybrid"],
+        rdma=facts["slurm"]["rdma"],
+        binds_cores=not topology["cpu_limit"],
+    )
+    return node, gres.render(gpus, sockets, settings["shards"], taken_cores)
+
+
+def plan(
+    variables: Mapping[str, object],
+    facts: HostFacts,
+    read_file: ReadFile,
+    force_check: object = False,
+    cluster: Membership | None = None,
+    driver_coming: bool = False,
+    just_installed: bool = False,
+) -> NodePlan:
+    """Until a driver is installed the GPUs cannot be counted, so a plan with `driver_coming` is made again later."""
+    settings, host, topology = role_settings.read(variables, read_file, force_check), facts["slurm"], facts["topology"]
+    # Other people's files were refused before the install, so any that are there now are a package's examples.
+    settings["replace_config"] = settings["replace_config"] or just_installed
+    if host["unknown_system"]:
+        raise Refusal(
+            f"There is no list of Slurm's packages for {host['unknown_system']}. Install Slurm and munge yourself, "
+            f"and name their folders in {ROLE}_prefix and munge_prefix."
+        )
+    if versions.within(host["version"], "<21.8"):
+        raise Refusal(f"Slurm {host['version']} is too old. Install 21.08 or newer, and name it in {ROLE}_prefix.")
+    if settings["shards"] and versions.within(host["version"], "<22.5"):
+        fix = f"Slurm {host['version']} has no shards. Use 22.05 or newer."
+        raise values.refuse(f"{ROLE}_shards", settings["shards"], fix)
+    roles = (cluster["name"] == cluster["controller"], cluster["name"] in cluster["nodes"]) if cluster else (True, True)
+    daemons = [daemon for daemon, runs in zip(paths.DAEMONS, roles) if runs]
+    guard.membership(host, settings, bool(cluster), daemons)
+    guard.foreign_files([f"{host['config_dir']}/{name}" for name in paths.CONFIG_FILES[:3]], host, settings)
+    at, node, memory_mib, gres_conf = addressing.plan(host, cluster), None, None, gres.render([], None)
+    if "slurmd" in daemons:
+        if not driver_coming:
+            guard.gpu_count(gres.devices(working_gpus(facts["gpus"])), facts, settings)
+        found = topology["memory_limit_mib"] or topology["memory_mib"]
+        if not found:
+            raise Refusal("The host's memory is unknown: /proc/meminfo has no MemTotal. Mount /proc.")
+        memory_mib = memory.steady(found, host["current"]["record"]["memory_mib"], settings["reserved_memory_mib"])
+        node, gres_conf = describe_node(facts, at, memory_mib, settings)
+    obstacle = confinement.obstacle(host)
+    member: Member = {
+        **at,
+        "daemons": daemons,
+        "node": node,
+        "needs_packages": bool(paths.packages_for(daemons, host["missing_packages"])),
+        "version": host["version"],
+        "obstacle": obstacle and str(obstacle),
+        "folders": [host["prefix"], host["config_dir"], host["munge_socket"]],
+        "peer": host["peer"] if cluster else None,
+    }
+    return NodePlan(settings=settings, member=member, memory_mib=memory_mib, gres_conf=gres_conf)

@@ -1,0 +1,96 @@
+"""Plan the partitions, and the default share of a node that each job gets."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...module_utils.slurm import memory
+from ...module_utils.slurm.model import Node, Shares
+from ...module_utils.slurm.syntax import Keys
+from ...module_utils.values import plural
+from .model import Settings
+
+CPU_PARTITION = "cpu"
+
+
+def sets_aside(left: Shares, settings: Settings) -> bool:
+    """Whether CPU-only jobs are held to a part of the node."""
+    return bool(left["gpus"] and settings["cpu_job_cores"])
+
+
+def job_defaults(left: Shares, policy: str) -> Keys:
+    """Without a memory default, the first job takes all memory and the other GPUs stand idle."""
+    keys, gpus, cores, threads = Keys(), left["gpus"], left["cores"], left["threads"]
+    for key, parts in memory.divisors(policy, gpus, cores, threads, left["small_jobs"]).items():
+        if key != "DefMemPerNode":
+            among = plural(parts, key.removeprefix("DefMemPer"))
+        elif policy == "per_gpu":
+            among = f"{parts}, for a job without GPUs"
+        else:
+            among = (
+                f"{plural(parts, 'shard' if left['small_jobs'] else 'GPU')}, for every job" if gpus else f"{parts} jobs"
+            )
+        keys.set(key, left["memory_mib"] // parts, f"{left['memory_mib']} MiB / {among}")
+        # With fewer cores than GPUs, any default would make Slurm refuse a job that asks for all GPUs.
+        if key == "DefMemPerGPU" and cores >= gpus:
+            each = min(cores // gpus, left["nearby_cores"] or cores)
+            even = f"{cores} cores / {among}"
+            why = even if each == cores // gpus else "the cores that each GPU can have on its own socket"
+            keys.set("DefCpuPerGPU", each * threads, f"{why}, x {threads} threads")
+    return keys
+
+
+def least_defaults(nodes: Sequence[Node], settings: Settings) -> Keys:
+    """Slurm has defaults for a partition and none for a node, so nodes that share one get the least of theirs."""
+    distinct = {tuple(node["shares"].items()): node["shares"] for node in nodes}.values()
+    defaults = [job_defaults(shares, settings["memory_policy"]).entries for shares in distinct]
+    common = (key for key in defaults[0] if all(key in each for each in defaults))
+    return Keys.of(min((each[key] for each in defaults), key=lambda entry: int(entry[1])) for key in common)
+
+
+def main_nodes(nodes: Sequence[Node]) -> Sequence[Node]:
+    """Those whose defaults are the cluster's."""
+    return [node for node in nodes if node["shares"]["gpus"]] or nodes
+
+
+def by_hardware(nodes: Sequence[Node]) -> dict[str, Sequence[Node]]:
+    """A partition for each kind of node. Its name depends on no other node, so it stays as the cluster grows."""
+    kinds: dict[str, list[Node]] = {}
+    for node in nodes:
+        left = node["shares"]
+        gibibytes = round(left["memory_mib"] / (left["gpus"] or left["cores"] * left["threads"]) / 1024)
+        kinds.setdefault(f"{node['models']}_{gibibytes}g", []).append(node)
+    plain = [node for node in nodes if not node["shares"]["gpus"]]
+    beside = {CPU_PARTITION: plain} if plain and len(plain) < len(nodes) else {}
+    return {**beside, **kinds} if len(kinds) > 1 else {}
+
+
+def plan(nodes: Sequence[Node], settings: Settings, common: Keys) -> list[Keys]:
+    """`common` has the keys that every partition gets."""
+    left = main_nodes(nodes)[0]["shares"]
+    wanted = dict(settings["partitions"]) or {"gpu" if left["gpus"] else CPU_PARTITION: {}}
+    capped = CPU_PARTITION if sets_aside(left, settings) else None
+    if capped:
+        wanted = {"gpu": {}, **wanted} if list(wanted) == [capped] else {**wanted, capped: wanted.get(capped, {})}
+    groups = dict.fromkeys(wanted, nodes if settings["partitions"] else main_nodes(nodes))
+    if not settings["partitions"]:
+        groups.update({name: group for name, group in by_hardware(nodes).items() if name not in wanted})
+    result = []
+    for name, group in groups.items():
+        listed = ",".join(node["name"] for node in group)
+        keys = Keys(PartitionName=name, Nodes=listed, MaxTime=settings["max_time"] or "INFINITE", State="UP")
+        keys.set("DefaultTime", settings["default_time"])
+        keys.entries.update(common.entries)
+        if name not in wanted:
+            keys.entries.update(least_defaults(group, settings).entries)
+        elif name == capped:
+            cores, memory_mib = settings["cpu_job_cores"], settings["cpu_job_memory_mib"]
+            cpus = cores * left["threads"]
+            keys.set("MaxCPUsPerNode", cpus, f"{cores} x {left['threads']} CPUs set aside")
+            keys.set("DefMemPerCPU", memory_mib // cpus, f"{memory_mib} MiB / {cpus}")
+            keys.set("MaxMemPerCPU", memory_mib // cpus, "more memory takes more of those CPUs")
+        keys.override(wanted.get(name, {}))
+        result.append(keys)
+    if not any(keys.get("Default").upper() in ("YES", "TRUE", "1") for keys in result):
+        next(keys for keys in result if keys.get("PartitionName") != capped).set("Default", "YES")
+    return result

@@ -1,0 +1,110 @@
+"""Check the variables of slurm_single_node, and turn them into `Settings`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from ...module_utils import values
+from ...module_utils.slurm import memory, syntax
+from ...module_utils.slurm.paths import ROLE
+from . import site_files
+from .model import Overrides, Settings
+
+# Keys that Slurm takes on the node's line; users give them beside all others.
+NODE_KEYS = {
+    *("boards", "sockets", "socketsperboard", "corespersocket", "threadspercore", "cpus", "cpubind"),
+    *("corespeccount", "cpuspeclist", "realmemory", "memspeclimit", "tmpdisk"),
+    *("feature", "features", "gres", "nodeaddr", "nodehostname", "weight"),
+}
+PATH_KEYS = {
+    *("statesavelocation", "slurmdspooldir"),
+    *("slurmctldpidfile", "slurmdpidfile", "slurmctldlogfile", "slurmdlogfile"),
+}
+
+
+def config_keys(given: object) -> Overrides:
+    name = f"{ROLE}_config"
+    keys = syntax.user_keys(name, given)
+    for key, value in keys.items():
+        if key.lower() in ("nodename", "partitionname", "include"):
+            fix = f"give the node's keys, such as RealMemory, one by one. Use {ROLE}_partitions and {ROLE}_files."
+            raise values.refuse(f"{name}.{key}", value, fix)
+        if value and key.lower() in PATH_KEYS:
+            keys[key] = values.path(f"{name}.{key}", value)
+        if value and key.lower() in ("clustername", "slurmuser"):
+            values.identifier(f"{name}.{key}", value)
+    return keys
+
+
+def partitions(given: object) -> dict[str, Overrides]:
+    result = {}
+    for at, item in enumerate(values.sequence(f"{ROLE}_partitions", given)):
+        variable = f"{ROLE}_partitions[{at}]"
+        keys = values.mapping(variable, item)
+        label = next((key for key in keys if key.lower() in ("name", "partitionname")), "name")
+        name = values.identifier(f"{variable}.name", keys.pop(label, None))
+        if name in result or name.lower() == "default":
+            raise values.refuse(f"{variable}.name", name, "that name is taken. Choose another.")
+        result[name] = syntax.user_keys(variable, keys)
+    return result
+
+
+def cpu_jobs(given: object) -> tuple[int, int]:
+    name = f"{ROLE}_cpu_jobs"
+    aside = {key.lower(): value for key, value in values.mapping(name, given).items()}
+    if not aside:
+        return 0, 0
+    if set(aside) != {"cores", "memory_mib"}:
+        raise values.refuse(name, given, "give both cores and memory_mib, as in {cores: 4, memory_mib: 16384}.")
+    cores = values.count(f"{name}.cores", aside["cores"], 1)
+    return cores, values.mebibytes(f"{name}.memory_mib", aside["memory_mib"], 1)
+
+
+def duration(name: str, given: object) -> str | None:
+    """A bare number is refused: YAML makes 14400 of 4:00:00, which Slurm would take for minutes."""
+    text = values.trimmed(given).lower()
+    with_unit = re.fullmatch(r"([1-9]\d{0,5}) ?(?:(m)(?:in(?:utes?)?)?|(h)(?:ours?)?|(d)(?:ays?)?)", text)
+    if values.unset(given) or text in ("infinite", "unlimited"):
+        return None
+    if with_unit:
+        return str(int(with_unit[1]) * (1 if with_unit[2] else 60 if with_unit[3] else 1440))
+    if not re.fullmatch(r"\d+-\d+(:\d+){0,2}|\d+:\d+:\d+", text):
+        fix = 'give a time with its unit, such as 90m, 12h or 2d, or "2-12:00:00" in quotes.'
+        raise values.refuse(name, given, fix)
+    return text
+
+
+def read(variables: Mapping[str, object], read_file: site_files.ReadFile, force_check: object) -> Settings:
+    """`variables` has the role's variables without their prefix."""
+
+    def count(key: str, minimum: int = 0) -> int | None:
+        return None if values.unset(variables.get(key)) else values.count(f"{ROLE}_{key}", variables[key], minimum)
+
+    keys, reserve = config_keys(variables.get("config")), variables.get("reserved_memory_mib")
+    users, interval = values.word_list(f"{ROLE}_users", variables.get("users")), count("health_interval")
+    cores, memory_mib = cpu_jobs(variables.get("cpu_jobs"))
+    return Settings(
+        config={key: value for key, value in keys.items() if key.lower() not in NODE_KEYS},
+        node_config={key: value for key, value in keys.items() if key.lower() in NODE_KEYS},
+        cgroup_config=syntax.user_keys(f"{ROLE}_cgroup_config", variables.get("cgroup_config")),
+        partitions=partitions(variables.get("partitions")),
+        files=site_files.read(variables.get("files"), read_file),
+        reserved_memory_mib=None if values.unset(reserve) else values.mebibytes(f"{ROLE}_reserved_memory_mib", reserve),
+        memory_policy=values.choice(
+            f"{ROLE}_memory_policy", variables.get("memory_policy", "per_gpu"), memory.POLICIES
+        ),
+        cpu_job_cores=cores,
+        cpu_job_memory_mib=memory_mib,
+        gpu_count=count("gpu_count"),
+        replace_config=values.flag(f"{ROLE}_replace_config", variables.get("replace_config")),
+        force=values.flag(f"{ROLE}_force", variables.get("force")),
+        force_check=values.flag("gpunode_force_proof", force_check),
+        shards=count("shards") or 0,
+        max_time=duration(f"{ROLE}_max_time", variables.get("max_time")),
+        default_time=duration(f"{ROLE}_default_time", variables.get("default_time")),
+        health_interval=120 if interval is None else interval,
+        accounting=values.optional_flag(f"{ROLE}_accounting", variables.get("accounting")),
+        gpu_limit=count("gpu_limit", 1),
+        users=[values.identifier(f"{ROLE}_users", user) for user in users],
+    )

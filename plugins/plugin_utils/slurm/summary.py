@@ -1,0 +1,71 @@
+"""What the summary says about a Slurm host, apart from the results of its checks."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ...module_utils.model import HostFacts
+from ...module_utils.slurm import gres, paths
+from ...module_utils.slurm.model import Line, Shares
+from ...module_utils.summary import Summary
+from ...module_utils.values import plural
+from . import partitions
+from .model import NodePlan, Settings, SharedConfig
+from .node import working_gpus
+
+
+def hardware(facts: HostFacts) -> str:
+    topology, models = facts["topology"], Counter(gpu["name"] for gpu in working_gpus(facts["gpus"]))
+    gpus = ", ".join(f"{count} x {name}" for name, count in models.items())
+    gpus = f"{gpus} (driver {facts['gpus']['driver_version']})" if gpus else "no GPU, so Slurm schedules CPUs only"
+    cpus = f"{plural(topology['cpu_limit'] or topology['cpus'], 'CPU')} on {plural(topology['sockets'], 'socket')}"
+    return f"Hardware: {gpus}; {cpus}; {topology['memory_limit_mib'] or topology['memory_mib']} MiB"
+
+
+def share(conf: Line, left: Shares, settings: Settings) -> str:
+    otherwise = f"{conf['defmempernode']} MiB" if "defmempernode" in conf else "all memory"
+    otherwise = f"{conf['defmempercpu']} MiB for each CPU" if "defmempercpu" in conf else otherwise
+    if not (left["gpus"] and "defmempergpu" in conf):
+        return f"A job gets by default: {otherwise}"
+    if partitions.sets_aside(left, settings):
+        otherwise = f"a part of {plural(settings['cpu_job_cores'], 'core')} and {settings['cpu_job_memory_mib']} MiB"
+    count = conf.get("defcpupergpu")
+    cpus = f"{count} CPU{'s' * (count != '1')} and " if count else ""
+    rest = "with shards or without a GPU" if left["small_jobs"] else "without a GPU"
+    return f"A job gets by default: {cpus}{conf['defmempergpu']} MiB for each GPU; {rest}, {otherwise}"
+
+
+def notes(facts: HostFacts, own: NodePlan, left: Shares, routes_cpu_jobs: bool) -> Iterator[str]:
+    settings, obstacle, gpus = own["settings"], own["member"]["obstacle"], working_gpus(facts["gpus"])
+    if obstacle:
+        yield f"Jobs are not confined to their GPUs, CPUs and memory: {obstacle}"
+    if obstacle and len({device.type for device in gres.devices(gpus)}) > 1:
+        yield "An unconfined job that asks for a type may get another model: Slurm and CUDA order GPUs differently."
+    if obstacle and any(gpu["mig"]["devices"] for gpu in gpus):
+        yield "MIG isolation needs ConstrainDevices=yes, so here a job may use another job's MIG device."
+    if settings["shards"]:
+        yield "Jobs on the shards of one GPU share its memory, and nothing keeps one from taking it all."
+    if facts["gpus"]["problem"]:
+        yield facts["gpus"]["problem"]
+    yield from gres.left_out(gpus)
+    if left["cores"] < left["gpus"]:
+        yield f"Each job needs a core: for {left['gpus']} GPUs, only {left['cores']} one-GPU jobs fit at once."
+    if partitions.sets_aside(left, settings) and not routes_cpu_jobs:
+        yield "This Slurm has no job_submit/lua plugin, so CPU-only jobs must ask for --partition=cpu themselves."
+    if settings["cpu_job_cores"] and not left["gpus"]:
+        yield f"{paths.ROLE}_cpu_jobs has no effect on a host without GPUs."
+    if left["gpus"]:
+        yield "Logins outside Slurm, and containers started with docker run --gpus, still reach every GPU."
+
+
+def describe(facts: HostFacts, own: NodePlan, shared: SharedConfig, cluster_notes: Sequence[str]) -> Summary:
+    host, node, found, noted = facts["slurm"], own["member"]["node"], [hardware(facts)], list(cluster_notes)
+    if node:
+        found.append(share(shared["settings"], node["shares"], own["settings"]))
+        noted += notes(facts, own, node["shares"], shared["routes_cpu_jobs"])
+    if not host["systemd"]:
+        noted.append("Nothing starts the daemons at boot: after a restart, run this again.")
+    login = f". {paths.PROFILE}; " if host["prefix"] else ""
+    job = "srun --gpus=1 nvidia-smi -L" if node and node["shares"]["gpus"] else "srun hostname"
+    return Summary(found=found, notes=noted, next=[f"Next: {login}{job}"])

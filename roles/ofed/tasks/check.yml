@@ -1,0 +1,13 @@
+---
+- name: Check that an ordinary user's transfer completes
+  gpunode.hpc.internal_hardware_check:
+    role: ofed
+    wanted: "{{ ofed_plan.proof }}"
+    force: "{{ __ofed_force | default(ofed_plan.done is truthy) }}"
+    record: "{{ __ofed_facts.passed.ofed }}"
+  register: ofed_result
+
+- name: Show the summary of RDMA
+  gpunode.hpc.internal_summary:
+    plan: "{{ ofed_plan }}"
+    result: "{{ ofed_result }}"

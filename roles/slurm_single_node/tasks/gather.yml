@@ -1,0 +1,7 @@
+---
+- name: Gather facts about the hardware and Slurm
+  gpunode.hpc.internal_facts:
+    parts: [slurm]
+    known: "{{ common_facts | default({}) }}"
+    in_cluster: "{{ common_cluster is defined }}"
+  register: __slurm_single_node_facts

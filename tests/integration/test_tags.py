@@ -1,0 +1,51 @@
+"""Each tag of site.yml does its part and no other, and a new feature takes one entry. The tests follow each other."""
+
+import shutil
+
+from hosts import standin
+from hosts.playbook import ROOT, play
+
+ENTRY = """
+- name: Greeting
+  ansible.builtin.include_role: {name: gpunode.hpc.greeting, tasks_from: "{{ __site_phase }}", apply: {tags: hello}}
+  when: "'greeting' in __site_plan.features"
+  tags: hello
+"""
+
+
+def installed(host):
+    return [name for name in ("munge", "slurmd") if host.run(f"dpkg -s {name}", check=False).returncode == 0]
+
+
+def test_each_tag_works_alone(host):
+    standin.install(host, 1)
+    play(host, "--tags", "driver").passed().said("runs 1 GPU")
+    assert installed(host) == []
+    play(host, "--tags", "munge").passed()
+    assert installed(host) == ["munge"]
+    host.run("munge -n | unmunge", user="alice")
+    assert "runs 1 GPU" not in play(host, "--tags", "slurm").passed().said("srun ran job").words
+
+
+def test_a_tag_can_be_skipped(host):
+    run = play(host, "--skip-tags", "munge,driver", gpunode_hardware="ofed,nvidia_driver").passed()
+    assert "gpunode.hpc.munge" not in run.said("summary of RDMA", "srun ran job").output
+    assert "runs 1 GPU" not in run.words
+
+
+def test_the_tag_of_a_feature_needs_no_variable(host):
+    run = play(host, "--tags", "mpi", openmpi_cuda_version="nonsense").failed("openmpi_cuda_version is 'nonsense'")
+    assert "Plan slurm.conf" not in run.output
+
+
+def test_a_new_role_becomes_a_feature_with_one_entry(host, tmp_path):
+    clone = shutil.copytree(ROOT, tmp_path / "clone", symlinks=True, ignore=shutil.ignore_patterns(".*", "tests"))
+    tasks = clone / "roles/greeting/tasks"
+    tasks.mkdir(parents=True)
+    (tasks / "preflight.yml").write_text("- debug: {msg: Checked the greeting}")
+    (tasks / "main.yml").write_text("- copy: {dest: /etc/greeting, content: hello}")
+    with open(clone / "playbooks/tasks/features.yml", "a") as features:
+        features.write(ENTRY)
+    play(host, cwd=clone, gpunode_features="hello").passed().said("Checked the greeting", "srun ran job")
+    assert host.run("cat /etc/greeting").stdout == "hello"
+    play(host, cwd=clone, playbook="playbooks/verify.yml", gpunode_features="hello").passed()

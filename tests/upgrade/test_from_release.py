@@ -1,0 +1,92 @@
+"""The last release sets a host up and jobs are submitted; then this code takes over. The tests follow each other."""
+
+from types import SimpleNamespace
+
+import pytest
+from hosts import Sandbox, jobs, released, standin
+from hosts.base import wait_for
+from hosts.playbook import play
+from hosts.sandbox import connect
+
+LAB = {
+    "slurm_single_node_config": jobs.WIDE,
+    "slurm_single_node_accounting": True,
+    "slurm_single_node_partitions": [{"name": "short", "MaxTime": "4:00:00"}, {"name": "long", "MaxTime": "3-0"}],
+    "slurm_single_node_cpu_jobs": {"cores": 2, "memory_mib": 1024},
+}
+FILES = "cd /etc/slurm; tail -n +1 *.conf *.sh *.lua"
+KEY = "sha256sum /etc/munge/munge.key"
+PIDS = "cat /run/munge/munged.pid /run/slurmctld/slurmctld.pid /run/slurmd.pid /run/slurmdbd/slurmdbd.pid"
+HISTORY = "sacct -nPX --user=alice --starttime=2020-01-01 --format=JobID,JobName,State,Partition,AllocTRES"
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    assert released.is_available(), f"This needs the commit {released.COMMIT}. Run: git fetch --unshallow"
+    return released.check_out(tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture(scope="module")
+def host(release):
+    with Sandbox.temporary() as sandbox:
+        standin.install(sandbox, 2)
+        play(sandbox, cwd=release, **LAB).passed()
+        yield sandbox
+
+
+def test_jobs_files_key_and_history_are_kept(host):
+    host.run("srun --job-name=earlier --partition=long --gpus=1 true", user="alice")
+    wait_for(lambda: "earlier|COMPLETED|long" in host.run(HISTORY).stdout, 60, "the job's record")
+    history, before = host.run(HISTORY).stdout, host.run(f"{FILES}; {KEY}; {PIDS}").stdout
+    with jobs.none_lost(host):
+        assert play(host, "--check", "--diff", **LAB).passed().changed == 0
+        assert play(host, **LAB).passed().said("in an earlier run").changed == 0
+        assert host.run(f"{FILES}; {KEY}; {PIDS}").stdout == before
+    assert host.run(HISTORY).stdout.startswith(history)
+
+
+def test_the_releases_snapshot_previews_the_same_files(host, release, tmp_path):
+    options = {"gpunode_snapshot": str(tmp_path), **LAB}
+    play(host, playbook="playbooks/snapshot.yml", cwd=release, **options).passed()
+    runs = [play(host, playbook="playbooks/preview.yml", **where, **options) for where in ({"cwd": release}, {})]
+    old, new = (run.passed().output.partition("==> ")[2].partition("On instance")[0] for run in runs)
+    assert "PartitionName=long" in new
+    assert sorted(new.split("==> ")) == sorted(old.split("==> "))
+
+
+def test_the_first_change_after_the_upgrade_can_be_undone(host):
+    before = host.run(FILES).stdout
+    with jobs.none_lost(host):
+        broken = LAB | {"slurm_single_node_config": jobs.WIDE | {"TaskPlugin": "task/nonsense"}}
+        play(host, **broken).failed("The previous files are back, and Slurm runs on them")
+        assert host.run(FILES).stdout == before
+        play(host, **LAB, slurm_single_node_default_time="1h").passed()
+    assert host.run("sinfo -h -p long -o %L").stdout == "1:00:00\n"
+
+
+def test_a_cluster_of_the_release_keeps_a_node_that_is_down_during_the_upgrade(release, tmp_path):
+    with Sandbox.temporary() as first, Sandbox.temporary(hostname="second") as second:
+        connect(first, second)
+        standin.install(first, 2)
+        standin.install(second, 1)
+
+        def cluster(down=False, **options):
+            own = [each.inventory.read_text().splitlines()[1] for each in (first, second)]
+            lines = [
+                line.replace("instance", f"{name} ansible_host=instance", 1)
+                for name, line in zip("ab", own, strict=True)
+            ]
+            lines[1] += " ansible_ssh_executable=false" * down
+            (tmp_path / "hosts.ini").write_text("\n".join([*lines, "[slurm_controller]\na\n[slurm_nodes]\na\nb"]))
+            both = SimpleNamespace(inventory=tmp_path / "hosts.ini")
+            return play(both, playbook="playbooks/cluster.yml", slurm_single_node_config=jobs.WIDE, **options)
+
+        cluster(cwd=release).passed()
+        settings = "grep -v '^#' /etc/slurm/slurm.conf"
+        before = first.run(settings).stdout
+        with jobs.none_lost(first, second, running=3):
+            cluster(down=True).said("second: kept as they were")
+            cluster().passed()
+        assert first.run(settings).stdout == second.run(settings).stdout == before
+        cluster().passed().said("one job ran on 2 nodes")
+        play(second).failed("part of a cluster")
