@@ -22,9 +22,14 @@ build_ignore:
   - examples
   - execution-environment.yml
   - gpunode-*
+  - group_vars
+  - host_vars
   - molecule
   - playbooks/collections
+  - playbooks/group_vars
+  - playbooks/host_vars
   - pyproject.toml
   - requirements
+  - settings*.yml
   - site.yml
   - tests

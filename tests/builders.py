@@ -8,7 +8,7 @@ from plugins.module_utils import managed
 from plugins.module_utils.hardware.model import Gpu, GpuInfo, Topology
 from plugins.module_utils.model import HostFacts
 from plugins.module_utils.slurm import config, gres, paths, record, syntax
-from plugins.module_utils.slurm.model import CurrentConfig, SlurmFacts
+from plugins.module_utils.slurm.model import CurrentConfig, Jobs, SlurmFacts
 from plugins.module_utils.toolchain import checks
 from plugins.plugin_utils.slurm import cluster, node
 from plugins.plugin_utils.slurm import host as host_planner
@@ -65,12 +65,16 @@ def settings_of(text):
     return config.settings(syntax.parse_lines(text))
 
 
-def host(stored=None, checkpoint=None, **more):
+def host(stored=None, checkpoint=None, loaded=(), **more):
     """`stored` is the host's record, and `checkpoint` the slurm.conf that an unfinished change replaced."""
     found = {
         "unknown_system": None,
         "peer": None,
-        "has_checkpoint": bool(checkpoint),
+        "state_version": None,
+        "prefix_was_found": False,
+        "checkpoint": checkpoint and "unfinished",
+        "full_disks": [],
+        "history": [],
         "current_daemons": [],
         "active_daemons": [],
         "other_files": [],
@@ -101,7 +105,7 @@ def host(stored=None, checkpoint=None, **more):
         "files": {},
         "folders": {},
         "in_use": False,
-        "queue": {"partitions": [], "users": [], "busy_nodes": []},
+        "queue": [],
         "slurmdbd_conf": None,
         "absent_programs": [],
         **more,
@@ -111,14 +115,34 @@ def host(stored=None, checkpoint=None, **more):
     )
     accounts = settings_of(conf).get("accountingstoragetype") and found["slurmdbd_conf"] == "ours"
     current = CurrentConfig(
-        settings=settings_of(conf),
+        settings=config.Config(conf, found["hostname"]).settings,
         daemons=list(paths.ALL_DAEMONS if accounts else paths.DAEMONS),
         gpus=len(gres.listed(gres_conf)),
         foreign=managed.foreign_files(found["files"]),
         record=stored or record.from_comments(conf, found["hostname"]),
-        working=syntax.parse_lines(checkpoint or conf),
+        foreign_text={"slurm.conf": conf} if conf and not managed.is_ours(conf) else {},
+        on_disk=syntax.parse_lines(conf),
+        checkpoint=syntax.parse_lines(checkpoint or ""),
+        loaded=list(loaded),
     )
     return complete(SlurmFacts, {"current": current, **found})
+
+
+def queued(job="7", running=False, **more):
+    usual = Jobs(
+        ids=[job],
+        user="ldapuser",
+        waiting=not running,
+        partitions=["gpu"],
+        nodes=["dgx"] if running else [],
+        node_count=1,
+        cpus=1,
+        memory_mib=1000,
+        minutes=None,
+        gres={"gpu": 1},
+        features="",
+    )
+    return complete(Jobs, usual | more)
 
 
 def read_file(variable, path, limit):
@@ -135,10 +159,10 @@ def on_disk(**contents):
 class Planned:
     """A plan, with its files parsed. The defaults describe a DGX H100."""
 
-    def __init__(self, variables=None, gpus=8, cpus=None, problem=None, **system):
+    def __init__(self, variables=None, gpus=8, cpus=None, problem=None, run=None, **system):
         listed = [gpu(minor) for minor in range(gpus)] if isinstance(gpus, int) else gpus
         facts = HostFacts(gpus=gpu_info(listed, problem), topology=cpus or topology(), slurm=host(**system))
-        own = node.plan(variables or {}, facts, read_file)
+        own = node.plan(variables or {}, facts, read_file, **(run or {}))
         self.plan = host_planner.plan(facts, own, cluster.plan(facts["slurm"], own, {}, []), "dgx")
         self.files = {file["path"]: file["content"] for file in self.plan["files"]}
         self.text = self.files.get("/etc/slurm/slurm.conf", "")
@@ -162,15 +186,23 @@ class Cluster:
             listed = [
                 gpu(minor, f"NVIDIA {'H100' if number % 2 == 0 else 'A40'}") for minor in range(8 - number % 2 * 4)
             ]
-            slurm = host(hostname=name, peer={**peer, "clock_ahead": 1, "network_home": True}, **system)
+            slurm = host(
+                hostname=name, peer={**peer, "clock_ahead": 1, "network_home": True, "network_config": False}, **system
+            )
             self.hosts[name] = HostFacts(gpus=gpu_info(listed), topology=topology(), slurm=slurm)
 
-    def plan(self, absent=()):
+    def plan(self, absent=(), without_driver=()):
         """The cluster's plan; `plans` then has that of each host that may join."""
         present = {name: facts for name, facts in self.hosts.items() if name not in absent}
         place = {"controller": "node0", "nodes": list(self.hosts), "address": "", "ansible_host": ""}
         own = {
-            name: node.plan(self.variables, facts, read_file, cluster=place | {"name": name})
+            name: node.plan(
+                self.variables,
+                facts,
+                read_file,
+                cluster=place | {"name": name},
+                pending=dict.fromkeys(["driver", "changes"], name in without_driver),
+            )
             for name, facts in present.items()
         }
         members = {name: each["member"] for name, each in own.items() if name != "node0"}

@@ -1,22 +1,26 @@
 ---
-- name: Install RDMA and the driver before either reboots the host
-  ansible.builtin.import_tasks: hardware.yml
-  vars:
-    __site_phase: steps
-    common_install_only: true
+- name: Change the hardware's software, one run at a time
+  block:
+    - name: Take the lock
+      gpunode.hpc.internal_lock:
+        state: held
+      tags: always
 
-- name: Start and check RDMA and the driver
-  ansible.builtin.import_tasks: hardware.yml
-  vars:
-    __site_phase: converge
+    - name: Install RDMA and the driver before either reboots the host
+      ansible.builtin.import_tasks: hardware.yml
+      vars:
+        __site_phase: steps
+        common_install_only: true
 
-- name: Plan Slurm again for the changed hardware
-  ansible.builtin.include_role:
-    name: "{{ __site_slurm_role }}"
-    tasks_from: preflight
-    apply: {tags: slurm}
-  when: not ansible_check_mode
-  tags: slurm
+    - name: Start and check RDMA and the driver
+      ansible.builtin.import_tasks: hardware.yml
+      vars:
+        __site_phase: converge
+  always:
+    - name: Release the lock
+      gpunode.hpc.internal_lock:
+        state: released
+      tags: always
 
 - name: End a preview that cannot see further
   when:

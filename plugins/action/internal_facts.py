@@ -6,14 +6,16 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..module_utils import values
 from ..plugin_utils.gathering import GatheringAction
 
 
 class ActionModule(GatheringAction):
-    _VALID_ARGS = frozenset({"parts", "known", "done", "in_cluster"})
+    _VALID_ARGS = frozenset({"parts", "known", "done", "in_cluster", "steps_back"})
 
     def work(self, options: dict[str, Any]) -> dict[str, Any]:
         known, in_cluster = dict(options.get("known") or {}), bool(options.get("in_cluster"))
         if all(part in known for part in options["parts"]):
             return known
-        return self.gather("internal_facts", options["parts"], options.get("done", ()), in_cluster)
+        history = 1 + values.count("gpunode_rollback_steps", options.get("steps_back", 0))
+        return self.gather("internal_facts", options["parts"], options.get("done", ()), in_cluster, history)

@@ -31,7 +31,7 @@ class ActionModule(ControllerAction):
             "ipoib": allotment.plan,
             "ipoib_claim": allotment.claim,
             "munge": munge.plan,
-            "munge_rotation": rotation.plan,
+            "key_rotation": rotation.plan,
             "ofed": ofed.plan,
             "site": site.plan,
             "slurm_cluster": cluster.plan,

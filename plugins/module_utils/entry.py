@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, Callable, Mapping
 
 from .errors import Refusal
@@ -31,4 +32,4 @@ def run_step(module: AnsibleModule, previewable: Mapping[str, Step], others: Map
     step = module.params["step"]
     if module.check_mode and step in others:
         module.exit_json(skipped=True, msg="This step does not run in check mode.")
-    finish(module, lambda: {**previewable, **others}[step](**module.params["options"]))
+    finish(module, partial({**previewable, **others}[step], **module.params["options"]))

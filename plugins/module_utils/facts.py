@@ -15,7 +15,7 @@ from .ofed import observe as ofed
 from .rdma import observe as rdma
 from .slurm import facts as slurm
 from .slurm.install import Install
-from .system import host, records
+from .system import host, lock, records
 from .system.model import System
 
 PARTS = ("hardware", *roles.ROLES, "munge", "slurm")
@@ -26,6 +26,7 @@ class Request(TypedDict):
     variables: dict[str, object]  # by their full names
     done: list[str]  # the steps that a hardware role has taken in this run
     asked_at: float  # the time on Ansible's controller if the host is part of a cluster, and otherwise 0
+    history: int  # the number of entries of Slurm's history to return
     slurm_systems: dict[str, System]
     munge_packages: list[str]
     ofed_packages: list[str]
@@ -55,11 +56,14 @@ def add_slurm(facts: HostFacts, request: Request) -> None:
         socket = facts["munge"]["paths"]["socket"]
     install = Install(variables["slurm_single_node_prefix"], variables["slurm_single_node_config_dir"])
     facts["topology"] = topology.observe()
-    facts["slurm"] = slurm.gather(install, host.for_this_system(request["slurm_systems"]), socket, request["asked_at"])
+    facts["slurm"] = slurm.gather(
+        install, host.for_this_system(request["slurm_systems"]), socket, request["asked_at"], request["history"]
+    )
 
 
 def gather(request: Request) -> HostFacts:
     host.require_root()
+    lock.wait_for_steps()
     parts, variables, facts = list(request["parts"]), request["variables"], HostFacts(live=True)
     if set(parts) - {"munge", "ofed"}:
         facts["gpus"] = gpus.observe_live(gpu_timeout(variables))

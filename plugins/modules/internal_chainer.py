@@ -10,12 +10,12 @@ short_description: Look at or activate a Chainer environment
 description: Does the host's part of the role C(chainermn_env), other than building.
 options:
   step:
-    description: What to do.
+    description:
+      - V(facts) looks at Python, CUDA and the environment.
+      - V(activate) points the environment at the built layers, and trains with two ranks.
     type: str
     required: true
-    choices:
-      facts: Look at Python, CUDA and the environment.
-      activate: Point the environment at the built layers, and train with two ranks.
+    choices: [facts, activate]
 attributes:
   check_mode:
     support: partial

@@ -23,6 +23,9 @@ options:
   in_cluster:
     description: Also gather what the hosts of a cluster must agree on.
     type: bool
+  steps_back:
+    description: How many earlier entries of Slurm's history to return.
+    type: raw
   request:
     description: What to look at. The action plugin fills it in.
     type: dict
@@ -55,6 +58,7 @@ def main() -> None:
             "known": {"type": "dict"},
             "done": {"type": "list", "elements": "str"},
             "in_cluster": {"type": "bool"},
+            "steps_back": {"type": "raw"},
             "request": {"type": "dict"},
         },
         supports_check_mode=True,

@@ -10,13 +10,13 @@ short_description: Look at, bind or check an MPI
 description: Does the host's part of the role C(openmpi_cuda), other than building.
 options:
   step:
-    description: What to do.
+    description:
+      - V(facts) looks at CUDA, the compilers and other MPIs.
+      - V(bind) puts the built mpi4py into Python environments.
+      - V(check) exchanges data between two ranks.
     type: str
     required: true
-    choices:
-      facts: Look at CUDA, the compilers and other MPIs.
-      bind: Put the built mpi4py into Python environments.
-      check: Exchange data between two ranks.
+    choices: [facts, bind, check]
 attributes:
   check_mode:
     support: partial

@@ -10,15 +10,15 @@ short_description: Install, rotate or check the munge key
 description: Does what no built-in module does for the role C(munge). The key is never shown.
 options:
   step:
-    description: What to do.
+    description:
+      - V(install_key) puts the given key in place, or generates one.
+      - V(start) runs munged on the key that is in place.
+      - V(check) encodes and decodes a credential.
+      - V(stage) puts the next key beside the one in use.
+      - V(switch) runs munged on the staged key.
     type: str
     required: true
-    choices:
-      install_key: Put the given key in place, or generate one.
-      start: Run munged on the key that is in place.
-      check: Encode and decode a credential.
-      stage: Put the next key beside the one in use.
-      switch: Run munged on the staged key.
+    choices: [install_key, start, check, stage, switch]
   prefix:
     description: The folder of a munge that is not the distribution's.
     type: raw
@@ -57,7 +57,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import finish
 from ..module_utils.munge import check, facts, key
-from ..module_utils.system import services
+from ..module_utils.system import lock, services
 
 
 def work(module: AnsibleModule) -> Mapping[str, object]:
@@ -85,7 +85,7 @@ def main() -> None:
             "backup": {"type": "bool", "default": True},
         }
     )
-    finish(module, lambda: work(module))
+    finish(module, lock.exclusive()(lambda: work(module)))
 
 
 if __name__ == "__main__":

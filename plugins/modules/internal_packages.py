@@ -10,12 +10,12 @@ short_description: Record packages or add a signed repository
 description: Does what the built-in package modules do not.
 options:
   step:
-    description: What to do.
+    description:
+      - V(record) notes the packages that are about to be installed, for an uninstall.
+      - V(add_repository) adds a repository whose key has the given fingerprint.
     type: str
     required: true
-    choices:
-      record: Note the packages that are about to be installed, for an uninstall.
-      add_repository: Add a repository whose key has the given fingerprint.
+    choices: [record, add_repository]
 attributes:
   check_mode:
     support: partial

@@ -10,21 +10,34 @@ short_description: Start, check, roll back or remove Slurm
 description: Does what no built-in module does for the role C(slurm_single_node).
 options:
   step:
-    description: What to do.
+    description:
+      - V(check_packages) refuses an install that would remove other packages.
+      - V(validate) has Slurm's own parser read new files.
+      - V(begin) keeps a checkpoint of the files that are about to change.
+      - V(start_controller) starts the daemons of a controller, with its accounting.
+      - V(start_node) starts the daemon of a compute node.
+      - V(check) checks the daemons, and runs a test job.
+      - V(check_cluster) runs a test job across the nodes.
+      - V(keep) lets jobs start again, and adds the configuration to the history.
+      - V(undo) goes back to the checkpoint.
+      - V(pause) stops slurmctld.
+      - V(resume) starts the daemons that the files in place call for.
+      - V(uninstall) removes Slurm and munge.
     type: str
     required: true
     choices:
-      validate: Have Slurm's own parser read new files.
-      begin: Keep a checkpoint of the files that are about to change.
-      start_controller: Start the daemons of a controller, with its accounting.
-      start_node: Start the daemon of a compute node.
-      check: Check the daemons, and run a test job.
-      check_cluster: Run a test job across the nodes.
-      keep: Drop the checkpoint.
-      undo: Go back to the checkpoint.
-      pause: Stop slurmctld.
-      resume: Start the daemons that the files in place call for.
-      uninstall: Remove Slurm and munge.
+      - check_packages
+      - validate
+      - begin
+      - start_controller
+      - start_node
+      - check
+      - check_cluster
+      - keep
+      - undo
+      - pause
+      - resume
+      - uninstall
   install:
     description: Slurm's C(prefix) and C(config_dir).
     type: dict
@@ -54,7 +67,8 @@ from ..module_utils.entry import Step, run_step
 from ..module_utils.slurm import check, database, rollback, services
 from ..module_utils.slurm.install import Install
 from ..module_utils.slurm.uninstall import uninstall
-from ..module_utils.slurm.validate import validate
+from ..module_utils.slurm.validate import check_packages, validate
+from ..module_utils.system import lock
 
 
 def main() -> None:
@@ -63,6 +77,7 @@ def main() -> None:
             "step": {
                 "required": True,
                 "choices": [
+                    "check_packages",
                     "validate",
                     "begin",
                     "start_controller",
@@ -96,8 +111,12 @@ def main() -> None:
         "pause": rollback.pause,
         "resume": rollback.resume,
     }
-    previewable = {"validate": on_install(validate), "uninstall": on_install(uninstall, preview=module.check_mode)}
-    run_step(module, previewable, {step: on_install(function) for step, function in changing.items()})
+    previewable = {
+        "validate": on_install(validate),
+        "check_packages": on_install(check_packages),
+        "uninstall": on_install(uninstall, preview=module.check_mode),
+    }
+    run_step(module, previewable, {step: lock.exclusive()(on_install(function)) for step, function in changing.items()})
 
 
 if __name__ == "__main__":

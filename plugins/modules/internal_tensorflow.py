@@ -10,12 +10,12 @@ short_description: Look at a build host or install TensorFlow
 description: Does the host's part of the role C(tf_source_build), other than building.
 options:
   step:
-    description: What to do.
+    description:
+      - V(facts) looks at GPUs, memory, disks and tools.
+      - V(install) installs the wheel, and multiplies two matrices.
     type: str
     required: true
-    choices:
-      facts: Look at GPUs, memory, disks and tools.
-      install: Install the wheel, and multiply two matrices.
+    choices: [facts, install]
 attributes:
   check_mode:
     support: partial

@@ -10,12 +10,12 @@ short_description: Look at or check the build tools
 description: Does the host's part of the role C(toolchain), other than building.
 options:
   step:
-    description: What to do.
+    description:
+      - V(facts) looks at the tools that the host has.
+      - V(check) runs each tool.
     type: str
     required: true
-    choices:
-      facts: Look at the tools that the host has.
-      check: Run each tool.
+    choices: [facts, check]
 attributes:
   check_mode:
     support: partial

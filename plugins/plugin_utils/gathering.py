@@ -29,13 +29,16 @@ class GatheringAction(ControllerAction):
         names = [*VARIABLES, *(shipped.defaults("ofed") if with_ofed else ())]
         return {name: self.variable(name, defaults.get(name)) for name in names}
 
-    def gather(self, module: str, parts: Sequence[str], done: Sequence[str] = (), peer: bool = False) -> dict[str, Any]:
+    def gather(
+        self, module: str, parts: Sequence[str], done: Sequence[str] = (), peer: bool = False, history: int = 1
+    ) -> dict[str, Any]:
         entries = shipped.table("ofed", "systems").values()
         request = Request(
             parts=list(parts),
             variables=self.variables(with_ofed=bool({"hardware", "ofed"} & set(parts))),
             done=list(done),
             asked_at=time.time() if peer else 0,
+            history=history,
             slurm_systems=shipped.table("slurm_single_node", "systems"),
             munge_packages=shipped.table("munge", "packages"),
             ofed_packages=[name for entry in entries for key in entry if key != "doca" for name in entry[key]],

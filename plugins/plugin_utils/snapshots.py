@@ -12,12 +12,13 @@ from typing import Any
 
 from ..module_utils import values
 from ..module_utils.errors import Refusal
-from ..module_utils.hardware import gpus, roles, topology
+from ..module_utils.hardware import gpus, roles, snapshot, topology
 from ..module_utils.hardware.model import GpuInfo
 from ..module_utils.model import HostFacts
+from ..module_utils.munge.model import MungeFacts
 from ..module_utils.rdma import observe as rdma
-from ..module_utils.slurm.model import ConfigRecord, CurrentConfig
-from ..module_utils.slurm.paths import ACCOUNTING_STORAGE
+from ..module_utils.slurm.model import ConfigRecord, CurrentConfig, SlurmFacts
+from ..module_utils.slurm.paths import ACCOUNT, ACCOUNTING_STORAGE
 from ..module_utils.snapshot.capture import FORMAT, MANIFEST
 from ..module_utils.system import files
 
@@ -61,28 +62,63 @@ def find(given: object, name: str) -> Path:
 
 def from_format_1(observed: Mapping[str, Any]) -> dict[str, Any]:
     slurm, previous = observed["slurm_single_node"], observed["slurm_single_node"]["former"]
-    record = ConfigRecord(in_cluster=previous["in_cluster"], memory_mib=previous["memory_mib"], nodes=[], site_files={})
-    accounts = previous["keys"].get("accountingstoragetype") == ACCOUNTING_STORAGE and slurm["slurmdbd_conf"] == "ours"
-    daemons = [*["slurmdbd"] * accounts, *previous["duties"]]
-    current = CurrentConfig(
-        settings=previous["keys"], daemons=daemons, gpus=previous["gpus"], foreign=[], record=record, working=[]
+    record = ConfigRecord(
+        in_cluster=previous["in_cluster"], memory_mib=previous["memory_mib"], nodes=[], site_files={}, found_at=[]
     )
-    added: dict[str, object] = {"current": current, "unknown_system": None, "has_checkpoint": False}
-    added.update(current_daemons=[], active_daemons=[], other_files=[])
+    accounts = previous["keys"].get("accountingstoragetype") == ACCOUNTING_STORAGE and slurm["slurmdbd_conf"] == "ours"
+    current = CurrentConfig(
+        settings={"slurmuser": ACCOUNT, **previous["keys"]},
+        daemons=[*["slurmdbd"] * accounts, *previous["duties"]],
+        gpus=previous["gpus"],
+        foreign=[],
+        foreign_text={},
+        record=record,
+        on_disk=[],
+        checkpoint=[],
+        loaded=[],
+    )
+    added: dict[str, object] = {
+        "current": current,
+        "unknown_system": None,
+        "state_version": None,
+        "prefix_was_found": False,
+        "checkpoint": None,
+    }
+    added.update(
+        {name: [] for name in ("current_daemons", "active_daemons", "other_files", "full_disks", "history", "queue")}
+    )
     return {**observed, "munge": {**observed["munge"], "key": None, "works": False}, "slurm": {**slurm, **added}}
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    snapshot.check_sizes(folder)
+    try:
+        manifest = json.loads(files.read_word(folder / MANIFEST))
+        if manifest["format"] not in (1, FORMAT):
+            fix = f"it has format {manifest['format']!r}, of a later release. Upgrade gpunode.hpc."
+            raise values.refuse(VARIABLE, str(folder), fix)
+        observed: dict[str, Any] = (
+            from_format_1(manifest["observed"]) if manifest["format"] == 1 else manifest["observed"]
+        )
+        needed = {
+            "munge": MungeFacts.__annotations__,
+            "slurm": SlurmFacts.__annotations__,
+            "nvidia_driver": ["system", "gpus"],
+            "ofed": ["system"],
+            "gpudirect": ["system"],
+        }
+        missing = [f"{part}.{key}" for part, keys in needed.items() for key in keys if key not in observed[part]]
+        if missing:
+            raise KeyError(missing[0])
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise values.refuse(VARIABLE, str(folder), f"its {MANIFEST} is damaged ({cause}). Capture it again.") from error
+    return observed
 
 
 def read(folder: Path, variables: Mapping[str, object]) -> HostFacts:
     """`variables` are those that choose the hardware roles."""
-    try:
-        manifest = json.loads(files.read_word(folder / MANIFEST))
-        version, observed = manifest["format"], manifest.get("observed")
-    except (ValueError, KeyError, TypeError) as error:
-        raise values.refuse(VARIABLE, str(folder), f"its {MANIFEST} is damaged ({error}). Capture it again.") from error
-    if version not in (1, FORMAT):
-        fix = f"it has format {version!r}, of a later release. Upgrade gpunode.hpc."
-        raise values.refuse(VARIABLE, str(folder), fix)
-    observed = from_format_1(observed) if version == 1 else observed
+    observed = read_manifest(folder)
     seen: GpuInfo = observed["nvidia_driver"]["gpus"]
     if (folder / "nvidia-smi.xml").exists() and seen["gpus"]:
         seen = {**gpus.observe_snapshot(str(folder)), "nvidia_smi": seen["nvidia_smi"]}

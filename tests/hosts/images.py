@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote
 from urllib.request import urlretrieve
 
 CACHE = Path(os.environ.get("GPUNODE_TEST_CACHE", Path.home() / ".cache" / "gpunode-tests"))
-SUITES = {"12": "bookworm", "13": "trixie", "14": "forky"}
+SUITES = {"12": "bookworm", "13": "trixie", "14": "forky", "sid": "sid"}
 
 # No python3-apt and no python3-venv: a fresh server may have neither.
 BASE = ["python3", "sudo", "git", "openssh-server", "procps", "iproute2", "tini"]
@@ -151,6 +151,25 @@ def partial_mirror(release, packages):
         shutil.rmtree(root)
 
     return cached(f"mirror{release}", (base.name, packages), build)
+
+
+def upgrade_mirror(release, newer, packages):
+    """A flat repository with what it takes to upgrade these packages to those of a newer release."""
+    base, listed = bootstrapped(release), " ".join(packages)
+
+    def build(folder):
+        root = folder / "root"
+        run("cp", "-a", base, root)
+        install(root, packages)
+        (root / "etc/apt/sources.list").write_text(f"deb {archive_url(release)} {SUITES[newer]} main\n")
+        inside(root, f"apt-get update; apt-get install -y --download-only --no-install-recommends {listed}")
+        for package in root.glob("var/cache/apt/archives/*.deb"):
+            package.rename(folder / package.name)
+        shutil.rmtree(root)
+        with open(folder / "Packages", "w") as index:
+            subprocess.run(["apt-ftparchive", "packages", "."], cwd=folder, stdout=index, check=True)
+
+    return cached(f"upgrade{release}-{newer}", (base.name, packages), build)
 
 
 def root_folder(release):

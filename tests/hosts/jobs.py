@@ -14,6 +14,10 @@ def queue(host, what="%T"):
     return host.run(f"squeue --noheader --sort=i --format={what}").stdout.split()
 
 
+def setting(host, name):
+    return host.run(f"scontrol show config | sed -n 's/^{name} *= //p'").stdout.split()[0]
+
+
 def submit(host, options, count=1, user="alice"):
     script = f"for i in $(seq {count}); do sbatch --parsable --no-requeue {options} --wrap '{WAIT}'; done"
     return host.run(script, user=user).stdout.split()

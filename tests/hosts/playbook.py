@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -62,6 +63,19 @@ def play(host, *arguments, **options):
         return Run(controller.communicate()[0], controller.returncode, time.monotonic() - started)
     finally:
         controller.terminate()
+
+
+def killed_at(site, number, may_fail=False, **options):
+    """Kill the controller as the task begins that follows this many changes. False if the run ends before."""
+    controller, changes = site(runner=start, **options), 0
+    for line in controller.stdout:
+        changes += line.startswith("changed:")
+        if changes >= number and (changes or "Show the planned changes" in line):
+            os.killpg(controller.pid, signal.SIGKILL)
+            controller.communicate()
+            return True
+    assert controller.wait() == 0 or may_fail
+    return False
 
 
 def role(host, name, *arguments, **variables):

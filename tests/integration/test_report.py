@@ -135,7 +135,7 @@ def test_a_fault_is_named_with_its_cure(host, fault):
 
 
 def test_what_is_required_must_be_provable_and_a_wrong_name_is_refused(host):
-    names_only(verify(host, host_report_require="Slurm"), "slurm.confinement", "has no systemd", "Use a host that")
+    names_only(verify(host, host_report_require="Slurm"), "slurm.confinement", "has no systemd", "a host with systemd")
     play(host, playbook="playbooks/verify.yml", host_report_require="gpus").failed("host_report_require is 'gpus'")
 
 

@@ -16,7 +16,7 @@ def history(host):
 def test_it_comes_without_losing_a_job_and_keeps_its_secret(host, site):
     site().passed()
     site(gpu_limit=1).failed("slurm_single_node_accounting=true")
-    with jobs.none_lost(host):
+    with jobs.none_lost(host, options="--gpus=1 --account=physics"):
         site("--check", accounting=True).passed().said("Install mariadb-server, slurmdbd")
         run = site("-vvv", "--diff", accounting="yes", gpu_limit=2).passed()
     assert host.run(SECRET).stdout.strip() not in run.output
@@ -35,6 +35,11 @@ def test_a_job_past_the_limit_waits_and_sacct_shows_gpu_time(host, site):
     assert int(seconds) >= 2
     assert "gres/gpu=1" in held
     assert int(host.run("sshare -nP --users=alice --format=User,RawUsage | sed -n 's/^alice|//p'").stdout) >= 200
+
+
+def test_the_limit_goes_with_its_variable(host, site):
+    site().passed().said("GPUs that one user may hold: 1 -> no limit", "The last run set slurm_single_node_gpu_limit")
+    assert host.run("sacctmgr -nP list qos normal format=MaxTRESPerUser").stdout.strip() == ""
 
 
 def test_the_database_is_saved_before_another_version_starts(host, site):
@@ -69,3 +74,9 @@ def test_a_purge_leaves_none_of_them(host, site):
     site(accounting=True).passed()
     assert (jobs.queue(host), history(host)) == ([], [])
     assert host.run(KEY).stdout != key
+
+
+def test_nor_does_a_purge_after_an_uninstall(host, site):
+    site(playbook=UNINSTALL).passed()
+    site("-e", "gpunode_purge=true", playbook=UNINSTALL).passed().said("the database slurm_acct_db")
+    assert host.run("find /var/lib -name slurm_acct_db").stdout == ""

@@ -1,11 +1,10 @@
 import itertools
-import os
-import signal
 
 import pytest
 from hosts import jobs
 from hosts.base import wait_for
-from hosts.playbook import start
+from hosts.jobs import setting
+from hosts.playbook import killed_at
 
 FILES = "cat /etc/slurm/*.conf"
 KEY = "sha256sum /etc/munge/munge.key"
@@ -15,10 +14,6 @@ ROTATE = "playbooks/rotate_key.yml"
 @pytest.fixture(scope="module", autouse=True)
 def working(site):
     site().passed()
-
-
-def setting(host, name):
-    return host.run(f"scontrol show config | sed -n 's/^{name} *= //p'").stdout.split()[0]
 
 
 def test_a_valid_change_reconfigures_where_that_will_do_and_restarts_where_not(host, site):
@@ -75,19 +70,6 @@ def test_what_would_kill_jobs_or_leave_state_behind_needs_force(host, site):
     site(partitions=[{"name": "other"}], force=True).passed()
     assert jobs.queue(host) == []
     site().passed()
-
-
-def killed_at(site, number, **options):
-    """Kill the controller as the task begins that follows this many changes. False if the run ends before."""
-    controller, changes = site(runner=start, **options), 0
-    for line in controller.stdout:
-        changes += line.startswith("changed:")
-        if changes >= number and (changes or "Show the planned changes" in line):
-            os.killpg(controller.pid, signal.SIGKILL)
-            controller.communicate()
-            return True
-    assert controller.wait() == 0
-    return False
 
 
 def test_a_run_that_is_killed_after_any_change_is_finished_by_the_next(host, site):

@@ -63,9 +63,8 @@ def test_every_role_and_every_variable_that_it_reads_is_documented(tarball):
     pattern = rf"(?<![\w.])(?:gpunode|{'|'.join(set(roles) - {'common'})})_\w+(?![\w']|: )"
     read = {name for path in files for name in re.findall(pattern, path.read_text())}
     assert len(found) == len(roles)
-    assert read - documented - {f"{role}_{output}" for role in roles for output in ("plan", "result")} == {
-        "munge_socket"
-    }
+    outputs = {f"{role}_{output}" for role in roles for output in ("plan", "result")}
+    assert read - documented - outputs == set()
 
 
 def test_the_execution_environment_gets_the_collection_and_what_it_needs(tarball, tmp_path):

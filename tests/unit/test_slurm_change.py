@@ -1,13 +1,12 @@
 import re
 
 import pytest
-from builders import Planned, gpu, on_disk
+from builders import Planned, gpu, on_disk, queued
 
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.slurm import services, syntax, verdict
 
-RUNNING = {"partitions": ["gpu"], "users": ["ldapuser"], "busy_nodes": ["dgx"]}
-PENDING = {**RUNNING, "busy_nodes": []}
+RUNNING, PENDING = [queued(running=True)], [queued()]
 
 
 def changed(variables, queue=RUNNING, **more):
@@ -49,9 +48,10 @@ def test_a_change_that_costs_jobs_is_refused_unless_forced(variables, loss, pend
 
 def test_after_a_killed_run_the_files_that_last_worked_are_what_counts():
     risky = {"partitions": [{"name": "other"}]}
-    state = {"saved_cluster": "gpunode", "queue": RUNNING, "checkpoint": Planned().text}
-    with pytest.raises(Refusal, match="the partition gpu"):
-        Planned(risky, files=on_disk(slurm_conf=Planned(risky).text), **state)
+    for queue in (RUNNING, None):
+        state = {"saved_cluster": "gpunode", "queue": queue, "checkpoint": Planned().text}
+        with pytest.raises(Refusal, match="the partition gpu"):
+            Planned(risky, files=on_disk(slurm_conf=Planned(risky).text), **state)
 
 
 @pytest.mark.parametrize(

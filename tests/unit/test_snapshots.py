@@ -2,11 +2,11 @@ import json
 import re
 
 import pytest
-from builders import SHARED, needs_shared
+from builders import SHARED, needs_shared, sysfs
 from hosts.sysfs import Sysfs
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.hardware import smi
+from plugins.module_utils.hardware import smi, topology
 from plugins.module_utils.rdma import observe as rdma
 from plugins.module_utils.snapshot import hardware
 from plugins.module_utils.snapshot.disguise import Disguise
@@ -68,3 +68,26 @@ def test_a_former_snapshot_is_kept_and_a_later_format_refused(tmp_path):
     assert len(list(tmp_path.glob("gpu1*/host.json"))) == 2
     with pytest.raises(Refusal, match="format 3, of a later release"):
         snapshots.read(snapshots.find(tmp_path, "localhost"), {})
+
+
+@pytest.mark.parametrize(
+    "content", ['{"format": 1}', '{"format": 2, "observed": {"munge": {}}}', "[]", "[" * 99999], ids=range(4)
+)
+def test_a_damaged_manifest_is_named(tmp_path, content):
+    (tmp_path / "host.json").write_text(content)
+    with pytest.raises(Refusal, match=r"its host\.json is damaged"):
+        snapshots.read(tmp_path, {})
+
+
+def test_a_huge_manifest_is_refused_unread(tmp_path):
+    with open(tmp_path / "host.json", "w") as sparse:
+        sparse.truncate(2 << 30)
+    with pytest.raises(Refusal, match=r"host\.json is larger than 16 MiB"):
+        snapshots.read(tmp_path, {})
+
+
+def test_sockets_are_not_guessed(tmp_path):
+    tree = {name: str(text) for name, text in sysfs([(0, [0]), (1, [1])]).items() if "package" not in name}
+    snapshots.write(tmp_path / "host", tree, {})
+    with pytest.raises(Refusal, match="cpu0/topology/physical_package_id is missing"):
+        topology.observe(str(tmp_path / "host"))

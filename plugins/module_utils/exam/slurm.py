@@ -15,9 +15,11 @@ from ..build import machine
 from ..hardware.model import GpuInfo, Topology
 from ..munge import check as munge
 from ..slurm import confinement, paths
-from ..slurm.check import RECORD, Checker
+from ..slurm.check import RECORD
 from ..slurm.config import Config
+from ..slurm.daemon_check import Checker
 from ..slurm.install import Install
+from ..slurm.job_check import JobCheck
 from ..slurm.paths import ROLE
 from ..system import files, records
 from . import drift, findings
@@ -61,7 +63,7 @@ def work(slurm: Install, place: Config, asked: Mapping[str, Any]) -> list[Findin
         return passed("slurm.daemons", f"{' and '.join(place.daemons)} of Slurm {slurm.version()} answered")
 
     def job() -> list[Finding]:
-        return findings.of_results("slurm.job", Checker(slurm).run_job())
+        return findings.of_results("slurm.job", JobCheck(Checker(slurm)).run())
 
     trials = {"slurm.daemons": daemons, **({"slurm.job": job} if place.node else {})}
     for check, trial in trials.items():

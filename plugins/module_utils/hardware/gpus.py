@@ -13,6 +13,7 @@ from .. import values
 from ..system import files, host, process
 from . import diagnosis, pci, smi
 from .model import GpuInfo
+from .snapshot import check_sizes
 
 # Where container runtimes and WSL put the driver's tools.
 EXTRA_PATH = "/usr/local/nvidia/bin:/usr/lib/wsl/lib"
@@ -88,6 +89,7 @@ def observe_live(seconds: int) -> GpuInfo:
 
 def observe_snapshot(snapshot: str) -> GpuInfo:
     root = Path(snapshot)
+    check_sizes(root)
     present = {path.name.lower(): path for path in root.iterdir()} if root.is_dir() else {}
     if "nvidia-smi.xml" not in present and not (root / "sys/bus/pci/devices").is_dir():
         raise values.refuse("snapshot", snapshot, "give a folder that holds nvidia-smi.xml, from nvidia-smi -q -x.")

@@ -50,6 +50,12 @@ def memory_limit(cgroup: Path, memory_mib: int | None) -> int | None:
 def observe(snapshot: str | None = None) -> Topology:
     root = Path(snapshot or "/")
     system = root / "sys/devices/system"
+    unplaced = [
+        path for path in sorted(system.glob("cpu/cpu[0-9]*/topology")) if not read_word(path / "physical_package_id")
+    ]
+    if snapshot and any(read_word(path / "thread_siblings_list") for path in unplaced):
+        fix = f"{unplaced[0]}/physical_package_id is missing, so the sockets cannot be counted. Capture it again."
+        raise values.refuse("snapshot", snapshot, fix)
     sockets = read_sockets(system)
     if not sockets:
         raise values.refuse("snapshot", snapshot, f"{system}/cpu describes no CPU. Capture it, or mount sysfs.")

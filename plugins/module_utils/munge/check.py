@@ -11,8 +11,14 @@ from ..errors import Fault
 from ..system import host, process
 
 
+def locate(prefix: object) -> str | None:
+    """The named prefix, or /usr/local if the host has a munge there and no other."""
+    is_local = host.find_program("munged", "/usr/local") and not host.find_program("munged", None)
+    return values.optional_path("munge_prefix", prefix) or ("/usr/local" if is_local else None)
+
+
 def check(prefix: object) -> list[checks.CheckResult]:
-    folder = values.optional_path("munge_prefix", prefix)
+    folder = locate(prefix)
     encode, decode = (host.find_program(name, folder) or name for name in ("munge", "unmunge"))
     payload, user = os.urandom(16).hex(), "nobody"
     credential = process.run([encode], user=user, stdin=payload)

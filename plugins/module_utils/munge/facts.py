@@ -47,7 +47,7 @@ def service(munge: MungeFacts) -> services.Service:
 
 
 def gather(prefix: object, wanted: Sequence[str]) -> MungeFacts:
-    folder = values.optional_path("munge_prefix", prefix)
+    folder = check.locate(prefix)
     munged = host.find_program("munged", folder)
     if folder and not munged:
         raise values.refuse("munge_prefix", prefix, "it has no sbin/munged. Correct it, or unset it to use packages.")

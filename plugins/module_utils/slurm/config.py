@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from . import syntax
+from . import paths, syntax
 from .model import Line
 
 # Lines that begin with one of these describe a node, a partition or a device.
@@ -30,12 +30,25 @@ def entities(lines: Sequence[Line], kind: str) -> dict[str, Line]:
     return found
 
 
+def includes(lines: Sequence[Line], listed: str, node: str) -> bool:
+    """Whether a partition's list of nodes and node sets has this node."""
+    sets = {line["nodeset"]: line.get("nodes", node) for line in lines if "nodeset" in line}
+    names = syntax.host_list(listed)
+    return (
+        node in names
+        or listed.upper() == "ALL"
+        or any(includes([], sets.get(each, ""), node) for each in names if each in sets)
+    )
+
+
 class Config:
     """A slurm.conf as one host sees it. `text` comes from `Install.read`, which follows Include lines."""
 
     def __init__(self, text: str, hostname: str, in_cluster: bool = False) -> None:
         self.lines = syntax.parse_lines(text)
         self.settings, self.nodes = settings(self.lines), entities(self.lines, "nodename")
+        self.settings = {**paths.STATE_DEFAULTS, **self.settings} if self.lines else {}
+        self.state_folder = self.settings.get("statesavelocation", paths.STATE_FOLDER)
         controllers = self.controllers()
         own = (hostname, syntax.short_name(hostname), "localhost")
         controls = any(name in own or address.startswith("127.") for name, address in controllers)
@@ -56,12 +69,5 @@ class Config:
     @property
     def partitions(self) -> dict[str, Line]:
         """Those that include this host's node."""
-        sets = {line["nodeset"]: line.get("nodes", self.node) for line in self.lines if "nodeset" in line}
-
-        def has_node(listed: str) -> bool:
-            names = syntax.host_list(listed)
-            in_a_set = any(has_node(sets[name]) for name in names if name in sets)
-            return self.node in names or listed.upper() == "ALL" or in_a_set
-
         found = entities(self.lines, "partitionname")
-        return {name: keys for name, keys in found.items() if has_node(keys.get("nodes", ""))}
+        return {name: keys for name, keys in found.items() if includes(self.lines, keys.get("nodes", ""), self.node)}

@@ -108,13 +108,22 @@ def add_users(slurm: Install, cluster_name: str, users: Sequence[str]) -> bool:
     return bool(missing)
 
 
+def gpu_limit_in_force(slurm: Install) -> int | None:
+    """None if the host has no slurmdbd of ours that answers."""
+    asked = ("--noheader", "--parsable2", "list", "qos", "normal", "format=MaxTRESPerUser")
+    listed = slurm.run("sacctmgr", *asked) if "slurmdbd" in slurm.daemons() else None
+    if not (listed and listed.ok):
+        return None
+    limit = re.search(r"gres/gpu=(\d+)", listed.stdout)
+    return int(limit[1]) if limit else paths.NO_LIMIT
+
+
 def limit_gpus(slurm: Install, gpus: int) -> bool:
     """This needs a running slurmctld, which tells slurmdbd that there are GPUs."""
-    limit = f"gres/gpu={gpus}"
-    if limit in ",".join(ask(slurm, "list", "qos", "normal", "format=MaxTRESPerUser")).split(","):
+    if gpu_limit_in_force(slurm) == gpus:
         return False
     process.wait_until(lambda: "gres|gpu" in ask(slurm, "list", "tres", "format=Type,Name"), 60)
-    ask(slurm, "modify", "qos", "normal", "set", f"MaxTRESPerUser={limit}")
+    ask(slurm, "modify", "qos", "normal", "set", f"MaxTRESPerUser=gres/gpu={gpus}")
     return True
 
 
@@ -124,12 +133,12 @@ def start_controller(
     """Start the daemons in order, with accounting before them and the limits after them."""
     settings, changes = slurm.config().settings, []
     if "slurmdbd" in daemons:
-        cluster, state_folder = settings["clustername"].lower(), settings.get("statesavelocation", "/var/spool")
+        cluster, state_folder = settings["clustername"].lower(), settings["statesavelocation"]
         changes += [system_services.start([SERVER])["changed"], grant_access(slurm, settings)]
         changes.append(system_services.start([services.describe(slurm)["slurmdbd"]])["changed"])
         # slurmdbd listens before it has created its tables.
         process.wait_until(lambda: slurm.run("sacctmgr", "list", "cluster").ok, 120)
         changes += [add_cluster(slurm, cluster, state_folder), add_users(slurm, cluster, users)]
     started = services.start(slurm, daemons, may_reload)
-    changes += [started["changed"], bool(gpu_limit and limit_gpus(slurm, gpu_limit))]
+    changes += [started["changed"], bool(gpu_limit and limit_gpus(slurm, int(gpu_limit)))]
     return {**started, "restarted": started["changed"], "changed": any(changes)}

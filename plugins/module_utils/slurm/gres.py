@@ -160,5 +160,4 @@ def listed(text: str, node: str = "") -> dict[str, Line]:
 
 def counted(node_keys: Line) -> int:
     """The GPUs that a node's line in slurm.conf gives it."""
-    entries = (entry.split(":") for entry in re.sub(r"\(.*?\)", "", node_keys.get("gres", "")).split(","))
-    return sum(int(parts[-1]) if parts[-1].isdigit() else 1 for parts in entries if parts[0].lower() == "gpu")
+    return syntax.gres_counts(node_keys.get("gres", ""))["gpu"]

@@ -17,7 +17,7 @@ from .config import Config
 from .model import Capabilities, ConfigRecord, Line
 from .paths import ROLE
 
-COMMANDS = ("scontrol", "srun", "sinfo", "squeue")
+COMMANDS = ("scontrol", "srun", "sinfo", "squeue", "sbatch", "scancel")
 PROGRAMS = ("slurmctld", "slurmd", "slurmstepd", *COMMANDS)
 FOR_ACCOUNTING = ("slurmdbd", "sacctmgr", "sacct")
 # The record of the files that a change replaces. It exists until the change has been checked.
@@ -25,10 +25,31 @@ CHECKPOINT = "slurm-former"
 INCLUDE = re.compile(r'^[ \t]*include[ \t]+"?([^\s"#]+).*', re.IGNORECASE | re.MULTILINE)
 
 
+def discover() -> list[str]:
+    """The prefix and the folder of a Slurm that the host runs instead of the distribution's, if there is one."""
+    found_before: list[str] = (records.load(record.NAME).get("config") or {}).get("found_at", [])
+    units = "\n".join(
+        text for text in map(files.read_word, map(paths.unit, paths.DAEMONS)) if not managed.HEADER.search(text)
+    )
+    roots = [*found_before[:1], *re.findall(r"^ExecStart=\W*?(/\S+)/s?bin/slurm(?:ctl)?d\b", units, re.MULTILINE)]
+    profile = files.read_word(paths.PROFILE)
+    if not any(host.find_program(daemon, None) for daemon in paths.DAEMONS):
+        roots += [*re.findall(r'PATH="([^:]+)/bin:', profile), "/usr/local"]
+    root = next((root for root in roots if host.find_program("scontrol", root)), "/usr")
+    if root == "/usr":
+        return []
+    named = re.findall(r"(?:SLURM_CONF=|-f +)(/\S*)/slurm\.conf", f"{units}\n{profile}")
+    folders = [*found_before[1:], *named, f"{root}/etc", f"{root}/etc/slurm", "/etc/slurm"]
+    return [root, next((folder for folder in folders if os.path.exists(f"{folder}/slurm.conf")), f"{root}/etc")]
+
+
 class Install:
     def __init__(self, prefix: object, config_dir: object) -> None:
         root = values.optional_path(f"{ROLE}_prefix", prefix)
         folder = values.optional_path(f"{ROLE}_config_dir", config_dir)
+        found = [] if root else discover()
+        self.was_found = bool(found)
+        root, folder = (found[0], folder or found[1]) if found else (root, folder)
         if folder not in (None, "/etc/slurm") and not root:
             fix = f"packaged Slurm reads /etc/slurm. Unset it, or set {ROLE}_prefix too."
             raise values.refuse(f"{ROLE}_config_dir", config_dir, fix)
@@ -36,7 +57,7 @@ class Install:
         absent = [name for name in self.absent if name in PROGRAMS]
         if absent and self.prefix:
             fix = f"its bin and sbin lack {', '.join(absent)}. Correct it, or unset it to use packages."
-            raise values.refuse(f"{ROLE}_prefix", prefix, fix)
+            raise values.refuse(f"{ROLE}_prefix", prefix or root, fix)
 
     def locate(self, prefix: str | None, config_dir: str) -> None:
         self.prefix, self.config_dir = prefix, config_dir
@@ -74,10 +95,10 @@ class Install:
     def config(self) -> Config:
         return Config(self.read("slurm.conf"), socket.gethostname(), self.record()["in_cluster"])
 
-    def working_lines(self) -> list[Line]:
-        """The last slurm.conf that is known to have worked."""
+    def checkpoint_lines(self) -> list[Line]:
+        """The slurm.conf that an unchecked change replaced."""
         kept = {path: file["content"] for path, file in records.load(CHECKPOINT).get("files", {}).items()}
-        return syntax.parse_lines(self.read("slurm.conf", kept))
+        return syntax.parse_lines(self.read("slurm.conf", kept)) if kept else []
 
     def managed_files(self) -> list[str]:
         """The paths of all files that the role may write, including the site's own."""

@@ -40,6 +40,15 @@ class ConfigRecord(TypedDict):
     memory_mib: int | None
     nodes: list[Node]  # only on a cluster's controller, which needs them when a node cannot be reached
     site_files: dict[str, str]  # the digest of each of the site's own files, by path
+    found_at: list[str]  # the prefix and the folder of a Slurm that was found without being named
+
+
+class Applied(TypedDict):
+    """An entry of the history: a configuration that a run left in place. Secrets are hidden."""
+
+    time: str
+    variables: dict[str, object]  # those that differ from their defaults, without the role's name in front
+    files: dict[str, str]
 
 
 class CurrentConfig(TypedDict):
@@ -47,14 +56,28 @@ class CurrentConfig(TypedDict):
     daemons: list[str]
     gpus: int
     foreign: list[str]  # the files that the role did not write, or that were edited since
+    foreign_text: dict[str, str]  # slurm.conf and cgroup.conf with the files that they include, if they are foreign
     record: ConfigRecord
-    working: list[Line]  # on a controller, the last slurm.conf that is known to have worked
+    # These three are known only on a controller.
+    on_disk: list[Line]
+    checkpoint: list[Line]  # the slurm.conf that an unchecked change replaced
+    loaded: list[Line]  # what slurmctld says of itself, if it has jobs and may not have loaded the file on disk
 
 
-class Queue(TypedDict):
+class Jobs(TypedDict):
+    """Jobs of one user that ask for the same, and are in the same state."""
+
+    ids: list[str]
+    user: str
+    waiting: bool
     partitions: list[str]
-    users: list[str]
-    busy_nodes: list[str]
+    nodes: list[str]  # those that they run on, or else those that they insist on
+    node_count: int
+    cpus: int
+    memory_mib: int
+    minutes: int | None
+    gres: dict[str, int]  # for a whole job, by names such as gpu, gpu:h100 and shard
+    features: str
 
 
 class Peer(TypedDict):
@@ -63,6 +86,7 @@ class Peer(TypedDict):
     clock_ahead: float
     user_ids: dict[str, int]
     network_home: bool
+    network_config: bool  # slurm.conf is on a network mount
     addresses: list[str]
     routed_from: str | None
 
@@ -79,6 +103,7 @@ class Capabilities(TypedDict):
 class SlurmFacts(Capabilities):
     unknown_system: str | None  # its name, if Slurm would need packages that the role has no list of
     prefix: str | None
+    prefix_was_found: bool
     config_dir: str
     installed: bool
     programs: dict[str, str]
@@ -98,9 +123,12 @@ class SlurmFacts(Capabilities):
     peer: Peer | None
     current: CurrentConfig
     saved_cluster: str | None
+    state_version: int | None
     in_use: bool
-    has_checkpoint: bool
-    queue: Queue | None  # None: slurmctld cannot be asked, and has saved some jobs
+    checkpoint: str | None  # "unfinished", or "unchecked" if its run ended without a full test job
+    full_disks: list[str]  # Slurm's folders that have no room
+    history: list[Applied]  # the latest entries, newest first
+    queue: list[Jobs] | None  # None: slurmctld cannot be asked, and has saved some jobs
     slurmdbd_conf: str | None  # "ours" or "foreign"
     current_daemons: list[str]  # those that run on their present files, and start at boot
     active_daemons: list[str]  # those that run, or start at boot

@@ -8,9 +8,13 @@ ROLE = "slurm_single_node"
 ACCOUNT = "slurm"
 DATABASE = "slurm_acct_db"
 ACCOUNTING_STORAGE = "accounting_storage/slurmdbd"
+# The value with which sacctmgr clears a limit.
+NO_LIMIT = -1
 LOG_FOLDER = "/var/log/slurm"
 STATE_FOLDER = "/var/lib/slurm/slurmctld"
 SPOOL_FOLDER = "/var/lib/slurm/slurmd"
+# Slurm's own defaults for the keys that say where its state is, and whose it is.
+STATE_DEFAULTS = {"statesavelocation": "/var/spool", "slurmdspooldir": "/var/spool/slurmd", "slurmuser": "root"}
 DAEMONS = ("slurmctld", "slurmd")
 ALL_DAEMONS = ("slurmdbd", *DAEMONS)
 # The pid file and the log of slurmdbd, which slurm.conf does not name.

@@ -35,7 +35,7 @@ def from_comments(text: str, hostname: str) -> ConfigRecord:
     own = re.escape(syntax.short_name(hostname)) if nodes else r"\S+"
     memory = re.search(MEMORY_COMMENT.format(own), text, re.MULTILINE)
     memory_mib = int(memory[1]) if memory else None
-    return ConfigRecord(in_cluster=bool(nodes), memory_mib=memory_mib, nodes=nodes, site_files={})
+    return ConfigRecord(in_cluster=bool(nodes), memory_mib=memory_mib, nodes=nodes, site_files={}, found_at=[])
 
 
 def load(text: str, hostname: str) -> ConfigRecord:

@@ -4,36 +4,55 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Mapping
 
 from ..errors import Refusal
 from ..system import files, records
 from ..system import services as system_services
-from . import database, paths, record, services
-from .check import Checker, DrainedError
+from . import database, folders, history, paths, protection, queue, record, services
+from .daemon_check import Checker, DrainedError
 from .install import CHECKPOINT, Install
-from .model import ConfigRecord
+from .model import Applied, ConfigRecord
 
 
-def begin(slurm: Install, planned: ConfigRecord, checkpoint: bool) -> dict[str, bool]:
-    """A checkpoint that an interrupted run left behind stays, because it has the last files that worked."""
+def begin(slurm: Install, planned: ConfigRecord, checkpoint: bool, renew: bool) -> dict[str, object]:
+    """Unless `renew`, a checkpoint that an interrupted run left behind stays: it has the last files that worked."""
+    answers = "slurmctld" in slurm.daemons() and queue.can_ask(slurm)
     if checkpoint:
         known = slurm.managed_files()
         new = files.observe_files(path for path in planned["site_files"] if path not in known)
-        kept = records.load(CHECKPOINT) or {"files": files.observe_files(known), "config": slurm.record()}
-        records.save(CHECKPOINT, files={**new, **kept["files"]}, config=kept.get("config"))
+        kept = ({} if renew else records.load(CHECKPOINT)) or {
+            "files": files.observe_files(known),
+            "config": slurm.record(),
+            "gpu_limit": database.gpu_limit_in_force(slurm) if answers else None,
+        }
+        records.save(CHECKPOINT, **{**kept, "files": {**new, **kept["files"]}})
     records.save(record.NAME, config=planned)
+    if checkpoint and answers:
+        protection.hold_new_starts(slurm)
+    return {"queue": protection.states(slurm) if answers else {}}
+
+
+def keep(slurm: Install, applied: Applied | None = None, unchecked: bool = False) -> dict[str, bool]:
+    """The checkpoint of an `unchecked` change stays until a later run has checked it."""
+    protection.allow_new_starts(slurm)
+    checkpoint = records.load(CHECKPOINT)
+    if checkpoint and unchecked:
+        records.save(CHECKPOINT, **{**checkpoint, "unchecked": True})
+    else:
+        records.forget(CHECKPOINT)
+    if applied:
+        history.add(applied)
     return {}
 
 
-def keep(_slurm: Install) -> dict[str, bool]:
-    records.forget(CHECKPOINT)
-    return {}
-
-
-def undo(slurm: Install) -> dict[str, object]:
+def undo(slurm: Install, queue_before: Mapping[str, list[str]]) -> dict[str, object]:
     checkpoint = records.load(CHECKPOINT)
     if not checkpoint:
         return {"outcome": ""}
+    full = folders.without_room(slurm.config().settings, slurm.config_dir, slurm.daemons())
+    if full:
+        return {"outcome": f"The change is not undone, because {full[0]} is full. Make room there, and run again."}
     # The daemons stop while the files still say where their pid files are.
     for name in reversed(paths.DAEMONS):
         system_services.stop(services.describe(slurm)[name])
@@ -47,11 +66,14 @@ def undo(slurm: Install) -> dict[str, object]:
     outcome = "The previous files are back, and Slurm runs on them."
     try:
         resume(slurm)
+        if checkpoint.get("gpu_limit") and "slurmdbd" in slurm.daemons():
+            database.limit_gpus(slurm, checkpoint["gpu_limit"])
         with contextlib.suppress(DrainedError):
             Checker(slurm).await_node(may_resume=True, undone=True)
+        protection.free_stuck(slurm, queue_before)
     except Refusal as refusal:
         outcome = f"The previous files are back, but they fail too: {refusal}"
-    records.forget(CHECKPOINT)
+    keep(slurm)
     return {"changed": True, "outcome": outcome}
 
 

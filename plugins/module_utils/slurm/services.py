@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from .. import managed, values
 from ..system import services
 from ..system.services import Service
-from . import config, paths
+from . import config, folders, paths
 from .install import Install
 from .model import Line
 
@@ -36,7 +36,7 @@ def port(settings: Line, daemon: str) -> int:
 def describe(slurm: Install) -> dict[str, Service]:
     """Each of the three daemons, whether or not this host runs it."""
     current, folder = slurm.config(), slurm.config_dir
-    settings, previous = {**current.settings, **paths.SLURMDBD}, config.settings(slurm.working_lines())
+    settings, previous = {**current.settings, **paths.SLURMDBD}, config.settings(slurm.checkpoint_lines())
     shared_files = [*(f"{folder}/{name}" for name in paths.CONFIG_FILES), *slurm.record()["site_files"]]
     backup = f"{folder}/{paths.BACKUP_SCRIPT}"
     return {
@@ -67,7 +67,8 @@ def managed_daemons(slurm: Install) -> Sequence[str]:
 
 def start(slurm: Install, daemons: Sequence[str], may_reload: bool = True) -> dict[str, bool]:
     """Run those of slurmctld and slurmd that are named, and stop every daemon of ours that is not named."""
-    known = describe(slurm)
+    known, current = describe(slurm), slurm.config()
+    folders.prepare(current.settings, daemons, current.node)
     stopped = [services.disable(known[name]) for name in managed_daemons(slurm) if name not in daemons]
     started = services.start([known[name] for name in paths.DAEMONS if name in daemons], may_reload)
     return {**started, "changed": started["changed"] or any(stopped)}

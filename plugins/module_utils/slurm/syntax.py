@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from .. import values
@@ -112,3 +113,24 @@ def pairs(line: str) -> list[tuple[str, str]]:
 def parse_lines(text: str) -> list[Line]:
     lines = map(pairs, text.replace("\\\n", " ").split("\n"))
     return [{key.lower(): value for key, value in line} for line in lines if line]
+
+
+def minutes(text: str) -> int | None:
+    """A time in any of Slurm's spellings, rounded up. None if it is unlimited or unset."""
+    found = re.fullmatch(r"(?:(\d+)-)?(\d+(?::\d+){0,2})", text)
+    if not found:
+        return None
+    parts = [int(part) for part in found[2].split(":")]
+    hours, whole, seconds = [*parts, 0, 0][:3] if found[1] or len(parts) == 3 else [0, *parts, 0][:3]
+    return int(found[1] or 0) * 1440 + hours * 60 + whole + (seconds + 59) // 60
+
+
+def gres_counts(text: str) -> Counter[str]:
+    """Read a node's Gres or a job's request. A count with a type is entered under both gpu:TYPE and gpu."""
+    counts: Counter[str] = Counter()
+    for entry in re.findall(r"[^,]+", re.sub(r"\(.*?\)|gres[:/]|n/a", "", text.lower())):
+        parts = re.split("[:=]", entry)
+        count = int(parts.pop()) if parts[-1].isdigit() else 1
+        # Slurm adds the GPU's type to shards by itself.
+        counts.update(dict.fromkeys({parts[0], ":".join(parts[: 1 if parts[0] == "shard" else 2])}, count))
+    return counts

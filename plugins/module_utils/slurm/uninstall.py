@@ -17,12 +17,14 @@ from ..errors import Refusal
 from ..munge import facts as munge_facts
 from ..system import files, host, packages, process, records
 from ..system import services as system_services
-from . import database, facts, paths, rollback, services
+from . import database, folders, history, impact, paths, queue, rollback, services, syntax
 from .install import Install
 from .paths import DATABASE
 
 # What else came with them, such as dbus and logrotate, serves the whole system by now.
 OWN_PACKAGES = ("slurm", "munge", "mariadb-server")
+DATA_FOLDER = "/var/lib/mysql"
+SYSTEM_DATABASES = ("mysql", "performance_schema", "sys")
 
 
 class Action(NamedTuple):
@@ -62,9 +64,9 @@ def drop_database() -> None:
 
 def data(key: str) -> list[str]:
     """A folder that a user named may hold other things, so only the usual ones count."""
-    folders = [paths.STATE_FOLDER, paths.SPOOL_FOLDER, paths.LOG_FOLDER, paths.BACKUPS]
+    usual = [paths.STATE_FOLDER, paths.SPOOL_FOLDER, paths.LOG_FOLDER, paths.BACKUPS, history.FOLDER]
     keys = [key, *glob.glob(f"{glob.escape(key)}.*")]
-    return [path for path in (*folders, *keys) if os.path.exists(path)]
+    return [path for path in (*usual, *keys) if os.path.exists(path)]
 
 
 def removable() -> tuple[list[str], list[str]]:
@@ -78,13 +80,39 @@ def removable() -> tuple[list[str], list[str]]:
     return [name for name in ours if not needing[name]], notes
 
 
-def guard(slurm: Install) -> None:
-    busy = (facts.queue(slurm) or facts.NO_JOBS)["busy_nodes"]
-    if busy or host.jobs_run():
+def guard(slurm: Install, purging: bool, previous_conf: str | None) -> None:
+    """`previous_conf` is the backup of the slurm.conf that will be in force afterwards."""
+    jobs, current = queue.jobs(slurm), slurm.config()
+    running = [each for each in jobs or () if not each["waiting"]]
+    if running or host.jobs_run():
+        busy = sorted({node for each in running for node in each["nodes"]}) or [socket.gethostname()]
+        cause = impact.naming(f"Jobs are running on {', '.join(busy)}", running)
         raise Refusal(
-            f"Jobs are running on {', '.join(busy or [socket.gethostname()])}, so nothing was removed. Wait for them "
-            "or cancel them; scontrol update NodeName=ALL State=DRAIN Reason=uninstall keeps others from starting."
+            f"{cause}, so nothing was removed. Wait for them or cancel them; "
+            "scontrol update NodeName=ALL State=DRAIN Reason=uninstall keeps others from starting."
         )
+    if jobs and not purging and current.state_folder in folders.without_room(current.settings, "/", ["slurmctld"]):
+        raise Refusal(f"{current.state_folder} is full, so slurmctld could not save its queue. Make room there.")
+    lost = (
+        impact.losses(current.lines, syntax.parse_lines(slurm.read(previous_conf)), jobs)
+        if previous_conf and jobs
+        else []
+    )
+    if lost:
+        raise Refusal(f"Under the previous slurm.conf, {'; '.join(lost)}. Wait for those jobs, or cancel them.")
+
+
+def database_actions(has_database: bool) -> list[Action]:
+    """For a purge. An earlier uninstall may have removed MariaDB's server, which leaves its files behind."""
+    if not has_database:
+        return []
+    if host.find_program("mariadbd", None) or os.path.exists("/usr/libexec/mariadbd"):
+        return [Action(f"Drop the database {DATABASE}", drop_database)]
+    others = {path.name for path in Path(DATA_FOLDER).iterdir() if path.is_dir()} - {DATABASE, *SYSTEM_DATABASES}
+    if others or "mariadb-server" not in packages.brought():
+        fix = f"{DATA_FOLDER} holds {DATABASE} beside other data. Install mariadb-server, so that this can drop it."
+        raise values.refuse("gpunode_purge", True, fix)
+    return [Action(f"Delete the database {DATABASE} in {DATA_FOLDER}", partial(delete, DATA_FOLDER))]
 
 
 def forget_records() -> None:
@@ -97,19 +125,22 @@ def forget_records() -> None:
 def uninstall(slurm: Install, purge: object, munge_prefix: object, preview: bool) -> dict[str, object]:
     """The packages that this returns are left for the role to remove."""
     purging, munge = values.flag("gpunode_purge", purge), munge_facts.gather(munge_prefix, [])
-    guard(slurm)
     conf, settings, (names, notes) = f"{slurm.config_dir}/slurm.conf", slurm.config().settings, removable()
-    is_ours, has_database = bool(managed.HEADER.search(files.read(conf) or "")), slurm.slurmdbd_conf() == "ours"
+    is_ours, runs_slurmdbd = bool(managed.HEADER.search(files.read(conf) or "")), slurm.slurmdbd_conf() == "ours"
+    # Without a slurmdbd.conf, the database is ours if our backup script has run for it.
+    left_over = os.path.isdir(f"{DATA_FOLDER}/{DATABASE}") and os.path.exists(f"{paths.BACKUPS}/slurmdbd.version")
+    has_database = runs_slurmdbd or (left_over and not slurm.slurmdbd_conf())
     # A Slurm that was here before ours keeps running, and needs its munge and its queue.
     returns = bool(settings) and (not is_ours or bool(original(conf))) and not {*names} - {"mariadb-server"}
     if returns and purging:
         raise values.refuse("gpunode_purge", purge, "a Slurm that was here before uses that state and key. Unset it.")
+    guard(slurm, purging, original(conf) if returns else None)
     known = services.describe(slurm)
-    stopping = [known[name] for name in [*paths.DAEMONS * is_ours, *["slurmdbd"] * has_database]]
+    stopping = [known[name] for name in [*paths.DAEMONS * is_ours, *["slurmdbd"] * runs_slurmdbd]]
     stopping += [munge_facts.service(munge)] if "munge" in names or (munge["prefix"] and not returns) else []
     active = filter(system_services.is_active, stopping)
     actions = [Action(f"Stop {each.name}", partial(system_services.disable, each)) for each in active]
-    actions += [Action(f"Drop the database {DATABASE}", drop_database)] * (purging and has_database)
+    actions += database_actions(purging and has_database)
     actions += [Action("Stop mariadb", partial(system_services.stop, database.SERVER))] * ("mariadb-server" in names)
     stored = data(munge["paths"]["key-file"])
     actions += [*file_actions(slurm), *(Action(f"Delete {path}", partial(delete, path)) for path in stored if purging)]

@@ -2,21 +2,58 @@
 
 from __future__ import annotations
 
+import os
+import re
 import socket
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
+from .. import values
 from ..errors import Refusal
-from ..system import host, process, scripts
-from . import confinement
+from ..system import host, packages, process, scripts
+from . import confinement, folders
+from .config import Config
 from .install import Install
+from .model import Line
 from .paths import ACCOUNT, ROLE
 from .syntax import short_name
 
+SCRIPT_KEYS = {
+    "slurmd": ("Prolog", "Epilog", "TaskProlog", "TaskEpilog"),
+    "slurmctld": ("PrologSlurmctld", "EpilogSlurmctld"),
+}
 
-def validate(slurm: Install, files: Mapping[str, str]) -> dict[str, str]:
+
+def check_packages(_slurm: Install, names: Sequence[str]) -> dict[str, str]:
+    lost = packages.lost_by_install(names)
+    if lost:
+        for_accounting = (
+            f"Beside MySQL, run your own slurmdbd and name it with the AccountingStorage keys in {ROLE}_config. "
+        )
+        raise Refusal(
+            f"Installing {', '.join(names)} would remove {', '.join(lost)}, so nothing was changed. "
+            f"{for_accounting * ('mariadb-server' in names)}If those packages may go, remove them yourself."
+        )
+    return {}
+
+
+def check_scripts(settings: Line, daemons: Sequence[str], coming: Container[str]) -> None:
+    """A missing prolog or epilog fails a job or drains its node, and the parser does not look for it."""
+    for key in (key for daemon in daemons for key in SCRIPT_KEYS.get(daemon, ())):
+        path = settings.get(key.lower(), "")
+        if path and not (re.search(r"[*?\[]", path) or path in coming or os.access(path, os.X_OK)):
+            fix = f"that is no executable file on this host. Put it there, for example with {ROLE}_files."
+            raise values.refuse(f"{ROLE}_config.{key}", path, fix)
+
+
+def validate(slurm: Install, files: Mapping[str, str], daemons: Sequence[str]) -> dict[str, str]:
     """`files` has the text of each file by name."""
+    coming = {f"{slurm.config_dir}/{name}": text for name, text in files.items()}
+    settings = Config(slurm.read("slurm.conf", coming), socket.gethostname()).settings
+    check_scripts(settings, daemons, [path for path, text in coming.items() if text.startswith("#!")])
+    if "slurmctld" in daemons:
+        folders.check(settings)
     version, contents = slurm.version(), dict(files)
     for name, text in files.items():
         error = scripts.syntax_error(name, text)

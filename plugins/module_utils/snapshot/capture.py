@@ -9,7 +9,6 @@ from typing import Any
 
 from .. import facts
 from ..model import HostFacts
-from ..slurm.facts import NO_JOBS
 from ..slurm.model import ConfigRecord, SlurmFacts
 from . import hardware
 from .disguise import HOSTNAME, Disguise
@@ -17,7 +16,7 @@ from .disguise import HOSTNAME, Disguise
 FORMAT = 2
 MANIFEST = "host.json"
 # What a new slurm.conf takes over from the current one. The rest of that may name people and servers.
-KEPT_KEYS = ("clustername", "statesavelocation", "slurmdspooldir", "accountingstoragetype")
+KEPT_KEYS = ("clustername", "statesavelocation", "slurmdspooldir", "slurmuser", "accountingstoragetype")
 
 
 def of_slurm(found: SlurmFacts, disguise: Disguise) -> SlurmFacts:
@@ -31,9 +30,20 @@ def of_slurm(found: SlurmFacts, disguise: Disguise) -> SlurmFacts:
         "hostname": HOSTNAME,
         "address": found["address"] and disguise.address(found["address"]),
         "saved_cluster": found["saved_cluster"] and "gpunode",
-        "current": {**current, "settings": settings, "foreign": [], "record": record, "working": []},
-        "queue": NO_JOBS,
-        "has_checkpoint": False,
+        "current": {
+            **current,
+            "settings": settings,
+            "foreign": [],
+            "foreign_text": {},
+            "record": record,
+            "on_disk": [],
+            "checkpoint": [],
+            "loaded": [],
+        },
+        "queue": [],
+        "checkpoint": None,
+        "full_disks": [],
+        "history": [],
         "files": {},
         "other_files": [],
         "folders": dict.fromkeys(found["folders"], "root"),

@@ -1,8 +1,11 @@
-"""Tell what kind of disk a folder is on."""
+"""Tell what kind of disk a folder is on, and whether it has room."""
 
 from __future__ import annotations
 
+import os
 import re
+
+from . import files
 
 NETWORK = re.compile(r"nfs.*|cifs|smb.*|lustre|gpfs|beegfs|ceph|afs|autofs|panfs|wekafs|9p|fuse\.(?!fuse-overlayfs).*")
 
@@ -13,3 +16,16 @@ def mount_of(path: str, mounts: str) -> tuple[str, str]:
     above = [row for row in rows if f"{path}/".startswith(row[1].replace("\\040", " ").rstrip("/") + "/")]
     _device, _point, kind, options = max(reversed(above), key=lambda row: len(row[1]), default=[""] * 4)[:4]
     return kind, options
+
+
+def is_on_network(path: str) -> bool:
+    return bool(NETWORK.fullmatch(mount_of(os.path.realpath(path), files.read_word("/proc/self/mounts"))[0]))
+
+
+def has_room(path: str, size: int) -> bool:
+    """Whether an ordinary user could write a few files of that total size there. The folder need not exist yet."""
+    while not os.path.exists(path):
+        path = os.path.dirname(path)
+    disk = os.statvfs(path)
+    has_inodes = not disk.f_files or disk.f_favail > 16
+    return has_inodes and disk.f_bavail * disk.f_frsize >= size

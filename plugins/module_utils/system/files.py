@@ -72,5 +72,9 @@ def replacing(path: str, mode: int, uid: int = -1, gid: int = -1) -> Iterator[IO
 
 
 def write(path: str, data: bytes, mode: int, uid: int = -1, gid: int = -1) -> None:
-    with replacing(path, mode, uid, gid) as stream:
-        stream.write(data)
+    try:
+        with replacing(path, mode, uid, gid) as stream:
+            stream.write(data)
+    except OSError as error:
+        # The error names the temporary file, or no file at all.
+        raise OSError(error.errno, error.strerror, path) from error

@@ -56,4 +56,5 @@ class System(TypedDict, total=False):
     """An entry of the table of systems in a role's vars/main.yml."""
 
     packages: list[str]
+    other_families: dict[str, list[str]]  # the packages to use instead, by one that shows that they are in use
     version: str

@@ -9,6 +9,7 @@ from ...module_utils.errors import Refusal
 from ...module_utils.slurm import config
 from ...module_utils.slurm.model import SlurmFacts
 from ...module_utils.slurm.syntax import short_name
+from ..slurm import guard
 
 
 def plan(host: SlurmFacts, own: str, controller: str, present: Sequence[str], force: object) -> dict[str, str]:
@@ -16,11 +17,14 @@ def plan(host: SlurmFacts, own: str, controller: str, present: Sequence[str], fo
     current = host["current"]
     if not (host["installed"] and current["settings"]):
         raise Refusal("No Slurm is set up here. Run site.yml or cluster.yml first, with the same variables.")
+    # slurmctld restarts, and then loads the files on disk.
+    guard.disks(host)
+    guard.jobs(host, guard.losses(host, current["on_disk"]), values.flag("slurm_single_node_force", force))
     if not current["record"]["in_cluster"]:
         return {"key_host": own}
     if not controller:
         raise Refusal("This host is part of a cluster, which has one key. Give the inventory of cluster.yml.")
-    absent = sorted(set(config.entities(current["working"], "nodename")) - set(map(short_name, present)))
+    absent = sorted(set(config.entities(current["on_disk"], "nodename")) - set(map(short_name, present)))
     if absent and not values.flag("slurm_single_node_force", force):
         raise Refusal(
             f"{', '.join(absent)} did not answer, and would be cut off with the jobs there. Run again when all are up; "

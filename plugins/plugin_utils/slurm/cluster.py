@@ -9,7 +9,7 @@ from ...module_utils.errors import Refusal
 from ...module_utils.slurm import config
 from ...module_utils.slurm.model import SlurmFacts
 from ...module_utils.slurm.paths import ACCOUNT, ROLE
-from . import slurm_conf
+from . import guard, slurm_conf
 from .model import ClusterPlan, Member, NodePlan
 
 # munge refuses a credential that is 300 s old or young. The rest allows for the time that asking takes.
@@ -33,6 +33,8 @@ def mismatches(own: Member, controller: Member) -> Iterator[str]:
     if bool(own["obstacle"]) != bool(controller["obstacle"]):
         which = "this host" if own["obstacle"] else "the controller"
         yield f"All nodes confine jobs or none does, and on {which} {own['obstacle'] or controller['obstacle']}"
+    if own["peer"]["network_config"]:
+        yield "Its slurm.conf is on a network mount, and each node needs files of its own. Copy the folder to its disk."
     if own["folders"] != controller["folders"]:
         yield f"Its Slurm or munge is not where the controller's is. Give all hosts one {ROLE}_prefix and munge_prefix."
 
@@ -64,11 +66,18 @@ def plan(host: SlurmFacts, own: NodePlan, members: Mapping[str, Member], listed:
         else:
             accepted[member["name"]] = member
     nodes = {name: member["node"] for name, member in accepted.items() if member["node"]}
-    # An absent host cannot tell its host name. So while one is absent, no node is dropped.
     record = host["current"]["record"]
+    nodes.update(
+        {
+            node["name"]: node
+            for node in record["nodes"]
+            if node["name"] in nodes and accepted[node["name"]]["keeps_line"]
+        }
+    )
+    # An absent host cannot tell its host name. So while one is absent, no node is dropped.
     if any(label not in members or label in refused for label in listed):
         nodes.update({node["name"]: node for node in record["nodes"] if node["name"] not in accepted})
-        unknown = set(config.entities(host["current"]["working"], "nodename")) - {*nodes, *accepted}
+        unknown = set(config.entities(host["current"]["on_disk"], "nodename")) - {*nodes, *accepted}
         if unknown and not record["nodes"] and not own["settings"]["force"]:
             raise Refusal(
                 f"The controller has no record of {', '.join(sorted(unknown))}, so it cannot plan for them while "
@@ -77,12 +86,18 @@ def plan(host: SlurmFacts, own: NodePlan, members: Mapping[str, Member], listed:
     if not nodes:
         raise Refusal(" ".join(["No compute node can be set up.", *list(refused.values())[:1]]))
     ordered = [nodes[name] for name in sorted(nodes)]
-    shared = slurm_conf.plan(own["settings"], host, controller, ordered)
+    shared, lines = slurm_conf.plan(own["settings"], host, controller, ordered)
+    checkpoint = host["current"]["checkpoint"]
+    is_safe = not (checkpoint and host["queue"] and guard.losses(host, checkpoint))
     for_accounting = shared["accounting"] and bool(host["missing_packages"])
     return ClusterPlan(
         shared=shared,
         nodes=ordered if controller["peer"] else [],
         needs_packages=for_accounting or any(member["needs_packages"] for member in accepted.values()),
+        provisional=any(member["provisional"] for member in accepted.values()),
+        losses=[] if any(member["keeps_line"] for member in accepted.values()) else guard.losses(host, lines),
+        renew_checkpoint=host["checkpoint"] == "unchecked" or not is_safe,
+        checkpoint_is_safe=is_safe,
         refused=refused,
         notes=list(notes(accepted, controller, [name for name in sorted(nodes) if name not in accepted])),
     )

@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Sequence
 
-from ...module_utils import managed, values
+from ...module_utils import managed, values, versions
 from ...module_utils.errors import Refusal
 from ...module_utils.model import HostFacts
-from ...module_utils.slurm import config, gres
-from ...module_utils.slurm.model import Line, Queue, SlurmFacts
+from ...module_utils.slurm import config, gres, impact, syntax
+from ...module_utils.slurm.model import Line, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
 from .model import Settings
 
-# A change to one of these kills running jobs. The values are Slurm's defaults.
-FATAL_TO_RUNNING = {
-    "SelectType": "",
-    "AuthType": "auth/munge",
-    "ProctrackType": "proctrack/cgroup",
-    "SlurmdSpoolDir": "/var/spool/slurmd",
-    "SlurmctldPort": "6817",
-    "SlurmUser": "root",
-}
-NODE_SHAPE = ("boards", "sockets", "socketsperboard", "corespersocket", "threadspercore", "gres")
+# Slurm's releases by the protocol number in their state files.
+EARLY_RELEASES = {34: "19.05", 35: "20.02", 36: "20.11", 37: "21.08", 38: "22.05", 39: "23.02", 40: "23.11"}
 
 
-def foreign_files(wanted: Iterable[str], host: SlurmFacts, settings: Settings) -> list[str]:
-    """Return the wanted files that need a backup."""
+def foreign_files(wanted: Iterable[str], host: SlurmFacts, settings: Settings, advice: str = "") -> list[str]:
+    """Return the wanted files that need a backup. `advice` has the variables that would keep their settings."""
     foreign = [path for path in wanted if path in host["current"]["foreign"] or path in host["other_files"]]
     if foreign and not settings["replace_config"]:
         edited = [path for path, file in host["files"].items() if managed.HEADER.search(file["content"])]
@@ -35,7 +28,7 @@ def foreign_files(wanted: Iterable[str], host: SlurmFacts, settings: Settings) -
         ]
         raise Refusal(
             f"This run would replace {', '.join(listed)}. Move the settings that you need into {ROLE}_config, then set "
-            f"{ROLE}_replace_config=true: each file is backed up beside itself first."
+            f"{ROLE}_replace_config=true: each file is backed up beside itself first.{advice}"
         )
     return foreign
 
@@ -45,9 +38,16 @@ def membership(host: SlurmFacts, settings: Settings, in_cluster: bool, daemons: 
         return
     if host["current"]["record"]["in_cluster"] and not in_cluster:
         raise Refusal(f"This host is part of a cluster. Run cluster.yml; or set {ROLE}_force=true to run it alone.")
-    if "slurmctld" not in daemons and (host["queue"] is None or host["queue"]["partitions"]):
+    listed = config.entities(syntax.parse_lines(host["current"]["foreign_text"].get("slurm.conf", "")), "nodename")
+    if len(listed) > 1 and not in_cluster:
         raise Refusal(
-            "This host has jobs in a queue of its own, which it would lose as a compute node. "
+            f"{host['config_dir']}/slurm.conf describes a cluster of {len(listed)} nodes, and site.yml would keep only "
+            f"this one. Run cluster.yml with all of them; or set {ROLE}_force=true to run this host alone."
+        )
+    if "slurmctld" not in daemons and host["queue"] != []:
+        raise Refusal(
+            f"{impact.naming('This host has jobs in a queue of its own', host['queue'] or ())}, which it would lose as "
+            "a compute node. "
             f"Wait until they have ended, or set {ROLE}_force=true to lose them."
         )
 
@@ -68,30 +68,56 @@ def gpu_count(devices: Sequence[gres.Device], facts: HostFacts, settings: Settin
         raise Refusal(f"{problem}{shrink}To go on with {found}, set {ROLE}_gpu_count={count}.")
 
 
-def losses(before: Sequence[Line], after: Sequence[Line], queue: Queue | None) -> Iterator[str]:
-    """Without a `queue`, saved jobs may be on any node and in any partition."""
-    old, new = config.settings(before), config.settings(after)
-    old_nodes, new_nodes = config.entities(before, "nodename"), config.entities(after, "nodename")
-    busy = set(old_nodes if queue is None else queue["busy_nodes"])
-    if old.get("statesavelocation") != new.get("statesavelocation"):
-        yield f"a new StateSaveLocation would leave the queue behind in {old.get('statesavelocation')}"
-    for key, default in FATAL_TO_RUNNING.items():
-        if busy and old.get(key.lower(), default).lower() != new.get(key.lower(), default).lower():
-            yield f"a new {key} would kill the running jobs"
-    for name in sorted(busy):
-        if name not in new_nodes:
-            yield f"the node {name} would go, and its jobs with it"
-        elif any(old_nodes.get(name, {}).get(key) != new_nodes[name].get(key) for key in NODE_SHAPE):
-            yield f"other GPUs, shards or cores on {name} would kill its jobs"
-    in_use = set(config.entities(before, "partitionname") if queue is None else queue["partitions"])
-    for name in sorted(in_use - set(config.entities(after, "partitionname"))):
-        yield f"the partition {name} would go, and its jobs with it"
+def disks(host: SlurmFacts) -> None:
+    if host["full_disks"]:
+        raise Refusal(
+            f"The disk of {', '.join(host['full_disks'])} is full, so nothing was changed. Make room there, and do not "
+            "restart slurmctld before that: it would go back to the last state that it could save, and lose jobs."
+        )
 
 
-def jobs(host: SlurmFacts, after: Sequence[Line], settings: Settings) -> None:
-    before = host["current"]["working"]
-    found = list(losses(before, after, host["queue"])) if host["saved_cluster"] and before not in ([], after) else []
-    if found and not settings["force"]:
+def release_of(protocol: int) -> str:
+    """From 24.05, which has the number 41, there is a release every May and November."""
+    return EARLY_RELEASES.get(protocol, f"{24 + (protocol - 41) // 2}.{'05' if protocol % 2 else '11'}")
+
+
+def saved_state(host: SlurmFacts) -> None:
+    """Slurm reads the state of the two releases before it, and from 24.11 of three. It reads no newer one."""
+    saved = host["state_version"]
+    own = "{}.{:02}".format(*versions.numbers(host["version"]))
+    installed = next((number for number in range(min(EARLY_RELEASES), 100) if release_of(number) == own), None)
+    if saved and installed and not 0 <= installed - saved <= (3 if installed >= 42 else 2):
+        step = "that release or a newer one" if saved > installed else f"{release_of(saved + 2)} first, and run again"
+        raise Refusal(
+            f"Slurm {release_of(saved)} saved the queue, and Slurm {own} cannot read it, so nothing was changed. "
+            f"Install {step}; or stop Slurm and move {host['current']['settings'].get('statesavelocation')} away, "
+            "which empties the queue."
+        )
+
+
+def configurations_in_force(host: SlurmFacts) -> list[list[Line]]:
+    """What the jobs run under. While slurmctld is down, an interrupted change leaves two possibilities."""
+    current = host["current"]
+    if host["queue"] is None and host["checkpoint"] == "unfinished":
+        return [current["on_disk"], current["checkpoint"]]
+    return [current["loaded"] or current["on_disk"]]
+
+
+def losses(host: SlurmFacts, after: Sequence[Line]) -> list[str]:
+    before = configurations_in_force(host) if host["saved_cluster"] else []
+    return list(dict.fromkeys(loss for lines in before for loss in impact.losses(lines, after, host["queue"])))
+
+
+def over_limit(host: SlurmFacts, before: int | None, limit: int | None) -> list[str]:
+    waiting = (jobs for jobs in host["queue"] or () if jobs["waiting"])
+    stuck = [jobs for jobs in waiting if limit and limit < jobs["gres"].get("gpu", 0) <= (before or math.inf)]
+    return (
+        [impact.naming(f"waiting jobs that ask for more than {limit} GPUs could never start", stuck)] if stuck else []
+    )
+
+
+def jobs(host: SlurmFacts, found: Sequence[str], force: bool) -> None:
+    if found and not force:
         unseen = " munged or slurmctld is down, so the saved jobs are taken to be running." * (host["queue"] is None)
         raise Refusal(
             f"This change is refused: {'; '.join(found)}.{unseen} "

@@ -74,10 +74,6 @@ def generated_files(facts: HostFacts, own: NodePlan, shared: SharedConfig, daemo
 
 
 def folders(host: SlurmFacts, conf: Line, files: Iterable[str]) -> list[tuple[str, str, str]]:
-    """The path, the owner and the mode of each."""
-    of_root = dict.fromkeys([*map(posixpath.dirname, files), conf.get("slurmdspooldir")])
-    of_slurm = [paths.LOG_FOLDER, conf.get("statesavelocation")]
-    return [
-        *((path, "root", "0755") for path in of_root if path and path not in host["folders"]),
-        *((path, conf.get("slurmuser", "root"), "0755") for path in of_slurm if path),
-    ]
+    """The path, the owner and the mode of each. Those that slurm.conf names are made when the daemons start."""
+    missing = (path for path in dict.fromkeys(map(posixpath.dirname, files)) if path not in host["folders"])
+    return [*((path, "root", "0755") for path in missing), (paths.LOG_FOLDER, conf.get("slurmuser", "root"), "0755")]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypedDict
 
-from ...module_utils.slurm.model import ConfigRecord, Line, Node, Peer
+from ...module_utils.slurm.model import Applied, ConfigRecord, Line, Node, Peer
 from ...module_utils.summary import Summary
 from ...module_utils.system.model import SystemChanges
 
@@ -67,6 +67,8 @@ class Member(Addressing):
     daemons: list[str]
     node: Node | None
     needs_packages: bool
+    provisional: bool  # its hardware roles have work left
+    keeps_line: bool  # its GPUs cannot be counted until then
     version: str
     obstacle: str | None
     folders: list[str | None]
@@ -75,6 +77,9 @@ class Member(Addressing):
 
 class NodePlan(TypedDict):
     settings: Settings
+    variables: dict[str, object]  # as the history keeps them
+    dropped: list[str]  # the variables that the last run set, and this one does not
+    notes: list[str]
     member: Member
     memory_mib: int | None
     gres_conf: str
@@ -96,6 +101,10 @@ class ClusterPlan(TypedDict):
     shared: SharedConfig
     nodes: list[Node]
     needs_packages: bool
+    provisional: bool
+    losses: list[str]  # what a restart on the new slurm.conf would cost
+    renew_checkpoint: bool  # the checkpoint in place must not be the way back from a new change
+    checkpoint_is_safe: bool  # going back to it would cost no job
     refused: dict[str, str]  # why each host cannot join, by inventory name
     notes: list[str]
 
@@ -105,7 +114,14 @@ class HostPlan(SystemChanges):
     needs_packages: bool  # on any host of the cluster
     candidates: dict[str, str]  # the files to validate, by name
     record: ConfigRecord
+    provisional: bool  # it is made again after the hardware roles have run
+    dropped: list[str]
+    unchanged: dict[str, object]  # what the lock compares; empty if this run needs no lock
+    applied: Applied | None  # the new entry of the history
     can_undo: bool
+    renew_checkpoint: bool
+    settle: bool  # there is a checkpoint or an entry to deal with after the check
+    force: bool
     address_command: list[str]
     daemons: list[str]
     start: bool  # a daemon may have to start, reload or stop

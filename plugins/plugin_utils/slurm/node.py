@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ...module_utils import values, versions
 from ...module_utils.errors import Refusal
 from ...module_utils.hardware.model import Gpu, GpuInfo, Topology
 from ...module_utils.model import HostFacts
 from ...module_utils.slurm import confinement, gres, memory, paths
-from ...module_utils.slurm.model import Node, Shares
+from ...module_utils.slurm.model import Node, Shares, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.syntax import Keys
-from . import addressing, guard
+from . import addressing, guard, history
 from . import settings as role_settings
 from .model import Addressing, Member, Membership, NodePlan, Settings
 from .site_files import ReadFile
@@ -103,17 +103,39 @@ def describe_node(facts: HostFacts, at: Addressing, memory_mib: int, settings: S
     return node, gres.render(gpus, sockets, settings["shards"], taken_cores)
 
 
+def go_back(
+    steps: int, variables: Mapping[str, object], host: SlurmFacts, is_controller: bool
+) -> tuple[Mapping[str, object], list[str]]:
+    """A node that joined its cluster later goes back as far as it can."""
+    entries = host["history"]
+    if not entries or (is_controller and steps >= len(entries)):
+        fix = f"the history has only {values.plural(max(len(entries) - 1, 0), 'earlier configuration')}."
+        raise values.refuse("gpunode_rollback_steps", steps, fix)
+    entry = entries[min(steps, len(entries) - 1)]
+    note = f"This is the configuration of {entry['time']}. The next run applies your variables again, so correct them."
+    return history.restore(entry, variables, host["current"]["settings"]), [note]
+
+
 def plan(
     variables: Mapping[str, object],
     facts: HostFacts,
     read_file: ReadFile,
     force_check: object = False,
     cluster: Membership | None = None,
-    driver_coming: bool = False,
+    pending: Mapping[str, bool] | None = None,
     just_installed: bool = False,
+    named: Sequence[str] = (),
+    steps_back: object = None,
 ) -> NodePlan:
-    """Until a driver is installed the GPUs cannot be counted, so a plan with `driver_coming` is made again later."""
-    settings, host, topology = role_settings.read(variables, read_file, force_check), facts["slurm"], facts["topology"]
+    """`pending` has the work that the hardware roles have left. Until a driver runs, the GPUs cannot be counted."""
+    host, topology, driver_coming = facts["slurm"], facts["topology"], bool(pending and pending["driver"])
+    steps = 0 if values.unset(steps_back) else values.count("gpunode_rollback_steps", steps_back, 1)
+    notes: list[str] = []
+    if steps:
+        variables, notes = go_back(
+            steps, variables, host, is_controller=not cluster or cluster["name"] == cluster["controller"]
+        )
+    settings = role_settings.read(variables, read_file, force_check)
     # Other people's files were refused before the install, so any that are there now are a package's examples.
     settings["replace_config"] = settings["replace_config"] or just_installed
     if host["unknown_system"]:
@@ -129,7 +151,8 @@ def plan(
     roles = (cluster["name"] == cluster["controller"], cluster["name"] in cluster["nodes"]) if cluster else (True, True)
     daemons = [daemon for daemon, runs in zip(paths.DAEMONS, roles) if runs]
     guard.membership(host, settings, bool(cluster), daemons)
-    guard.foreign_files([f"{host['config_dir']}/{name}" for name in paths.CONFIG_FILES[:3]], host, settings)
+    guard.disks(host)
+    guard.saved_state(host)
     at, node, memory_mib, gres_conf = addressing.plan(host, cluster), None, None, gres.render([], None)
     if "slurmd" in daemons:
         if not driver_coming:
@@ -145,9 +168,21 @@ def plan(
         "daemons": daemons,
         "node": node,
         "needs_packages": bool(paths.packages_for(daemons, host["missing_packages"])),
+        "provisional": bool(pending and pending["changes"]),
+        "keeps_line": driver_coming,
         "version": host["version"],
         "obstacle": obstacle and str(obstacle),
         "folders": [host["prefix"], host["config_dir"], host["munge_socket"]],
         "peer": host["peer"] if cluster else None,
     }
-    return NodePlan(settings=settings, member=member, memory_mib=memory_mib, gres_conf=gres_conf)
+    recorded = history.recordable(variables, settings)
+    dropped = history.dropped(host["history"], recorded, named) if host["in_use"] and not steps else []
+    return NodePlan(
+        settings=settings,
+        variables=recorded,
+        dropped=dropped,
+        notes=notes,
+        member=member,
+        memory_mib=memory_mib,
+        gres_conf=gres_conf,
+    )

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from ...module_utils import values
 from ...module_utils.slurm import memory, syntax
 from ...module_utils.slurm.paths import ROLE
-from . import site_files
+from . import differences, site_files
 from .model import Overrides, Settings
 
 # Keys that Slurm takes on the node's line; users give them beside all others.
@@ -17,19 +17,39 @@ NODE_KEYS = {
     *("corespeccount", "cpuspeclist", "realmemory", "memspeclimit", "tmpdisk"),
     *("feature", "features", "gres", "nodeaddr", "nodehostname", "weight"),
 }
+MINUTE_KEYS = {
+    *("maxtime", "defaulttime", "overtimelimit", "preemptexempttime", "resvoverrun"),
+    *("prioritydecayhalflife", "prioritymaxage", "prioritycalcperiod"),
+}
 PATH_KEYS = {
     *("statesavelocation", "slurmdspooldir"),
     *("slurmctldpidfile", "slurmdpidfile", "slurmctldlogfile", "slurmdlogfile"),
 }
 
 
+def refuse_clock_times(name: str, given: object) -> None:
+    """YAML reads 4:00:00 as 14400 and 30:00 as 1800, which Slurm would take for minutes.
+
+    Plain minutes have always been allowed, so short times pass, and so do half days that no round clock time gives.
+    """
+    for key, value in values.mapping(name, given).items():
+        is_number = key.lower() in MINUTE_KEYS and isinstance(value, int)
+        if is_number and value >= 600 and (value % 720 or value % 300 == 0):
+            clock = f"{value // 3600}:{value // 60 % 60:02}:{value % 60:02}"
+            fix = f'YAML makes that number of an unquoted time. Write "{clock}" in quotes, or "{value}" for minutes.'
+            raise values.refuse(f"{name}.{key}", value, fix)
+
+
 def config_keys(given: object) -> Overrides:
     name = f"{ROLE}_config"
+    refuse_clock_times(name, given)
     keys = syntax.user_keys(name, given)
     for key, value in keys.items():
         if key.lower() in ("nodename", "partitionname", "include"):
             fix = f"give the node's keys, such as RealMemory, one by one. Use {ROLE}_partitions and {ROLE}_files."
             raise values.refuse(f"{name}.{key}", value, fix)
+        if value == differences.HIDDEN:
+            raise values.refuse(f"{name}.{key}", value, "that stands for a secret. Copy the real one from slurm.conf.")
         if value and key.lower() in PATH_KEYS:
             keys[key] = values.path(f"{name}.{key}", value)
         if value and key.lower() in ("clustername", "slurmuser"):
@@ -41,6 +61,7 @@ def partitions(given: object) -> dict[str, Overrides]:
     result = {}
     for at, item in enumerate(values.sequence(f"{ROLE}_partitions", given)):
         variable = f"{ROLE}_partitions[{at}]"
+        refuse_clock_times(variable, item)
         keys = values.mapping(variable, item)
         label = next((key for key in keys if key.lower() in ("name", "partitionname")), "name")
         name = values.identifier(f"{variable}.name", keys.pop(label, None))

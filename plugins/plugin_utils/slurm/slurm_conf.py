@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from ...module_utils import managed, values, versions
 from ...module_utils.slurm import confinement, paths, syntax
-from ...module_utils.slurm.model import Node, SlurmFacts
+from ...module_utils.slurm.model import Line, Node, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.syntax import Keys
 from .. import templates
-from . import accounting, guard, partitions
+from . import accounting, partitions
 from .model import Addressing, Settings, SharedConfig
 
 FEW_NODES = 16
@@ -23,14 +23,17 @@ EXCLUSIVE = {
 
 
 def identity(host: SlurmFacts, at: Addressing, binds_cores: bool) -> Keys:
-    """A host that has run Slurm keeps its cluster name and its queue."""
+    """A host that has run Slurm keeps its cluster name, its queue and the user who owns that."""
     current = host["current"]["settings"]
+    # A slurm.conf that never ran, such as a package's example, has no state in Slurm's default folders.
+    if not host["in_use"]:
+        current = {key: value for key, value in current.items() if paths.STATE_DEFAULTS.get(key) != value}
     keys = Keys(
         ClusterName=host["saved_cluster"] or current.get("clustername", "gpunode"),
         SlurmctldHost=f"{at['name']}({at['address']})",
         SlurmctldPort=6817,
         SlurmdPort=6818,
-        SlurmUser=paths.ACCOUNT,
+        SlurmUser=current["slurmuser"] if host["in_use"] else paths.ACCOUNT,
         AuthType="auth/munge",
         AuthInfo=f"socket={host['munge_socket']}" if host["munge_socket"] else None,
         PluginDir=host["plugin_dir"] if host["prefix"] else None,
@@ -79,8 +82,10 @@ def apply_overrides(keys: Keys, settings: Settings, saved_cluster: str | None) -
         raise values.refuse(f"{ROLE}_config.ClusterName", keys.get("ClusterName"), fix)
 
 
-def plan(settings: Settings, host: SlurmFacts, at: Addressing, nodes: Sequence[Node]) -> SharedConfig:
-    """`host` is the controller."""
+def plan(
+    settings: Settings, host: SlurmFacts, at: Addressing, nodes: Sequence[Node]
+) -> tuple[SharedConfig, list[Line]]:
+    """`host` is the controller. The lines are the same configuration as the guard reads it."""
     main, shares = partitions.main_nodes(nodes), [node["shares"] for node in nodes]
     types = ["gpu"] * any(each["gpus"] for each in shares) + ["shard"] * any(each["small_jobs"] for each in shares)
     has_lua = "job_submit_lua" in (host["plugins"] or ["job_submit_lua"])
@@ -105,9 +110,9 @@ def plan(settings: Settings, host: SlurmFacts, at: Addressing, nodes: Sequence[N
 
     includes = [file for file in settings["files"] if file["include"]]
     lines = [{key: value} for key, value in keys.parsed().items()] + [each.parsed() for each in (*node_lines, *queues)]
-    guard.jobs(host, lines + [line for file in includes for line in syntax.parse_lines(file["content"])], settings)
+    lines += [line for file in includes for line in syntax.parse_lines(file["content"])]
     text = templates.render(ROLE, "slurm.conf", keys=keys, nodes=node_lines, partitions=queues, includes=includes)
-    return SharedConfig(
+    shared = SharedConfig(
         slurm_conf=text,
         digest=managed.digest([text, settings["files"]] if settings["files"] else text),
         settings=keys.parsed(),
@@ -116,3 +121,4 @@ def plan(settings: Settings, host: SlurmFacts, at: Addressing, nodes: Sequence[N
         binds_cores=binds_cores,
         accounting=accounts,
     )
+    return shared, lines

@@ -32,6 +32,9 @@ argument_specs:
       gpunode_purge:
         type: raw
         description: With uninstall.yml, also delete the queue, logs, keys, accounting data and backups.
+      gpunode_rollback_steps:
+        type: raw
+        description: How many configurations rollback.yml goes back. Unset, one.
       gpunode_foreign_variables:
         type: list
         elements: str

@@ -26,7 +26,7 @@
         name: "{{ common_packages }}"
         install_recommends: false
         lock_timeout: 600
-        fail_on_autoremove: "{{ common_package_options.keep_others | default(false) }}"
+        fail_on_autoremove: "{{ common_package_options.keep_others | default(common_package_options is undefined) }}"
         allow_downgrade: "{{ common_package_options.exactly | default(false) }}"
         allow_change_held_packages: "{{ common_package_options.exactly | default(false) }}"
       environment: "{{ common_package_options.environment | default({}) }}"

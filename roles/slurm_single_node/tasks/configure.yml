@@ -1,12 +1,14 @@
 ---
-- name: Keep a checkpoint of the files in place
+- name: Keep a checkpoint, and let no job start until the change is checked
   gpunode.hpc.internal_slurm:
     step: begin
     install: "{{ __slurm_single_node_install }}"
     options:
       planned: "{{ slurm_single_node_plan.record }}"
       checkpoint: "{{ slurm_single_node_plan.can_undo }}"
+      renew: "{{ slurm_single_node_plan.renew_checkpoint }}"
   when: slurm_single_node_plan.changes is truthy
+  register: __slurm_single_node_begun
 
 - name: Write Slurm's configuration, scripts, units and log rules
   ansible.builtin.import_role:

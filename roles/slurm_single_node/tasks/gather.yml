@@ -4,4 +4,5 @@
     parts: [slurm]
     known: "{{ common_facts | default({}) }}"
     in_cluster: "{{ common_cluster is defined }}"
+    steps_back: "{{ common_steps_back | default(0) }}"
   register: __slurm_single_node_facts

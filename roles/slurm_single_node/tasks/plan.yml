@@ -7,7 +7,9 @@
       facts: "{{ __slurm_single_node_facts }}"
       force_check: "{{ gpunode_force_proof | default(false) }}"
       cluster: "{{ common_cluster | default({}) }}"
-      driver_coming: "{{ common_pending.driver | default(false) }}"
+      pending: "{{ common_pending | default({}) }}"
+      named: "{{ hostvars[inventory_hostname] | select('match', 'slurm_single_node_') | list }}"
+      steps_back: "{{ common_steps_back | default('') }}"
       just_installed: "{{ __slurm_single_node_just_installed | default(false) }}"
   register: __slurm_single_node_own
 
@@ -35,13 +37,9 @@
   when: __slurm_single_node_controller in ansible_play_hosts
   register: slurm_single_node_plan
 
-- name: Have Slurm parse the new files
-  gpunode.hpc.internal_slurm:
-    step: validate
-    install: "{{ __slurm_single_node_install }}"
-    options:
-      files: "{{ slurm_single_node_plan.candidates }}"
-  when: slurm_single_node_plan.candidates | default({}) is truthy and __slurm_single_node_facts.live
+- name: Check the plan against the host
+  ansible.builtin.include_tasks: validate.yml
+  when: slurm_single_node_plan.changes | default([]) is truthy and __slurm_single_node_facts.live
 
 - name: Require the controller
   ansible.builtin.import_tasks: require_controller.yml

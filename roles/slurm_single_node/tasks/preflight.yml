@@ -15,8 +15,6 @@
 - name: Plan
   ansible.builtin.import_tasks: plan.yml
 
-- name: Show the planned changes to Slurm
-  ansible.builtin.debug:
-    msg: "{{ slurm_single_node_plan.changes }}"
-  changed_when: ansible_check_mode
-  when: slurm_single_node_plan.changes is truthy
+- name: Show the plan, and ask about dropped variables
+  ansible.builtin.include_tasks: announce.yml
+  when: slurm_single_node_plan.changes is truthy or common_cluster is defined

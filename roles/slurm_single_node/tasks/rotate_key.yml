@@ -12,7 +12,7 @@
   block:
     - name: Decide whose key each host takes
       gpunode.hpc.internal_plan:
-        planner: munge_rotation
+        planner: key_rotation
         inputs:
           host: "{{ __slurm_single_node_facts.slurm }}"
           own: "{{ inventory_hostname }}"
@@ -22,6 +22,10 @@
                if __slurm_single_node_listed == inventory_hostname else [] }}
           force: "{{ slurm_single_node_force }}"
       register: __slurm_single_node_rotation
+
+    - name: Take the lock
+      gpunode.hpc.internal_lock:
+        state: held
 
     - name: Stage the new key
       ansible.builtin.import_role:
@@ -52,6 +56,10 @@
       ansible.builtin.file:
         path: "{{ __slurm_single_node_facts.munge.paths['key-file'] }}.next"
         state: absent
+  always:
+    - name: Release the lock
+      gpunode.hpc.internal_lock:
+        state: released
 
 - name: Check that a job runs
   ansible.builtin.import_tasks: verify.yml

@@ -1,23 +1,39 @@
 ---
 # A new node that fails does so alone. Any other failure undoes the change on all hosts.
-- name: List the hosts that the change broke
+- name: Collect the outcome of all hosts
   ansible.builtin.set_fact:
     __slurm_single_node_broken: >-
       {{ __slurm_single_node_others | map('extract', hostvars) | selectattr('__slurm_single_node_failure', 'defined')
          | selectattr('slurm_single_node_plan.can_undo') | map(attribute='inventory_hostname')
          | union([inventory_hostname] if __slurm_single_node_failure is defined else []) | sort | join(', ') }}
+    __slurm_single_node_unchecked: >-
+      {{ (__slurm_single_node_others + [inventory_hostname]) | map('extract', hostvars, 'slurm_single_node_result')
+         | map('default', {}) | map(attribute='unchecked', default=false) | select | list is truthy }}
   when: inventory_hostname == __slurm_single_node_controller
 
-- name: Keep the new files, or put the previous ones back
+- name: Keep the change, and let jobs start again
   gpunode.hpc.internal_slurm:
-    step: "{{ 'undo' if __slurm_single_node_failed_on else 'keep' }}"
+    step: keep
     install: "{{ __slurm_single_node_install }}"
-  when: slurm_single_node_plan.can_undo
-  register: __slurm_single_node_settled
+    options:
+      applied: "{{ {} if __slurm_single_node_failed else slurm_single_node_plan.applied }}"
+      unchecked: >-
+        {{ slurm_single_node_plan.can_undo
+           and hostvars[__slurm_single_node_controller].__slurm_single_node_unchecked | default(true) }}
+  when: slurm_single_node_plan.settle and not (__slurm_single_node_failed and slurm_single_node_plan.can_undo)
+
+- name: Put the previous files back
+  gpunode.hpc.internal_slurm:
+    step: undo
+    install: "{{ __slurm_single_node_install }}"
+    options:
+      queue_before: "{{ __slurm_single_node_begun.queue | default({}) }}"
+  when: __slurm_single_node_failed and slurm_single_node_plan.can_undo
+  register: __slurm_single_node_undone
 
 - name: Stop with the cause
   ansible.builtin.fail:
     msg: >-
       {{ [__slurm_single_node_failure | default('The change failed on ' ~ __slurm_single_node_failed_on ~ '.'),
-          __slurm_single_node_settled.outcome | default('')] | select | join('\n') }}
-  when: __slurm_single_node_failure is defined or __slurm_single_node_failed_on is truthy
+          __slurm_single_node_undone.outcome | default('')] | select | join('\n') }}
+  when: __slurm_single_node_failed

@@ -14,11 +14,21 @@
   ansible.builtin.debug:
     msg: "{{ __slurm_single_node_removal.changes + __slurm_single_node_removal.notes }}"
 
-- name: Stop the daemons, and remove or restore the files
-  gpunode.hpc.internal_slurm: *removal
+- name: Remove it, one run at a time
+  block:
+    - name: Take the lock
+      gpunode.hpc.internal_lock:
+        state: held
 
-- name: Remove the packages that the collection installed
-  ansible.builtin.package:
-    name: "{{ __slurm_single_node_removal.packages }}"
-    state: absent
-  when: __slurm_single_node_removal.packages is truthy
+    - name: Stop the daemons, and remove or restore the files
+      gpunode.hpc.internal_slurm: *removal
+
+    - name: Remove the packages that the collection installed
+      ansible.builtin.package:
+        name: "{{ __slurm_single_node_removal.packages }}"
+        state: absent
+      when: __slurm_single_node_removal.packages is truthy
+  always:
+    - name: Release the lock
+      gpunode.hpc.internal_lock:
+        state: released

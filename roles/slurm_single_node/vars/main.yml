@@ -6,6 +6,9 @@ __slurm_single_node_systems:
     # Older Slurm loads PMIx by a name that only the development package provides.
     packages: [slurmctld, slurmd, slurmdbd, slurm-client, libpmix-dev, logrotate, dbus, iproute2]
     version: "24.11"
+    # SchedMD's own packages, which conflict with the distribution's.
+    other_families:
+      slurm-smd: [slurm-smd-slurmctld, slurm-smd-slurmd, slurm-smd-slurmdbd, slurm-smd-client, logrotate, dbus, iproute2]
   debian 12: {version: "22.05"}
   debian 13:
     packages: [slurmctld, slurmd, slurmdbd, slurm-client, logrotate, dbus, iproute2]
@@ -37,3 +40,4 @@ __slurm_single_node_restarted: >-
      or __slurm_single_node_node_started.changed | default(false) }}
 __slurm_single_node_failed_on: >-
   {{ hostvars[__slurm_single_node_controller].__slurm_single_node_broken | default(__slurm_single_node_controller) }}
+__slurm_single_node_failed: "{{ __slurm_single_node_failure is defined or __slurm_single_node_failed_on is truthy }}"

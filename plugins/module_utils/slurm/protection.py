@@ -1,0 +1,80 @@
+"""Protect the queue during a change: start no job until the change is checked, and compare the queue afterwards."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Mapping
+
+from ..system import process
+from . import impact, queue, syntax
+from .install import Install
+
+RESERVATION = "gpunode-change"
+# It ends by itself if the run is killed.
+MINUTES = 10
+# The reasons for which a job waits until somebody changes either the job or the configuration.
+NEVER_STARTS = re.compile(
+    r"BadConstraints|Invalid(Account|QOS)|(Account|QOS)NotAllowed|Partition(Config|NodeLimit|TimeLimit)|MaxMemPerLimit"
+)
+SCHEDULING_SECONDS = 3
+
+
+def reservations(slurm: Install, node: str) -> dict[str, bool]:
+    """Whether each reservation that includes the node is in force now."""
+    lines = syntax.parse_lines(slurm.run("scontrol", "--oneliner", "show", "reservation").stdout)
+    own = (line for line in lines if node in syntax.host_list(line.get("nodes", "")))
+    return {line["reservationname"]: line.get("state") == "ACTIVE" for line in own}
+
+
+def hold_new_starts(slurm: Install) -> None:
+    """Running jobs go on, and users can still submit. Only a MAINT reservation may overlap the site's own."""
+    allow_new_starts(slurm)
+    options = [f"ReservationName={RESERVATION}", "StartTime=now", f"Duration={MINUTES}", "Nodes=ALL"]
+    # Where limits are enforced, the user nobody may be unknown to Slurm.
+    for users in ("root,nobody", "root"):
+        if slurm.run("scontrol", "create", "reservation", *options, "Flags=MAINT,IGNORE_JOBS", f"Users={users}").ok:
+            return
+
+
+def allow_new_starts(slurm: Install) -> None:
+    def deleted() -> bool:
+        return "in use" not in slurm.run("scontrol", "delete", f"ReservationName={RESERVATION}").stderr
+
+    if "slurmctld" in slurm.daemons() and queue.can_ask(slurm) and not deleted():
+        slurm.run("scancel", f"--reservation={RESERVATION}", "--name=gpunode-proof")
+        process.wait_until(deleted, 90)
+
+
+def states(slurm: Install, *options: str) -> dict[str, list[str]]:
+    """The state of each job and the reason for it, by id."""
+    return {job: rest for job, *rest in queue.rows(slurm, ("State", "Reason"), *options) or []}
+
+
+def newly_stuck(before: Mapping[str, list[str]], now: Mapping[str, list[str]]) -> dict[str, str]:
+    waiting = {job: now[job][1] for job in before if job in now and now[job][0] == "PENDING"}
+    return {job: why for job, why in waiting.items() if NEVER_STARTS.match(why) and why != before[job][1]}
+
+
+def harm_since(slurm: Install, before: Mapping[str, list[str]]) -> list[str]:
+    """A job that has ended by itself stays listed for MinJobAge, five minutes by default."""
+    if any(state == "PENDING" for state, _reason in before.values()):
+        time.sleep(SCHEDULING_SECONDS)
+    now, harmed = states(slurm, "--states=all"), {}
+    forgets_early = 0 < impact.number(slurm.config().settings, "minjobage", 300) < 120
+    for job, (earlier, _reason) in before.items():
+        state = now[job][0] if job in now else None
+        if state is None and (earlier == "PENDING" or (earlier == "RUNNING" and not forgets_early)):
+            harmed[job] = "left the queue"
+        elif state == "NODE_FAIL" or (earlier, state) == ("RUNNING", "PENDING"):
+            harmed[job] = "got killed"
+    harmed.update({job: f"can no longer start ({why})" for job, why in newly_stuck(before, now).items()})
+    causes = sorted(set(harmed.values()))
+    return [f"{impact.name_jobs(job for job in harmed if harmed[job] == cause)} {cause}" for cause in causes]
+
+
+def free_stuck(slurm: Install, before: Mapping[str, list[str]]) -> None:
+    """Slurm holds a job whose constraints it could not meet, and may keep it held when they can be met again."""
+    for job, why in newly_stuck(before, states(slurm)).items():
+        if why == "BadConstraints":
+            slurm.run("scontrol", "release", job)

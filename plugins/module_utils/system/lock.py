@@ -1,0 +1,115 @@
+"""Let one run at a time change a host.
+
+No process of a run stays on the host between its tasks, so the lock is a record of its holder. It counts only while
+that holder is alive. The holder's own machine can tell that exactly. Any other goes by the holder's SSH connection.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import getpass
+import os
+import socket
+import time
+from collections.abc import Iterator
+from typing import TypedDict
+
+from . import files, records
+
+FOLDER = "/run/gpunode"
+NAME = "lock"
+# Without connection sharing, each task of a run has an SSH connection of its own.
+GRACE_SECONDS = 120
+
+
+class Run(TypedDict):
+    machine: str  # the boot and the process namespace in which `process` has a meaning
+    process: str
+    description: str
+
+
+class Holder(TypedDict):
+    run: Run
+    since: float
+    connection: str
+
+
+def stat_fields(pid: object) -> list[str]:
+    """The process's name, followed by the fields of /proc/PID/stat from its state on."""
+    name, _bracket, rest = files.read_word(f"/proc/{pid}/stat").partition("(")[2].rpartition(") ")
+    return [name, *rest.split()] if rest else []
+
+
+def identify(pid: object) -> str:
+    """The id and the start time, which no later process will share. Empty for a process that has ended."""
+    fields = stat_fields(pid)
+    return f"{pid} {fields[20]}" if fields and fields[1] != "Z" else ""
+
+
+def is_running(process: str) -> bool:
+    return bool(process) and identify(process.split()[0]) == process
+
+
+def this_machine() -> str:
+    boot = files.read_word("/proc/sys/kernel/random/boot_id")
+    return boot and f"{boot} {os.readlink('/proc/self/ns/pid')}"
+
+
+def describe_run(pid: int) -> Run:
+    description = f"{getpass.getuser()} on {socket.gethostname()}, process {pid}"
+    return Run(machine=this_machine(), process=identify(pid), description=description)
+
+
+def has_ended(run: Run) -> bool | None:
+    """None if this machine cannot tell."""
+    return not is_running(run["process"]) if run["machine"] and run["machine"] == this_machine() else None
+
+
+def ssh_connection() -> str:
+    pid = str(os.getppid())
+    while stat_fields(pid) and not stat_fields(pid)[0].startswith("sshd"):
+        pid = stat_fields(pid)[2]
+    return identify(pid)
+
+
+def is_held_against(run: Run, holder: Holder) -> bool:
+    if holder["run"] == run or has_ended(holder["run"]):
+        return False
+    # The caller is on the holder's machine, and has a better answer than the connection.
+    if has_ended(holder["run"]) is False or (run["machine"] and run["machine"] == holder["run"]["machine"]):
+        return True
+    return is_running(holder["connection"]) or time.time() - holder["since"] < GRACE_SECONDS
+
+
+@contextlib.contextmanager
+def exclusive() -> Iterator[None]:
+    """A step goes on after its run was killed. Each step works in here, so the next run waits for it to end."""
+    os.makedirs(FOLDER, mode=0o700, exist_ok=True)
+    folder = os.open(FOLDER, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)
+
+
+def wait_for_steps() -> None:
+    if os.path.isdir(FOLDER):
+        with exclusive():
+            return
+
+
+def acquire(run: Run, ended: Run | None = None) -> Holder | None:
+    """Take the lock, or return its holder. `ended` is a holder that the caller has found to be dead."""
+    with exclusive():
+        holder: Holder | None = records.load(NAME, FOLDER).get("holder")
+        if holder and holder["run"] != ended and is_held_against(run, holder):
+            return holder
+        records.save(NAME, FOLDER, holder=Holder(run=run, since=time.time(), connection=ssh_connection()))
+        return None
+
+
+def release(run: Run) -> None:
+    if records.load(NAME, FOLDER).get("holder", {}).get("run") == run:
+        records.forget(NAME, FOLDER)

@@ -1,0 +1,33 @@
+#!/usr/bin/python
+# Copyright: the gpunode.hpc contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: internal_confirm
+short_description: Ask before going on
+description: Runs on the controller. Without a terminal, and in check mode, it shows the warning and goes on.
+options:
+  warning:
+    description: What is about to happen.
+    type: str
+    required: true
+  ask:
+    description: Whether to ask at all.
+    type: bool
+    required: true
+extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
+author: gpunode.hpc contributors (@gpunode)
+"""
+
+EXAMPLES = r"""
+- name: Ask first
+  gpunode.hpc.internal_confirm:
+    warning: The time limit is about to be dropped.
+    ask: true
+"""
+
+RETURN = r"""
+# It returns nothing of its own.
+"""

@@ -1,0 +1,60 @@
+"""Compare a run's variables with those in the host's history, and take earlier ones from it."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping, Sequence
+
+from ...module_utils import values
+from ...module_utils.slurm.model import Applied
+from ...module_utils.slurm.paths import ROLE
+from .. import shipped
+from . import differences
+from .model import Settings
+
+# These say how to run or where Slurm is, and are no part of a configuration.
+OF_THE_RUN = ("force", "replace_config", "gpu_timeout", "gpu_count", "manage_munge", "prefix", "config_dir")
+# Leaving one of these out undoes nothing.
+LASTING = ("accounting", "users")
+
+
+def defaults() -> dict[str, object]:
+    return {name.removeprefix(f"{ROLE}_"): value for name, value in shipped.defaults(ROLE).items()}
+
+
+def recordable(variables: Mapping[str, object], settings: Settings) -> dict[str, object]:
+    """The variables that differ from their defaults, with the content of the site's files and without secrets."""
+    keys = {**settings["config"], **settings["node_config"]}
+    given = {
+        **variables,
+        "config": {key: value and differences.shown(key, value) for key, value in keys.items()},
+        "files": [{**file, "content": differences.without_secrets(file["content"])} for file in settings["files"]],
+    }
+    usual = defaults()
+    return {
+        name: value
+        for name, value in given.items()
+        if name not in OF_THE_RUN and not values.unset(value) and str(value) != str(usual[name])
+    }
+
+
+def dropped(history: Sequence[Applied], now: Container[str], named: Container[str]) -> list[str]:
+    """`named` has the full names that the inventory or the command line sets, even if only to the default."""
+    before = (name for name in (history[0]["variables"] if history else ()) if name not in LASTING)
+    return [f"{ROLE}_{name}" for name in before if name not in now and f"{ROLE}_{name}" not in named]
+
+
+def restore(entry: Applied, variables: Mapping[str, object], secrets: Mapping[str, str]) -> dict[str, object]:
+    """`secrets` has the settings in force, which take the place of the hidden ones."""
+    earlier = {
+        **defaults(),
+        **entry["variables"],
+        **{name: variables[name] for name in OF_THE_RUN if name in variables},
+    }
+    keys = values.mapping("config", earlier["config"]).items()
+    if differences.HIDDEN in str(earlier["files"]):
+        fix = "a file of that configuration held a secret, which the history does not keep. Restore it by hand."
+        raise values.refuse(f"{ROLE}_files", "in the history", fix)
+    return {
+        **earlier,
+        "config": {key: secrets.get(key.lower()) if value == differences.HIDDEN else value for key, value in keys},
+    }

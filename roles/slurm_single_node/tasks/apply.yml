@@ -1,0 +1,46 @@
+---
+# Gathering the facts has checked a munge that needs no change.
+- name: Set up munge
+  ansible.builtin.include_role:
+    name: gpunode.hpc.munge
+    tasks_from: converge
+    apply: {tags: munge}
+  when: __slurm_single_node_with_munge and munge_plan.changes | default([]) is truthy
+  tags: munge
+
+- name: Install Slurm, and plan for what the host has now
+  ansible.builtin.include_tasks: install.yml
+  when: slurm_single_node_plan.needs_packages or (slurm_single_node_plan.provisional and not ansible_check_mode)
+
+- name: Require the controller
+  ansible.builtin.import_tasks: require_controller.yml
+
+# The controller's daemons start first, and a compute node goes on only if they did.
+- name: Change and check Slurm
+  when: hostvars[__slurm_single_node_controller].__slurm_single_node_failure is undefined
+  block:
+    - name: Write the files and start the daemons
+      ansible.builtin.include_tasks: configure.yml
+      when: slurm_single_node_plan.start
+
+    - name: Check the daemons, and run a test job
+      gpunode.hpc.internal_slurm:
+        step: check
+        install: "{{ __slurm_single_node_install }}"
+        options:
+          fingerprint: "{{ slurm_single_node_plan.fingerprint }}"
+          force: "{{ slurm_single_node_plan.force_check or __slurm_single_node_restarted }}"
+          may_resume: true
+          queue_before: "{{ __slurm_single_node_begun.queue | default({}) }}"
+          may_lose_jobs: "{{ slurm_single_node_plan.force }}"
+      register: slurm_single_node_result
+  rescue:
+    - name: Keep the error until the change is undone
+      ansible.builtin.set_fact:
+        __slurm_single_node_failure: >-
+          {{ ansible_failed_result.results | default([]) | selectattr('failed', 'defined') | selectattr('failed')
+             | map(attribute='msg') | join(' ') or ansible_failed_result.msg | default('Unknown failure') }}
+
+- name: Keep or undo the change
+  ansible.builtin.include_tasks: settle.yml
+  when: slurm_single_node_plan.settle or __slurm_single_node_failure is defined or common_cluster is defined

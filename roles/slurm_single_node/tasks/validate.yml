@@ -1,0 +1,17 @@
+---
+- name: Refuse an install that would remove other packages
+  gpunode.hpc.internal_slurm:
+    step: check_packages
+    install: "{{ __slurm_single_node_install }}"
+    options:
+      names: "{{ slurm_single_node_plan.packages }}"
+  when: slurm_single_node_plan.packages is truthy
+
+- name: Have Slurm parse the new files
+  gpunode.hpc.internal_slurm:
+    step: validate
+    install: "{{ __slurm_single_node_install }}"
+    options:
+      files: "{{ slurm_single_node_plan.candidates }}"
+      daemons: "{{ slurm_single_node_plan.daemons }}"
+  when: slurm_single_node_plan.candidates is truthy

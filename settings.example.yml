@@ -1,0 +1,28 @@
+---
+# Copy this file to settings.yml and remove the # in front of what you need. bin/setup reads settings.yml in every
+# run, and git ignores it. The files roles/*/README.md list all variables.
+
+# Queues. The first is the default. Put times in quotes.
+# slurm_single_node_partitions:
+#   - {name: short, MaxTime: "4:00:00"}
+#   - {name: long, MaxTime: "3-00:00:00"}
+
+# The time limit of a job that gives none.
+# slurm_single_node_default_time: 1h
+
+# Record all jobs, and let one user hold at most four GPUs at once.
+# slurm_single_node_accounting: true
+# slurm_single_node_gpu_limit: 4
+
+# Keep jobs without GPUs to a part of the host.
+# slurm_single_node_cpu_jobs: {cores: 4, memory_mib: 16G}
+
+# Any other key of slurm.conf.
+# slurm_single_node_config:
+#   MaxArraySize: 10000
+
+# Install NVIDIA's driver if the host has none that works.
+# nvidia_driver_install: true
+
+# Software to set up after Slurm: any of mpi, chainermn and tensorflow.
+# gpunode_features: [mpi]
