@@ -42,6 +42,8 @@ MIRRORED = [
 RIVALS = ["lmod", "environment-modules"]
 
 DPKG_SETTINGS = "force-unsafe-io\npath-exclude=/usr/share/doc/*\npath-exclude=/usr/share/locale/*\n"
+# The index of sid expires within a week, and a mirror may serve a snapshot. Its signature is still checked.
+APT_SETTINGS = 'Acquire::Check-Valid-Until "false";\n'
 NETWORK = "[Match]\nName=e*\n[Network]\nAddress=10.0.2.15/24\nLinkLocalAddressing=no\n"
 
 
@@ -106,6 +108,7 @@ def bootstrapped(release):
         source = [SUITES[release], root, os.environ.get("GPUNODE_TEST_MIRROR", ""), "sid"]
         run("unshare", "--mount", "debootstrap", "--variant=minbase", *source)
         (root / "etc/dpkg/dpkg.cfg.d/test-host").write_text(DPKG_SETTINGS)
+        (root / "etc/apt/apt.conf.d/test-host").write_text(APT_SETTINGS * (release == "sid"))
         install(root, BASE)
         inside(root, "useradd -m -s /bin/bash -p '*' operator1; useradd -m -s /bin/bash -p '*' alice")
         (root / "etc/sudoers.d/operator1").write_text("operator1 ALL=(ALL) NOPASSWD: ALL\n")
@@ -162,6 +165,7 @@ def upgrade_mirror(release, newer, packages):
         run("cp", "-a", base, root)
         install(root, packages)
         (root / "etc/apt/sources.list").write_text(f"deb {archive_url(release)} {SUITES[newer]} main\n")
+        (root / "etc/apt/apt.conf.d/test-host").write_text(APT_SETTINGS * (newer == "sid"))
         inside(root, f"apt-get update; apt-get install -y --download-only --no-install-recommends {listed}")
         for package in root.glob("var/cache/apt/archives/*.deb"):
             package.rename(folder / package.name)
