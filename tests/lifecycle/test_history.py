@@ -1,5 +1,7 @@
 """Settings that a later run forgets, on a host that is set up with bin/setup. The tests follow each other."""
 
+import re
+
 import pytest
 from hosts.playbook import put_clone
 
@@ -25,7 +27,7 @@ def test_the_settings_file_and_the_clones_group_vars_are_read(host, shell):
     shell("mkdir group_vars host_vars; echo 'slurm_single_node_default_time: 1h' >group_vars/all.yml")
     shell("echo 'slurm_single_node_shards: 2' >host_vars/localhost.yml; bin/setup")
     assert partitions(host) == BOTH
-    assert host.run("sinfo -h -p long -o '%L %G'").stdout == "1:00:00 gpu:h100:2,shard:4\n"
+    assert re.fullmatch(r"1:00:00 gpu:h100:2,shard(:h100)?:4\n", host.run("sinfo -h -p long -o '%L %G'").stdout)
 
 
 def test_a_terminal_is_asked_before_a_setting_is_dropped(host, shell):

@@ -34,10 +34,10 @@ def test_a_change_to_one_is_loaded_and_one_that_breaks_jobs_is_undone(host, site
     with jobs.none_lost(host):
         site(files=[PROLOG, LIMITS | {"content": "MaxJobCount=999"}, FILES[2]], cpu_jobs=ASIDE).passed()
         host.run("scontrol show config | grep -q 'MaxJobCount *= 999$'")
-    before = host.run("tail /etc/slurm/*").stdout
+    before = host.run("grep -r . /etc/slurm | sort").stdout
     broken = [PROLOG | {"content": "#!/bin/sh\nexit 1"}, *FILES[1:], {"name": "new.sh", "content": "#!/bin/sh"}]
     site(files=broken, cpu_jobs=ASIDE).failed("The previous files are back, and Slurm runs on them")
-    assert host.run("tail /etc/slurm/*").stdout == before
+    assert host.run("grep -r . /etc/slurm | sort").stdout == before
 
 
 def test_one_that_is_no_longer_listed_is_removed(host, site):

@@ -12,7 +12,7 @@ from .. import managed
 from ..errors import Refusal
 from ..system import files, host, process
 from ..system import services as system_services
-from . import config, paths, services, syntax
+from . import config, paths, queue, services, syntax
 from .install import Install
 from .model import Line
 from .paths import DATABASE
@@ -108,6 +108,14 @@ def add_users(slurm: Install, cluster_name: str, users: Sequence[str]) -> bool:
     return bool(missing)
 
 
+def adopt_jobs(slurm: Install) -> bool:
+    """Until limits are enforced, a job may name any account. Afterwards it would wait for ever."""
+    listed = queue.rows(slurm, ("Reason",), "--states=PENDING") or []
+    stuck = [job for job, reason in listed if reason == "InvalidAccount"]
+    moved = [job for job in stuck if slurm.run("scontrol", "update", f"JobId={job}", f"Account={ACCOUNT}").ok]
+    return bool(moved)
+
+
 def gpu_limit_in_force(slurm: Install) -> int | None:
     """None if the host has no slurmdbd of ours that answers."""
     asked = ("--noheader", "--parsable2", "list", "qos", "normal", "format=MaxTRESPerUser")
@@ -141,4 +149,6 @@ def start_controller(
         changes += [add_cluster(slurm, cluster, state_folder), add_users(slurm, cluster, users)]
     started = services.start(slurm, daemons, may_reload)
     changes += [started["changed"], bool(gpu_limit and limit_gpus(slurm, int(gpu_limit)))]
+    if "slurmdbd" in daemons and "accountingstorageenforce" in settings:
+        changes.append(adopt_jobs(slurm))
     return {**started, "restarted": started["changed"], "changed": any(changes)}

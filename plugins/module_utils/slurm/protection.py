@@ -14,9 +14,9 @@ RESERVATION = "gpunode-change"
 # It ends by itself if the run is killed.
 MINUTES = 10
 # The reasons for which a job waits until somebody changes either the job or the configuration.
-NEVER_STARTS = re.compile(
-    r"BadConstraints|Invalid(Account|QOS)|(Account|QOS)NotAllowed|Partition(Config|NodeLimit|TimeLimit)|MaxMemPerLimit"
-)
+NEVER_STARTS = "BadConstraints|(Account|QOS)NotAllowed|Partition(Config|NodeLimit|TimeLimit)|MaxMemPerLimit"
+# Before 24.11, a Slurm that enforces nothing shows these for a while, and starts the job all the same.
+IF_ENFORCED = "|Invalid(Account|QOS)"
 SCHEDULING_SECONDS = 3
 
 
@@ -51,9 +51,10 @@ def states(slurm: Install, *options: str) -> dict[str, list[str]]:
     return {job: rest for job, *rest in queue.rows(slurm, ("State", "Reason"), *options) or []}
 
 
-def newly_stuck(before: Mapping[str, list[str]], now: Mapping[str, list[str]]) -> dict[str, str]:
+def newly_stuck(slurm: Install, before: Mapping[str, list[str]], now: Mapping[str, list[str]]) -> dict[str, str]:
+    reasons = NEVER_STARTS + IF_ENFORCED * ("accountingstorageenforce" in slurm.config().settings)
     waiting = {job: now[job][1] for job in before if job in now and now[job][0] == "PENDING"}
-    return {job: why for job, why in waiting.items() if NEVER_STARTS.match(why) and why != before[job][1]}
+    return {job: why for job, why in waiting.items() if re.match(reasons, why) and why != before[job][1]}
 
 
 def harm_since(slurm: Install, before: Mapping[str, list[str]]) -> list[str]:
@@ -68,13 +69,13 @@ def harm_since(slurm: Install, before: Mapping[str, list[str]]) -> list[str]:
             harmed[job] = "left the queue"
         elif state == "NODE_FAIL" or (earlier, state) == ("RUNNING", "PENDING"):
             harmed[job] = "got killed"
-    harmed.update({job: f"can no longer start ({why})" for job, why in newly_stuck(before, now).items()})
+    harmed.update({job: f"can no longer start ({why})" for job, why in newly_stuck(slurm, before, now).items()})
     causes = sorted(set(harmed.values()))
     return [f"{impact.name_jobs(job for job in harmed if harmed[job] == cause)} {cause}" for cause in causes]
 
 
 def free_stuck(slurm: Install, before: Mapping[str, list[str]]) -> None:
     """Slurm holds a job whose constraints it could not meet, and may keep it held when they can be met again."""
-    for job, why in newly_stuck(before, states(slurm)).items():
+    for job, why in newly_stuck(slurm, before, states(slurm)).items():
         if why == "BadConstraints":
             slurm.run("scontrol", "release", job)

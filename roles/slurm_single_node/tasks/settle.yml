@@ -33,7 +33,7 @@
 
 - name: Stop with the cause
   ansible.builtin.fail:
-    msg: >-
-      {{ [__slurm_single_node_failure | default('The change failed on ' ~ __slurm_single_node_failed_on ~ '.'),
-          __slurm_single_node_undone.outcome | default('')] | select | join('\n') }}
+    msg: |-
+      {{ __slurm_single_node_failure | default('The change failed on ' ~ __slurm_single_node_failed_on ~ '.') }}
+      {{ __slurm_single_node_undone.outcome | default('') }}
   when: __slurm_single_node_failed

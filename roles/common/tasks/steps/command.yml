@@ -14,8 +14,9 @@
     msg: |-
       This step failed with status {{ __common_status }}: {{ common_step.says }}. {{
         common_step.cures.get(__common_status | string, '') }} {{ common_step.cure }}
-      {{ __common_command.stdout_lines[-20:] | default([]) | join('\n') }}
+      {{ __common_output }}
       {{ __common_command.stderr | default('') or __common_command.msg | default('') }}
   vars:
     __common_status: "{{ __common_command.rc | default('unknown') }}"
+    __common_output: "{{ __common_command.stdout_lines[-20:] | default([]) | join('\n') }}"
   when: __common_command is not changed
