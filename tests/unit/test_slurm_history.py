@@ -76,7 +76,7 @@ def test_the_refusal_of_a_foreign_file_has_the_variables_that_keep_it():
 
 def test_one_node_does_not_take_over_a_clusters_file():
     with pytest.raises(Refusal, match="describes a cluster of 3 nodes"):
-        Planned({"replace_config": True}, files=on_disk(slurm_conf=f"{THEIRS}NodeName=other[1-2]"))
+        Planned({"replace_config": True}, in_use=True, files=on_disk(slurm_conf=f"{THEIRS}NodeName=other[1-2]"))
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from ...module_utils import values
 from ...module_utils.errors import Refusal
-from ...module_utils.slurm.model import SlurmFacts
-from ...module_utils.slurm.paths import ACCOUNTING_STORAGE, ROLE
+from ...module_utils.slurm import config
+from ...module_utils.slurm.model import Line, SlurmFacts
+from ...module_utils.slurm.paths import ACCOUNTING_STORAGE, NO_LIMIT, ROLE
 from ...module_utils.slurm.syntax import Keys
 from .model import Settings
 
@@ -44,3 +45,20 @@ def keys(settings: Settings, address: str, types: Sequence[str]) -> Keys:
 def billing(settings: Settings, types: Sequence[str]) -> Keys:
     weights = {"gpu": GPU_WEIGHT, "shard": max(1, GPU_WEIGHT // (settings["shards"] or 1))}
     return Keys(TRESBillingWeights=",".join(["CPU=1", *(f"GRES/{name}={weights[name]}" for name in types)]))
+
+
+def gpu_limit_before(host: SlurmFacts, now: int | None) -> int | None:
+    """Release 0.3.0 kept no history. If it enforced a limit, that is taken to be `now`."""
+    if host["history"]:
+        before = host["history"][0]["variables"].get("gpu_limit")
+        return None if before is None else values.count(f"{ROLE}_gpu_limit", before)
+    return now if "limits" in host["current"]["settings"].get("accountingstorageenforce", "") else None
+
+
+def gpu_limit(host: SlurmFacts, settings: Settings, conf: Line) -> int | None:
+    """A limit that the role has set is cleared with its variable. One that an admin set by hand stays."""
+    if "gpu" not in conf.get("accountingstoragetres", ""):
+        return None
+    earlier = (host["current"]["settings"], config.settings(host["current"]["checkpoint"]))
+    unenforced = "accountingstorageenforce" not in conf and any("accountingstorageenforce" in each for each in earlier)
+    return settings["gpu_limit"] or (NO_LIMIT if unenforced or gpu_limit_before(host, None) else None)

@@ -1,11 +1,15 @@
-"""Compare two versions of one of Slurm's files, key by key."""
+"""Describe the changes to Slurm's files key by key."""
 
 from __future__ import annotations
 
+import posixpath
 import re
 
-from ...module_utils.slurm import syntax
+from ...module_utils import managed
+from ...module_utils.slurm import paths, syntax
+from ...module_utils.slurm.model import SlurmFacts
 from ...module_utils.slurm.syntax import Keys
+from ...module_utils.system.model import SystemChanges
 
 SECRET_KEY = re.compile(r"\w*(?:pass|password|secret|token)", re.IGNORECASE)
 HIDDEN = "(hidden)"
@@ -53,3 +57,16 @@ def describe(before: str, after: str) -> list[str]:
                     f"{key}{name and f' of {name}'}: {shown(key, one.get(key))} -> {shown(key, other.get(key))}"
                 )
     return lines[:SHOWN] + [f"{len(lines) - SHOWN} more differences, which --diff shows"] * (len(lines) > SHOWN)
+
+
+def announce(host: SlurmFacts, pending: SystemChanges, is_controller: bool) -> list[str]:
+    """Slurm's own files are described key by key. A compute node leaves slurm.conf to its controller."""
+    lines, whole = [], []
+    for file in pending["files"]:
+        name, found = posixpath.basename(file["path"]), host["files"].get(file["path"])
+        before = host["current"]["foreign_text"].get(name) or (found["content"] if found else "")
+        by_key = before and name in paths.CONFIG_FILES[0 if is_controller else 1 : 3]
+        keys = describe(before, file["content"]) if by_key else []
+        lines += [f"{name}: {line}" for line in keys]
+        whole += [file] if file["backup"] or not keys else []
+    return [*managed.announce({**pending, "files": whole}), *lines]

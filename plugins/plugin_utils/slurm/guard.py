@@ -39,7 +39,7 @@ def membership(host: SlurmFacts, settings: Settings, in_cluster: bool, daemons: 
     if host["current"]["record"]["in_cluster"] and not in_cluster:
         raise Refusal(f"This host is part of a cluster. Run cluster.yml; or set {ROLE}_force=true to run it alone.")
     listed = config.entities(syntax.parse_lines(host["current"]["foreign_text"].get("slurm.conf", "")), "nodename")
-    if len(listed) > 1 and not in_cluster:
+    if len(listed) > 1 and host["in_use"] and not in_cluster:
         raise Refusal(
             f"{host['config_dir']}/slurm.conf describes a cluster of {len(listed)} nodes, and site.yml would keep only "
             f"this one. Run cluster.yml with all of them; or set {ROLE}_force=true to run this host alone."
@@ -93,6 +93,20 @@ def saved_state(host: SlurmFacts) -> None:
             f"Install {step}; or stop Slurm and move {host['current']['settings'].get('statesavelocation')} away, "
             "which empties the queue."
         )
+
+
+def installation(host: SlurmFacts, settings: Settings) -> None:
+    if host["unknown_system"]:
+        raise Refusal(
+            f"There is no list of Slurm's packages for {host['unknown_system']}. Install Slurm and munge yourself, "
+            f"and name their folders in {ROLE}_prefix and munge_prefix."
+        )
+    if versions.within(host["version"], "<21.8"):
+        raise Refusal(f"Slurm {host['version']} is too old. Install 21.08 or newer, and name it in {ROLE}_prefix.")
+    if settings["shards"] and versions.within(host["version"], "<22.5"):
+        fix = f"Slurm {host['version']} has no shards. Use 22.05 or newer."
+        raise values.refuse(f"{ROLE}_shards", settings["shards"], fix)
+    saved_state(host)
 
 
 def configurations_in_force(host: SlurmFacts) -> list[list[Line]]:

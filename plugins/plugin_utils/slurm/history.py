@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Mapping, Sequence
 
 from ...module_utils import values
-from ...module_utils.slurm.model import Applied
+from ...module_utils.slurm.model import Applied, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
 from .. import shipped
 from . import differences
@@ -58,3 +58,21 @@ def restore(entry: Applied, variables: Mapping[str, object], secrets: Mapping[st
         **earlier,
         "config": {key: secrets.get(key.lower()) if value == differences.HIDDEN else value for key, value in keys},
     }
+
+
+def new_entry(host: SlurmFacts, variables: dict[str, object], texts: Mapping[str, str]) -> Applied | None:
+    entry = Applied(
+        time="",
+        variables=variables,
+        files={name: differences.without_secrets(text) for name, text in texts.items()},
+    )
+    return None if host["history"] and {**host["history"][0], "time": ""} == entry else entry
+
+
+def choose(entries: Sequence[Applied], steps_back: object, is_controller: bool) -> Applied:
+    """A node that joined its cluster later goes back as far as it can."""
+    steps = values.count("gpunode_rollback_steps", steps_back, 1)
+    if not entries or (is_controller and steps >= len(entries)):
+        fix = f"the history has only {values.plural(max(len(entries) - 1, 0), 'earlier configuration')}."
+        raise values.refuse("gpunode_rollback_steps", steps, fix)
+    return entries[min(steps, len(entries) - 1)]

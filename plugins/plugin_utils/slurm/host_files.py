@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatch
 from functools import partial
 
@@ -13,6 +13,7 @@ from ...module_utils.slurm import confinement, gres, paths
 from ...module_utils.slurm.model import Line, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.syntax import Keys
+from ...module_utils.system.model import SystemChanges
 from .. import templates
 from .model import NodePlan, Settings, SharedConfig
 from .node import working_gpus
@@ -77,3 +78,33 @@ def folders(host: SlurmFacts, conf: Line, files: Iterable[str]) -> list[tuple[st
     """The path, the owner and the mode of each. Those that slurm.conf names are made when the daemons start."""
     missing = (path for path in dict.fromkeys(map(posixpath.dirname, files)) if path not in host["folders"])
     return [*((path, "root", "0755") for path in missing), (paths.LOG_FOLDER, conf.get("slurmuser", "root"), "0755")]
+
+
+def candidates(host: SlurmFacts, wanted: Mapping[str, str], own: NodePlan) -> dict[str, str]:
+    """The files in Slurm's folder, by name, if any of them is new and there is a Slurm to read them."""
+    in_folder = {path: text for path, text in wanted.items() if posixpath.dirname(path) == host["config_dir"]}
+    is_new = any(path not in host["files"] or host["files"][path]["content"] != wanted[path] for path in in_folder)
+    if not (is_new and host["installed"]) or own["member"]["needs_packages"]:
+        return {}
+    named = {posixpath.basename(path): text for path, text in in_folder.items()}
+    return {name: text for name, text in named.items() if name != "gres.conf" or own["member"]["node"]}
+
+
+def system_changes(
+    host: SlurmFacts,
+    own: NodePlan,
+    conf: Line,
+    wanted: Mapping[str, str],
+    daemons: Sequence[str],
+    foreign: Sequence[str],
+) -> SystemChanges:
+    installing = own["member"]["needs_packages"]
+    # An account that the user names is the user's to create, and Slurm's parser says so if it is missing.
+    lacks_account = conf.get("slurmuser") == paths.ACCOUNT and not host["has_account"]
+    return SystemChanges(
+        packages=paths.packages_for(daemons, host["missing_packages"]),
+        accounts=[paths.ACCOUNT] if lacks_account and not installing else [],
+        folders=[] if installing else managed.pending_folders(folders(host, conf, wanted), host["folders"]),
+        files=managed.pending_files(wanted, host["files"], foreign),
+        obsolete=[path for path in host["files"] if path not in wanted and path not in host["current"]["foreign"]],
+    )

@@ -79,7 +79,7 @@ class NodePlan(TypedDict):
     settings: Settings
     variables: dict[str, object]  # as the history keeps them
     dropped: list[str]  # the variables that the last run set, and this one does not
-    notes: list[str]
+    restored: str | None  # the time of the entry of the history that this run goes back to
     member: Member
     memory_mib: int | None
     gres_conf: str

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from ...module_utils import values, versions
+from ...module_utils import values
 from ...module_utils.errors import Refusal
 from ...module_utils.hardware.model import Gpu, GpuInfo, Topology
 from ...module_utils.model import HostFacts
 from ...module_utils.slurm import confinement, gres, memory, paths
-from ...module_utils.slurm.model import Node, Shares, SlurmFacts
+from ...module_utils.slurm.model import Node, Shares
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.syntax import Keys
 from . import addressing, guard, history
@@ -103,19 +103,6 @@ def describe_node(facts: HostFacts, at: Addressing, memory_mib: int, settings: S
     return node, gres.render(gpus, sockets, settings["shards"], taken_cores)
 
 
-def go_back(
-    steps: int, variables: Mapping[str, object], host: SlurmFacts, is_controller: bool
-) -> tuple[Mapping[str, object], list[str]]:
-    """A node that joined its cluster later goes back as far as it can."""
-    entries = host["history"]
-    if not entries or (is_controller and steps >= len(entries)):
-        fix = f"the history has only {values.plural(max(len(entries) - 1, 0), 'earlier configuration')}."
-        raise values.refuse("gpunode_rollback_steps", steps, fix)
-    entry = entries[min(steps, len(entries) - 1)]
-    note = f"This is the configuration of {entry['time']}. The next run applies your variables again, so correct them."
-    return history.restore(entry, variables, host["current"]["settings"]), [note]
-
-
 def plan(
     variables: Mapping[str, object],
     facts: HostFacts,
@@ -129,30 +116,16 @@ def plan(
 ) -> NodePlan:
     """`pending` has the work that the hardware roles have left. Until a driver runs, the GPUs cannot be counted."""
     host, topology, driver_coming = facts["slurm"], facts["topology"], bool(pending and pending["driver"])
-    steps = 0 if values.unset(steps_back) else values.count("gpunode_rollback_steps", steps_back, 1)
-    notes: list[str] = []
-    if steps:
-        variables, notes = go_back(
-            steps, variables, host, is_controller=not cluster or cluster["name"] == cluster["controller"]
-        )
+    roles = (cluster["name"] == cluster["controller"], cluster["name"] in cluster["nodes"]) if cluster else (True, True)
+    daemons = [daemon for daemon, runs in zip(paths.DAEMONS, roles) if runs]
+    earlier = None if values.unset(steps_back) else history.choose(host["history"], steps_back, "slurmctld" in daemons)
+    variables = history.restore(earlier, variables, host["current"]["settings"]) if earlier else variables
     settings = role_settings.read(variables, read_file, force_check)
     # Other people's files were refused before the install, so any that are there now are a package's examples.
     settings["replace_config"] = settings["replace_config"] or just_installed
-    if host["unknown_system"]:
-        raise Refusal(
-            f"There is no list of Slurm's packages for {host['unknown_system']}. Install Slurm and munge yourself, "
-            f"and name their folders in {ROLE}_prefix and munge_prefix."
-        )
-    if versions.within(host["version"], "<21.8"):
-        raise Refusal(f"Slurm {host['version']} is too old. Install 21.08 or newer, and name it in {ROLE}_prefix.")
-    if settings["shards"] and versions.within(host["version"], "<22.5"):
-        fix = f"Slurm {host['version']} has no shards. Use 22.05 or newer."
-        raise values.refuse(f"{ROLE}_shards", settings["shards"], fix)
-    roles = (cluster["name"] == cluster["controller"], cluster["name"] in cluster["nodes"]) if cluster else (True, True)
-    daemons = [daemon for daemon, runs in zip(paths.DAEMONS, roles) if runs]
+    guard.installation(host, settings)
     guard.membership(host, settings, bool(cluster), daemons)
     guard.disks(host)
-    guard.saved_state(host)
     at, node, memory_mib, gres_conf = addressing.plan(host, cluster), None, None, gres.render([], None)
     if "slurmd" in daemons:
         if not driver_coming:
@@ -176,12 +149,12 @@ def plan(
         "peer": host["peer"] if cluster else None,
     }
     recorded = history.recordable(variables, settings)
-    dropped = history.dropped(host["history"], recorded, named) if host["in_use"] and not steps else []
+    dropped = history.dropped(host["history"], recorded, named) if host["in_use"] and not earlier else []
     return NodePlan(
         settings=settings,
         variables=recorded,
         dropped=dropped,
-        notes=notes,
+        restored=earlier["time"] if earlier else None,
         member=member,
         memory_mib=memory_mib,
         gres_conf=gres_conf,

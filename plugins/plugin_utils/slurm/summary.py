@@ -60,7 +60,9 @@ def notes(facts: HostFacts, own: NodePlan, left: Shares, routes_cpu_jobs: bool) 
 
 
 def describe(facts: HostFacts, own: NodePlan, shared: SharedConfig, cluster_notes: Sequence[str]) -> Summary:
-    host, node, found, noted = facts["slurm"], own["member"]["node"], [hardware(facts)], [*own["notes"], *cluster_notes]
+    host, node, found, noted = facts["slurm"], own["member"]["node"], [hardware(facts)], list(cluster_notes)
+    if own["restored"]:
+        noted.append(f"This is the configuration of {own['restored']}. Correct your settings before the next run.")
     if node:
         found.append(share(shared["settings"], node["shares"], own["settings"]))
         noted += notes(facts, own, node["shares"], shared["routes_cpu_jobs"])
