@@ -23,6 +23,9 @@ options:
   ended:
     description: A holder that the action plugin has found to be dead.
     type: dict
+attributes:
+  check_mode:
+    support: none
 extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
 author: gpunode.hpc contributors (@gpunode)
 """

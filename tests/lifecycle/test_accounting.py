@@ -79,4 +79,5 @@ def test_a_purge_leaves_none_of_them(host, site):
 def test_nor_does_a_purge_after_an_uninstall(host, site):
     site(playbook=UNINSTALL).passed()
     site("-e", "gpunode_purge=true", playbook=UNINSTALL).passed().said("the database slurm_acct_db")
-    assert host.run("find /var/lib -name slurm_acct_db").stdout == ""
+    assert host.run("find /var/lib -name slurm_acct_db; pgrep mariadbd || true").stdout == ""
+    site(accounting=True).passed().said("sacct has that job")

@@ -23,7 +23,7 @@ from .paths import DATABASE
 
 # What else came with them, such as dbus and logrotate, serves the whole system by now.
 OWN_PACKAGES = ("slurm", "munge", "mariadb-server")
-DATA_FOLDER = "/var/lib/mysql"
+DATA_FOLDERS = ("/var/lib/mysql", "/var/lib/mariadb")
 SYSTEM_DATABASES = ("mysql", "performance_schema", "sys")
 
 
@@ -102,17 +102,25 @@ def guard(slurm: Install, purging: bool, previous_conf: str | None) -> None:
         raise Refusal(f"Under the previous slurm.conf, {'; '.join(lost)}. Wait for those jobs, or cancel them.")
 
 
+def data_folder() -> str:
+    """MariaDB's, if it has Slurm's database."""
+    return next((folder for folder in DATA_FOLDERS if os.path.isdir(f"{folder}/{DATABASE}")), "")
+
+
 def database_actions(has_database: bool) -> list[Action]:
     """For a purge. An earlier uninstall may have removed MariaDB's server, which leaves its files behind."""
     if not has_database:
         return []
-    if host.find_program("mariadbd", None) or os.path.exists("/usr/libexec/mariadbd"):
+    if packages.installed(["mariadb-server"]):
         return [Action(f"Drop the database {DATABASE}", drop_database)]
-    others = {path.name for path in Path(DATA_FOLDER).iterdir() if path.is_dir()} - {DATABASE, *SYSTEM_DATABASES}
+    folder = data_folder()
+    if not folder:
+        return []
+    others = {path.name for path in Path(folder).glob("*") if path.is_dir()} - {DATABASE, *SYSTEM_DATABASES}
     if others or "mariadb-server" not in packages.brought():
-        fix = f"{DATA_FOLDER} holds {DATABASE} beside other data. Install mariadb-server, so that this can drop it."
+        fix = f"{folder} holds {DATABASE} beside other data. Install mariadb-server, so that this can drop it."
         raise values.refuse("gpunode_purge", True, fix)
-    return [Action(f"Delete the database {DATABASE} in {DATA_FOLDER}", partial(delete, DATA_FOLDER))]
+    return [Action(f"Delete the database {DATABASE} in {folder}", partial(delete, folder))]
 
 
 def forget_records() -> None:
@@ -128,7 +136,7 @@ def uninstall(slurm: Install, purge: object, munge_prefix: object, preview: bool
     conf, settings, (names, notes) = f"{slurm.config_dir}/slurm.conf", slurm.config().settings, removable()
     is_ours, runs_slurmdbd = bool(managed.HEADER.search(files.read(conf) or "")), slurm.slurmdbd_conf() == "ours"
     # Without a slurmdbd.conf, the database is ours if our backup script has run for it.
-    left_over = os.path.isdir(f"{DATA_FOLDER}/{DATABASE}") and os.path.exists(f"{paths.BACKUPS}/slurmdbd.version")
+    left_over = bool(data_folder()) and os.path.exists(f"{paths.BACKUPS}/slurmdbd.version")
     has_database = runs_slurmdbd or (left_over and not slurm.slurmdbd_conf())
     # A Slurm that was here before ours keeps running, and needs its munge and its queue.
     returns = bool(settings) and (not is_ours or bool(original(conf))) and not {*names} - {"mariadb-server"}

@@ -10,7 +10,7 @@ from ...module_utils.errors import Refusal
 from ...module_utils.model import HostFacts
 from ...module_utils.slurm import config, gres, impact, syntax
 from ...module_utils.slurm.model import Line, SlurmFacts
-from ...module_utils.slurm.paths import ROLE
+from ...module_utils.slurm.paths import ROLE, STATE_FOLDER
 from .model import Settings
 
 # Slurm's releases by the protocol number in their state files.
@@ -83,14 +83,15 @@ def release_of(protocol: int) -> str:
 
 def saved_state(host: SlurmFacts) -> None:
     """Slurm reads the state of the two releases before it, and from 24.11 of three. It reads no newer one."""
-    saved = host["state_version"]
+    saved = host["state_version"] if host["installed"] else None
     own = "{}.{:02}".format(*versions.numbers(host["version"]))
     installed = next((number for number in range(min(EARLY_RELEASES), 100) if release_of(number) == own), None)
     if saved and installed and not 0 <= installed - saved <= (3 if installed >= 42 else 2):
+        folder = host["current"]["settings"].get("statesavelocation", STATE_FOLDER)
         step = "that release or a newer one" if saved > installed else f"{release_of(saved + 2)} first, and run again"
         raise Refusal(
-            f"Slurm {release_of(saved)} saved the queue, and Slurm {own} cannot read it, so nothing was changed. "
-            f"Install {step}; or stop Slurm and move {host['current']['settings'].get('statesavelocation')} away, "
+            f"Slurm {release_of(saved)} saved the queue, and Slurm {own} cannot read it, so it is not started. "
+            f"Install {step}; or stop Slurm and move {folder} away, "
             "which empties the queue."
         )
 
