@@ -75,6 +75,7 @@ def lost_by_removal(names: Sequence[str]) -> list[str]:
 
 
 def simulate(action: str, names: Sequence[str]) -> list[str]:
-    quietly = ["--simulate", "--option=Dir::Log::Planner=/dev/null", "--no-install-recommends", "--ignore-hold"]
-    command = ["apt-get", *quietly, action, *names]
+    writing_nothing = ["Dir::Log::Planner=/dev/null", "Dir::Cache::pkgcache=", "Dir::Cache::srcpkgcache="]
+    options = ["--simulate", "--no-install-recommends", "--ignore-hold", *map("--option={}".format, writing_nothing)]
+    command = ["apt-get", *options, action, *names]
     return sorted(re.findall(r"^Remv ([^\s:]+)", process.run(command, SECONDS).stdout if names else "", re.MULTILINE))
