@@ -42,7 +42,7 @@
         tasks_from: converge
 
     # From its start, because UCX is built with the verbs that have just come.
-    - name: Set them up and check them
+    - name: Set up and check MPI and the features
       ansible.builtin.include_role:
         name: gpunode.hpc.{{ __container_role }}
       loop: "{{ __container_plan.roles }}"

@@ -1,5 +1,5 @@
 ---
-- name: Change the hardware's software, one run at a time
+- name: Install the driver and the RDMA stack, one run at a time
   block:
     - name: Take the lock
       gpunode.hpc.internal_lock:
@@ -22,7 +22,7 @@
         state: released
       tags: always
 
-- name: End a preview that cannot see further
+- name: End the preview if the driver or the toolkit is missing
   when:
     - ansible_check_mode
     - nvidia_driver_plan is defined

@@ -1,5 +1,5 @@
 ---
-- name: Change the hardware's software
+- name: Install the driver and the RDMA stack
   ansible.builtin.include_tasks: change_hardware.yml
   when: __site_hardware_changes
   tags: always

@@ -1,5 +1,5 @@
 ---
-- name: Check the roles, which change nothing yet
+- name: Run each role's preflight checks
   vars:
     __site_phase: preflight
     # What the later roles cannot see until the hardware roles have run.

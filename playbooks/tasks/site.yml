@@ -1,5 +1,5 @@
 ---
-- name: Find out what to do
+- name: Gather facts and choose the roles
   tags: always
   block:
     - name: Look for misspelt variables

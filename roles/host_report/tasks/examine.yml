@@ -16,7 +16,7 @@
       ansible.builtin.set_fact:
         __host_report_result: "{{ ansible_failed_result }}"
 
-- name: Start with no results of features
+- name: Reset the results of the feature checks
   ansible.builtin.set_fact:
     __host_report_roles: {}
 

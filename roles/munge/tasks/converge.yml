@@ -22,19 +22,19 @@
 - name: Copy the key of munge_key_host
   when: munge_plan.key.from_host and not ansible_check_mode
   block:
-    - name: Stop if that host has failed
+    - name: Stop if munge_key_host has failed
       ansible.builtin.fail:
         msg: "{{ munge_key_host }} has failed or is not in this run, so this host cannot get its munge key."
       when: munge_key_host not in ansible_play_hosts
 
-    - name: Read its key
+    - name: Read the key from munge_key_host
       ansible.builtin.slurp:
         src: "{{ hostvars[munge_key_host].munge_plan.key.path }}"
       delegate_to: "{{ munge_key_host or inventory_hostname }}"
       no_log: true
       register: __munge_shared_key
 
-    - name: Install that key
+    - name: Install the copied key
       gpunode.hpc.internal_munge:
         step: install_key
         prefix: "{{ munge_prefix }}"

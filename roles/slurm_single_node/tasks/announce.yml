@@ -13,5 +13,5 @@
     ask: "{{ inventory_hostname == __slurm_single_node_controller and not slurm_single_node_plan.force }}"
   when: slurm_single_node_plan.dropped is truthy
 
-- name: Require the controller
+- name: Check that the controller is still in the run
   ansible.builtin.import_tasks: require_controller.yml

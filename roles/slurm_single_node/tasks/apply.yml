@@ -8,11 +8,11 @@
   when: __slurm_single_node_with_munge and munge_plan.changes | default([]) is truthy
   tags: munge
 
-- name: Install Slurm, and plan for what the host has now
+- name: Install Slurm and update the plan
   ansible.builtin.include_tasks: install.yml
   when: slurm_single_node_plan.needs_packages or (slurm_single_node_plan.provisional and not ansible_check_mode)
 
-- name: Require the controller
+- name: Check that the controller is still in the run
   ansible.builtin.import_tasks: require_controller.yml
 
 # The controller's daemons start first, and a compute node goes on only if they did.
@@ -35,7 +35,7 @@
           may_lose_jobs: "{{ slurm_single_node_plan.force }}"
       register: slurm_single_node_result
   rescue:
-    - name: Keep the error until the change is undone
+    - name: Record the error for the rollback
       ansible.builtin.set_fact:
         __slurm_single_node_failure: >-
           {{ ansible_failed_result.results | default([]) | selectattr('failed', 'defined') | selectattr('failed')

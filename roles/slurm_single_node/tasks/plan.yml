@@ -41,5 +41,5 @@
   ansible.builtin.include_tasks: validate.yml
   when: slurm_single_node_plan.changes | default([]) is truthy and __slurm_single_node_facts.live
 
-- name: Require the controller
+- name: Check that the controller is still in the run
   ansible.builtin.import_tasks: require_controller.yml

@@ -14,7 +14,7 @@
   ansible.builtin.debug:
     msg: "{{ __slurm_single_node_removal.changes + __slurm_single_node_removal.notes }}"
 
-- name: Remove it, one run at a time
+- name: Remove Slurm and munge, one run at a time
   block:
     - name: Take the lock
       gpunode.hpc.internal_lock:
