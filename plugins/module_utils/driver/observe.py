@@ -26,18 +26,17 @@ PACKAGES = (
     *("cuda-toolkit-[0-9]*", "libcudnn9*", "libnccl*"),
 )
 FILES = (NO_NOUVEAU, model.NVSWITCH_MODULES, model.LOW_PRIORITY, model.NON_FREE, *addresses.paths("cuda").values())
-BUS = Path("/sys/bus/pci/devices")
 
 
 def card(address: str) -> Card:
     """A datacenter GPU is a 3D controller, with no display."""
-    kind, number = (files.read_word(BUS / address / name) for name in ("class", "device"))
+    kind, number = (files.read_word(pci.DEVICES / address / name) for name in ("class", "device"))
     return {"address": address, "id": int(number, 16), "datacenter": kind.startswith("0x0302")}
 
 
 def nvswitch() -> str | None:
-    devices = [device for device in BUS.glob("*") if not pci.is_set_aside(device)]
-    nvidias = (device for device in devices if files.read_word(device / "vendor") == "0x10de")
+    devices = [device for device in pci.DEVICES.glob("*") if not pci.is_set_aside(device)]
+    nvidias = (device for device in devices if files.read_word(device / "vendor") == pci.NVIDIA)
     if any(files.read_word(device / "device") in NVSWITCHES for device in nvidias):
         return "bus"
     return "adapter" if any(map(pci.manages_nvswitch, devices)) else None

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, cast
 
-from .. import checks as check_results
+from .. import checks
 from ..build import machine, settings
 from ..build.model import Packages
 from ..chainer import environment as chainer_env
@@ -25,7 +25,7 @@ from ..slurm.install import Install
 from ..system import disks, files
 from ..tensorflow import proof as tensorflow
 from ..tensorflow.model import Devices
-from ..toolchain import checks
+from ..toolchain import checks as tool_checks
 from ..toolchain import plan as toolchain
 from ..toolchain import proof as tools
 from ..toolchain.model import Tool
@@ -94,10 +94,10 @@ class Software:
             results = mpi_proof.exchange(starters, commands, self.library, on_gpu=mpi["cuda"])
         if self.has_gpu and not mpi["cuda"]:
             reason = f"GPU buffers, because the Open MPI in {mpi['path']} was built without CUDA"
-            results.append(check_results.not_provable(reason, "Run playbooks/mpi.yml"))
+            results.append(checks.not_provable(reason, "Run playbooks/mpi.yml"))
         return findings.of_results("mpi.exchange", results + [mpi_proof.NO_PMIX] * (self.pmix is False))
 
-    def training(self, path: str, layers: Sequence[str]) -> list[check_results.CheckResult]:
+    def training(self, path: str, layers: Sequence[str]) -> list[checks.CheckResult]:
         """`layers` are the lines of the environment's .pth file."""
         built = {line.split("/")[-3]: {"path": os.path.dirname(line)} for line in layers}
         on_gpu, cuda = any(name.startswith("cupy-") for name in built), toolkit.find(None, machine.search_path())
@@ -136,7 +136,7 @@ class Software:
         listed: list[Tool] = []
         for link in sorted(glob.glob(f"{self.prefix}/pkg/*/current")):
             named, home = re.fullmatch(r"([a-z]+)[\d.]*(-cuda\d+)?", link.split("/")[-2]), os.path.realpath(link)
-            if named and named[1] in checks.CHECKS:
+            if named and named[1] in tool_checks.CHECKS:
                 version = os.path.basename(home).rpartition("-")[0]
                 listed.append({**toolchain.installed(named[1], version, home, False), "package": named[0]})
         with scratch() as folder:

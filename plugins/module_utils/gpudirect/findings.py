@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from .method import capable
 from .model import GpuDirectFacts
 
 SMALL_BAR1_MIB = 256
@@ -31,11 +32,7 @@ def against_peers(host: GpuDirectFacts) -> list[str]:
 
 def on_the_bus(host: GpuDirectFacts) -> list[str]:
     found = against_peers(host)
-    small = [
-        gpu["index"]
-        for gpu in host["gpus"]
-        if gpu["rdma"] is not False and 0 < (gpu["bar1_mib"] or 0) <= SMALL_BAR1_MIB
-    ]
+    small = [gpu["index"] for gpu in capable(host) if 0 < (gpu["bar1_mib"] or 0) <= SMALL_BAR1_MIB]
     if small:
         found.append(
             f"GPU {listed(small)} shows the bus at most {SMALL_BAR1_MIB} MiB at a time (BAR1), so large buffers cannot "

@@ -58,8 +58,9 @@ def read(given: object) -> str:
 
 
 def choose(asked: str, host: GpuDirectFacts) -> Method:
-    if against_any(host):
-        return Method(None, str(against_any(host)))
+    unavailable = against_any(host)
+    if unavailable:
+        return Method(None, unavailable)
     obstacles = {"dmabuf": against_dmabuf(host), "peermem": against_peermem(host)}
     if asked != "auto":
         if obstacles[asked]:

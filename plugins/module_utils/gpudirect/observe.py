@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..build import settings
 from ..driver import observe as driver
-from ..hardware import cuda
+from ..hardware import cuda, pci
 from ..hardware.model import Gpu, GpuInfo
 from ..provision import observe as shared
 from ..rdma import observe as rdma
@@ -91,7 +91,9 @@ def observe(seen: GpuInfo, seconds: int, prefix_given: object, with_offers: bool
             f"{path.name}={files.read_word(path)}" for path in sorted(Path(PARAMETERS).glob("gpu_direct_*"))
         ],
         "virtual": bool(re.search(r"^flags.* hypervisor\b", files.read_word("/proc/cpuinfo"), re.MULTILINE)),
-        "redirecting": bus.redirecting(driver.BUS, ends),
-        "translated": sorted({address for pair in ends for address in pair if bus.is_translated(driver.BUS / address)}),
+        "redirecting": bus.redirecting(pci.DEVICES, ends),
+        "translated": sorted(
+            {address for pair in ends for address in pair if bus.is_translated(pci.DEVICES / address)}
+        ),
         "gdrcopy": find_gdrcopy(prefix, host["kernel"]),
     }

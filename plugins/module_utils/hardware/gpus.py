@@ -44,7 +44,7 @@ def gpus_on_bus(root: Path) -> list[str]:
     return [
         device.name
         for device in sorted(root.glob("sys/bus/pci/devices/*"))
-        if files.read_word(device / "vendor") == "0x10de"
+        if files.read_word(device / "vendor") == pci.NVIDIA
         and files.read_word(device / "class").startswith("0x03")
         and not pci.is_set_aside(device)
     ]

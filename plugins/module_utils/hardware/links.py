@@ -13,7 +13,7 @@ BUSY_PERCENT = 10
 
 
 def pcie_rate(generation: int | None, lanes: int | None) -> float | None:
-    return round(LANE[generation] * lanes, 1) if generation in LANE and generation and lanes else None
+    return round(LANE[generation] * lanes, 1) if generation and generation in LANE and lanes else None
 
 
 def pcie(report: str) -> list[PcieLink]:
@@ -21,8 +21,7 @@ def pcie(report: str) -> list[PcieLink]:
     found = []
     for gpu in smi.document(report).findall("gpu"):
         tags = (".//max_link_gen", ".//current_link_width", ".//max_link_width", "utilization/gpu_util")
-        matches = (re.match(r"\d+", smi.text(gpu, tag) or "") for tag in tags)
-        generation, lanes, most_lanes, load = (int(match[0]) if match else None for match in matches)
+        generation, lanes, most_lanes, load = (smi.amount(gpu, tag) for tag in tags)
         computing = any("C" in (kind.text or "") for kind in gpu.findall("processes/process_info/type"))
         busy = computing or (load or 0) >= BUSY_PERCENT
         found.append(PcieLink(generation=generation, lanes=lanes, most_lanes=most_lanes, busy=busy))

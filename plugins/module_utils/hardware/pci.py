@@ -8,6 +8,8 @@ from pathlib import Path
 from ..system import files
 from .model import PciPlace
 
+DEVICES = Path("/sys/bus/pci/devices")
+NVIDIA, MELLANOX = "0x10de", "0x15b3"
 ADDRESS = re.compile(r"[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
 HOST_BRIDGE = re.compile(r"pci[0-9a-f]{4,8}:[0-9a-f]{2}")
 

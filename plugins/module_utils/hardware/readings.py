@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 from ..system import process
 from . import gpus, smi
+from .smi import amount
 
 # Slurm ends a health check after a minute.
 SECONDS = 40
@@ -59,12 +60,6 @@ class Readings(NamedTuple):
         reading = self.by_uuid.get(uuid)
         is_unlisted = uuid not in self.listed and (bool(self.listed) or not reading)
         return is_unlisted or (reading.lost if reading else self.complete)
-
-
-def amount(element: Element, *paths: str) -> int | None:
-    """The first of these fields that holds a number, without its unit."""
-    found = (re.match(r"\d+", smi.text(element, path) or "") for path in paths)
-    return next((int(match[0]) for match in found if match), None)
 
 
 def faults(gpu: Element) -> Iterator[str]:

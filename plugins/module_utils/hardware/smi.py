@@ -34,6 +34,12 @@ def number(element: ElementTree.Element, path: str) -> int | None:
     return int(match[1]) if match else None
 
 
+def amount(element: ElementTree.Element, *paths: str) -> int | None:
+    """The first of these fields that holds a number, without its unit."""
+    found = (re.match(r"\d+", text(element, path) or "") for path in paths)
+    return next((int(match[0]) for match in found if match), None)
+
+
 def pci_address(bus_id: str | None) -> str | None:
     """The address as sysfs spells it: nvidia-smi pads the domain to eight digits."""
     match = re.fullmatch(r"([0-9a-f]+):([0-9a-f]{2}:[0-9a-f]{2}\.[0-7])", (bus_id or "").lower())

@@ -27,6 +27,10 @@ class Installer(NamedTuple):
     architecture: str
     options: list[str]
 
+    @property
+    def is_iso(self) -> bool:
+        return self.file.lower().endswith(".iso")
+
 
 class Request(NamedTuple):
     source: str

@@ -13,7 +13,6 @@ from . import pairing
 from .model import Adapter, GpuOnBus, Port, RdmaInfo, Stack
 
 ROOTS = ("sys/class/infiniband", "sys/bus/pci/devices")
-MELLANOX = "0x15b3"
 INFINIBAND_CLASSES = ("0x0207", "0x0c06")
 # Each question, by the snapshot file that holds its answer. The first command that works gives it.
 QUESTIONS = {
@@ -79,7 +78,7 @@ def without_driver(root: Path, adapters: Sequence[Adapter]) -> list[str]:
     found = []
     for card in sorted(root.glob("sys/bus/pci/devices/*")):
         kind, vendor = files.read_word(card / "class"), files.read_word(card / "vendor")
-        capable = kind.startswith(INFINIBAND_CLASSES) or (vendor == MELLANOX and kind.startswith("0x02"))
+        capable = kind.startswith(INFINIBAND_CLASSES) or (vendor == pci.MELLANOX and kind.startswith("0x02"))
         if capable and card.name.rpartition(".")[0] not in driven and not pci.is_set_aside(card):
             found.append(card.name)
     return found

@@ -27,7 +27,7 @@ ATTRIBUTES = (
     "proc/meminfo",
 )
 OF_A_CARD = ("vendor", "device", "class", "numa_node", "net/*/dev_port")
-MAKERS = ("0x10de", rdma.MELLANOX)
+VENDORS = (pci.NVIDIA, pci.MELLANOX)
 
 
 def attributes(folder: Path, patterns: tuple[str, ...], place: str = "") -> dict[str, str]:
@@ -40,11 +40,11 @@ def copy(root: Path, seconds: int) -> tuple[dict[str, str], dict[str, str]]:
     texts, links = attributes(root, ATTRIBUTES), {}
     adapters = {link: link.resolve() for link in root.glob("sys/class/infiniband/*/device") if pci.address(link)}
     # A container sees all of its host's PCI devices, whichever GPUs it was given.
-    given = [gpu["pci_address"] for gpu in gpus.observe(None, seconds)["gpus"]] if host.in_container() else None
+    given = [gpu["pci_address"] for gpu in gpus.observe_live(seconds)["gpus"]] if host.in_container() else None
     cards = {
         link: link.resolve()
         for link in sorted(root.glob("sys/bus/pci/devices/*"))
-        if (files.read_word(link / "vendor") in MAKERS or link.resolve() in adapters.values())
+        if (files.read_word(link / "vendor") in VENDORS or link.resolve() in adapters.values())
         and not pci.is_set_aside(link)
         and (given is None or link.name in given or link.resolve() in adapters.values())
     }

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from ...module_utils import values
 from ...module_utils.driver.model import Card, DriverFacts
 from ...module_utils.errors import Refusal
+from ...module_utils.hardware.gpus import FIRST_TURING
 from .model import Source, System
 from .request import ROLE, Request
 
 # The first PCI device id of each generation, from the lists of supported GPUs that come with the drivers.
-MAXWELL, TURING, BLACKWELL = 0x1340, 0x1E00, 0x2900
+FIRST_MAXWELL, FIRST_BLACKWELL = 0x1340, 0x2900
 # The first branch for each model that came after the rest of its generation: H200, H200 NVL, RTX PRO 6000 Server, B300.
 OLDEST_BRANCH = {0x2335: 550, 0x233B: 565, 0x2BB5: 575, 0x3182: 580}
 LAST_BRANCH_BEFORE_TURING = 580
@@ -28,12 +29,12 @@ class Choice(NamedTuple):
 
 
 def before_turing(cards: Sequence[Card]) -> bool:
-    return any(card["id"] < TURING for card in cards)
+    return any(card["id"] < FIRST_TURING for card in cards)
 
 
 def unfit(branch: int, cards: Sequence[Card]) -> str | None:
     for card in cards:
-        oldest = OLDEST_BRANCH.get(card["id"], 570 if card["id"] >= BLACKWELL else 0)
+        oldest = OLDEST_BRANCH.get(card["id"], 570 if card["id"] >= FIRST_BLACKWELL else 0)
         if branch < oldest:
             return f"the GPU at {card['address']} needs branch {oldest} or newer, not {branch}"
         if before_turing([card]) and branch > LAST_BRANCH_BEFORE_TURING:
@@ -56,7 +57,7 @@ def shortfall(offer: Source | None, asked: Request, host: DriverFacts) -> str | 
 
 def kind_of_modules(asked: Request, branch: int, cards: Sequence[Card]) -> str:
     closed_only = before_turing(cards) or (branch < OPEN_FOR_ALL and not all(card["datacenter"] for card in cards))
-    open_only = any(card["id"] >= BLACKWELL for card in cards)
+    open_only = any(card["id"] >= FIRST_BLACKWELL for card in cards)
     if closed_only and open_only:
         raise Refusal("No kernel module drives both a Blackwell GPU and one older than Turing. Take one of them out.")
     possible = ["proprietary"] if closed_only else ["open"] if open_only else ["open", "proprietary"]
@@ -68,7 +69,7 @@ def kind_of_modules(asked: Request, branch: int, cards: Sequence[Card]) -> str:
 
 def choose(asked: Request, host: DriverFacts, system: System) -> Choice:
     for card in host["cards"]:
-        if card["id"] < MAXWELL:
+        if card["id"] < FIRST_MAXWELL:
             raise Refusal(f"The GPU at {card['address']} is Kepler or older. Install its legacy driver yourself.")
     # NVIDIA's toolkits may be newer than the distribution's driver can run.
     preferred = ["nvidia", "distribution"] if asked.wants_extras else ["distribution", "nvidia"]

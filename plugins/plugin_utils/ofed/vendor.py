@@ -74,13 +74,14 @@ def check_fit(archive: Installer, host: OfedFacts) -> None:
 
 def unpacking(archive: Installer) -> Recipe:
     """The build engine fetches, checks and unpacks it."""
-    iso = archive.file.lower().endswith(".iso")
     return {
         "name": UNPACKED,
         "version": archive.version,
         "system": "custom",
         "sources": [archive.source],
-        "install": [["bsdtar", "-xf", archive.file, "-C", "@prefix@"] if iso else ["cp", "-a", ".", "@prefix@"]],
+        "install": [
+            ["bsdtar", "-xf", archive.file, "-C", "@prefix@"] if archive.is_iso else ["cp", "-a", ".", "@prefix@"]
+        ],
         "creates": ["mlnxofedinstall"],
         "modulefile": False,
         "portable": True,
@@ -95,7 +96,6 @@ def mlnx(asked: Request, archive: Installer, host: OfedFacts, system: System, us
         cure = "DOCA-OFED is installed, and must go first: run ofed_uninstall.sh, which stops the adapters."
         raise values.refuse("ofed_source", "mlnx_ofed", cure)
     check_fit(archive, host)
-    iso = archive.file.lower().endswith(".iso")
     profile = any(option in ("--hpc", "--basic", "--guest", "--config", "-c") for option in archive.options)
     argv = [
         f"{host['prefix']}/pkg/{UNPACKED}/current/mlnxofedinstall",
@@ -105,7 +105,7 @@ def mlnx(asked: Request, archive: Installer, host: OfedFacts, system: System, us
         # Otherwise it waits for a key press; what it would ask has been settled above.
         *("--force", *archive.options),
     ]
-    tools = changes.missing([*system.get("installer", []), *(system.get("iso", []) if iso else [])], host)
+    tools = changes.missing([*system.get("installer", []), *(system.get("iso", []) if archive.is_iso else [])], host)
     return Software(
         build_tools=[*tools, *([] if user_space_only else modules.build_tools(host))],
         installer={"version": archive.version, "unpacking": unpacking(archive), "command": argv},

@@ -17,6 +17,11 @@ SLOWER = 0.8
 UNEXAMINED: dict[str, Any] = {"system": None, "hardware": None, "bandwidth": [], "use": None}
 
 
+def overall_status(parts: Iterable[Mapping[str, object]]) -> str:
+    """The status of a host, given its findings, or of the report, given its hosts."""
+    return findings.FAILED if any(part["status"] == findings.FAILED for part in parts) else findings.PASSED
+
+
 def counted(names: Iterable[str]) -> str:
     return ", ".join(f"{count} x {name}" for name, count in sorted(Counter(names).items())) or "none"
 
@@ -90,7 +95,7 @@ def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
     order = list(findings.CHECKS)
     return {
         "name": name,
-        "status": findings.FAILED if findings.has_failed(found) else findings.PASSED,
+        "status": overall_status(found),
         **exam,
         "findings": sorted(found, key=lambda each: order.index(each["check"])),
     }
@@ -99,7 +104,7 @@ def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
 def with_rules(host: Mapping[str, Any], outcome: Mapping[str, Any]) -> dict[str, Any]:
     """A host that could not be examined has failed already."""
     found = [*host["findings"], *rules.apply(outcome.get("rules", []) if host["hardware"] else [], host)]
-    return {**host, "status": findings.FAILED if findings.has_failed(found) else findings.PASSED, "findings": found}
+    return {**host, "status": overall_status(found), "findings": found}
 
 
 def assemble(outcomes: Mapping[str, Mapping[str, Any]], created: str) -> dict[str, Any]:
@@ -108,6 +113,6 @@ def assemble(outcomes: Mapping[str, Mapping[str, Any]], created: str) -> dict[st
     return {
         "format": FORMAT,
         "created": created,
-        "status": findings.FAILED if any(host["status"] == findings.FAILED for host in hosts) else findings.PASSED,
+        "status": overall_status(hosts),
         "hosts": hosts,
     }
