@@ -74,7 +74,7 @@ RETURN = r"""
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import Step, run_step
-from ..module_utils.slurm import admission, check, command, database, maintenance, mig_devices, rollback, services
+from ..module_utils.slurm import admission, check, command, controller, maintenance, mig_devices, rollback, services
 from ..module_utils.slurm.install import Install
 from ..module_utils.slurm.uninstall import uninstall
 from ..module_utils.slurm.validate import check_packages, validate
@@ -120,15 +120,15 @@ def main() -> None:
         "divide_gpus": mig_devices.divide,
         "install_command": lambda _slurm, code: command.install(code),
         "begin": rollback.begin,
-        "start_controller": database.start_controller,
+        "start_controller": controller.start,
         "start_node": services.start,
         "check": check.check_host,
         "admit_nodes": admission.admit,
         "check_cluster": check.check_cluster,
         "keep": rollback.keep,
         "undo": rollback.undo,
-        "pause": rollback.pause,
-        "resume": rollback.resume,
+        "pause": controller.pause,
+        "resume": controller.resume,
         "drain": maintenance.drain,
         "undrain": maintenance.undrain,
     }

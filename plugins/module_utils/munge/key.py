@@ -17,7 +17,7 @@ from ..system import files, host
 from .model import KeyFile
 
 ACCOUNT = "munge"
-SHORTEST = 32
+MINIMUM_BYTES = 32
 
 
 def given_key(text: object, from_file: Sequence[str]) -> bytes | None:
@@ -35,9 +35,9 @@ def given_key(text: object, from_file: Sequence[str]) -> bytes | None:
         except ValueError:
             fix = "Set it to the output of: base64 -w0 munge.key"
             raise Refusal(f"munge_key is not base64 ({len(encoded)} characters, not shown). {fix}") from None
-    if len(key) < SHORTEST:
+    if len(key) < MINIMUM_BYTES:
         raise Refusal(
-            f"{name} holds a key of {len(key)} bytes (not shown), and munge needs {SHORTEST} or more. "
+            f"{name} holds a key of {len(key)} bytes (not shown), and munge needs {MINIMUM_BYTES} or more. "
             "Make one with: head -c 128 /dev/urandom >munge.key"
         )
     return key
@@ -68,7 +68,7 @@ def describe(path: str) -> KeyFile | None:
 def install(path: str, given: bytes | None, backup: bool) -> dict[str, bool]:
     """Without a given key, one that is long enough is kept, and otherwise a new one is generated."""
     current = read(path)
-    wanted = given or (current if len(current) >= SHORTEST else os.urandom(128))
+    wanted = given or (current if len(current) >= MINIMUM_BYTES else os.urandom(128))
     if wanted != current:
         if current and backup:
             files.write(f"{path}.{os.getpid()}.{time.strftime('%Y-%m-%d@%H:%M:%S')}~", current, 0o400, *owner())

@@ -11,11 +11,13 @@ from collections.abc import Collection, Iterator, Sequence
 from .. import checks, managed
 from ..checks import CheckResult
 from ..system import accounts, disks, host, process, records
-from . import job_rows, paths, verdict
+from . import job_rows, paths, protection, verdict
 from .install import Install
 from .job_check import JOB_SECONDS
 
-RECORD, RESERVATION, SHOWN = "proof-users", "gpunode-users", 8
+RECORD = "proof-users"
+RESERVATION, RESERVATION_MINUTES = "gpunode-users", 5
+NAMES_SHOWN = 8
 FIX = (
     "Give every user the same account on all nodes (lab_users) and a home there (shared_homes_enabled), and run "
     "cluster.yml again. List the accounts that never run jobs in slurm_cluster_local_users."
@@ -34,8 +36,8 @@ def submitters(slurm: Install, local_users: Collection[str]) -> list[pwd.struct_
     return [user for user in found if accounts.has_login_shell(user) and os.path.isdir(user.pw_dir)]
 
 
-def listing(names: Sequence[str]) -> str:
-    return ", ".join(names[:SHOWN]) + f" and {len(names) - SHOWN} more" * (len(names) > SHOWN)
+def list_names(names: Sequence[str]) -> str:
+    return ", ".join(names[:NAMES_SHOWN]) + f" and {len(names) - NAMES_SHOWN} more" * (len(names) > NAMES_SHOWN)
 
 
 def probe(slurm: Install, node: str, users: Sequence[pwd.struct_passwd]) -> dict[str, tuple[str, str]] | None:
@@ -46,13 +48,20 @@ def probe(slurm: Install, node: str, users: Sequence[pwd.struct_passwd]) -> dict
     return {name: (user_id, kind) for name, user_id, kind in rows} if done.ok else None
 
 
-def lacks(users: Sequence[pwd.struct_passwd], found: dict[str, tuple[str, str]]) -> str:
+def account_problems(users: Sequence[pwd.struct_passwd], found: dict[str, tuple[str, str]]) -> str:
     faults: dict[str, list[str]] = {}
     for user in users:
         user_id, kind = found.get(user.pw_name, ("", ""))
-        fault = "no account" if not user_id else "another id" if int(user_id) != user.pw_uid else "no home" * (not kind)
+        if not user_id:
+            fault = "no account"
+        elif int(user_id) != user.pw_uid:
+            fault = "another id"
+        elif not kind:
+            fault = "no home"
+        else:
+            continue
         faults.setdefault(fault, []).append(user.pw_name)
-    return "; ".join(f"{fault} for {listing(names)}" for fault, names in faults.items() if fault)
+    return "; ".join(f"{fault} for {list_names(names)}" for fault, names in faults.items())
 
 
 def run_job(slurm: Install, node: str, user: pwd.struct_passwd, *more: str) -> CheckResult:
@@ -91,15 +100,12 @@ def node_states(slurm: Install) -> dict[str, tuple[str, str]]:
 @contextlib.contextmanager
 def reserved(slurm: Install, node: str, user: str) -> Iterator[list[str]]:
     """No other job starts on the node meanwhile. This gives the options with which the user's job can."""
-    slurm.run("scontrol", "delete", f"ReservationName={RESERVATION}")
-    options = [f"ReservationName={RESERVATION}", "StartTime=now", "Duration=5", f"Nodes={node}", f"Users={user}"]
-    made = slurm.run("scontrol", "create", "reservation", *options, "Flags=MAINT,IGNORE_JOBS").ok
+    protection.delete_reservation(slurm, RESERVATION)
+    created = protection.create_reservation(slurm, RESERVATION, RESERVATION_MINUTES, node, user)
     try:
-        yield [f"--reservation={RESERVATION}"] * made
+        yield [f"--reservation={RESERVATION}"] if created else []
     finally:
-        process.wait_until(
-            lambda: "in use" not in slurm.run("scontrol", "delete", f"ReservationName={RESERVATION}").stderr, 30
-        )
+        process.wait_until(lambda: protection.delete_reservation(slurm, RESERVATION), 30)
 
 
 def admit_node(slurm: Install, node: str, users: Sequence[pwd.struct_passwd], problem: str) -> CheckResult:
@@ -125,7 +131,7 @@ def admit(slurm: Install, names: Collection[str], local_users: Collection[str], 
         found = probe(slurm, node, users) if node in names and (is_ours or verdict.takes_jobs(state)) else None
         if found is None:
             continue
-        problem, fingerprint = lacks(users, found), managed.digest(found)
+        problem, fingerprint = account_problems(users, found), managed.digest(found)
         if not problem and not all(disks.NETWORK.fullmatch(kind) for _id, kind in found.values()):
             local.append(node)
         if not users:
@@ -134,7 +140,7 @@ def admit(slurm: Install, names: Collection[str], local_users: Collection[str], 
             results.append(admit_node(slurm, node, users, problem))
             passed[node] = fingerprint if results[-1]["status"] == "passed" else None
     records.save(RECORD, nodes=passed)
-    note = f"{listing(local)}: the users' homes are not shared, so a job finds only the files that are on its node"
+    note = f"{list_names(local)}: the users' homes are not shared, so a job finds only the files that are on its node"
     changed = any(before.get(node, ("", why))[1] != why for node, (_state, why) in node_states(slurm).items())
     return {"changed": changed, "checks": results, "notes": [note] * bool(local)}
 
@@ -146,8 +152,8 @@ def examine(slurm: Install, local_users: Collection[str]) -> list[CheckResult]:
         found = probe(slurm, node, users)
         if found is None:
             results.append(checks.not_provable(f"the accounts on {node}, because no task could be started there"))
-        elif lacks(users, found):
-            results.append(checks.failed(f"The node {node} has {lacks(users, found)}.", FIX))
+        elif account_problems(users, found):
+            results.append(checks.failed(f"The node {node} has {account_problems(users, found)}.", FIX))
         elif verdict.takes_jobs(state):
             results.append(run_job(slurm, node, users[0]))
     return results

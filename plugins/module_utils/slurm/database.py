@@ -6,15 +6,15 @@ import os
 import pwd
 import re
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from .. import managed
 from ..errors import Refusal
 from ..system import files, host, packages, process
 from ..system import services as system_services
-from . import config, job_rows, limits, paths, services, syntax
+from . import config, job_rows, paths, syntax
 from .install import Install
-from .limits import ask
+from .limits import sacctmgr
 from .model import Line
 from .paths import DATABASE, USERS_ACCOUNT
 
@@ -77,44 +77,44 @@ def grant_access(slurm: Install, settings: Line) -> bool:
     secret = config.settings(syntax.parse_lines(before)).get("storagepass") or secrets.token_hex(24)
     text, owner = slurmdbd_conf(slurm, secret), pwd.getpwnam(settings.get("slurmuser", "root"))
     login = ["mariadb", "--no-defaults", f"--user={DATABASE}", DATABASE]
-    may_enter = process.run(login, env={"MYSQL_PWD": secret}).ok
-    if not may_enter:
+    can_log_in = process.run(login, env={"MYSQL_PWD": secret}).ok
+    if not can_log_in:
         sql(GRANT.format(secret=secret))
     is_current = text == before and (os.stat(path).st_uid, os.stat(path).st_mode & 0o777) == (owner.pw_uid, 0o600)
     if not is_current:
         files.write(path, text.encode(), 0o600, owner.pw_uid, owner.pw_gid)
-    return not (may_enter and is_current)
+    return not (can_log_in and is_current)
 
 
 def add_cluster(slurm: Install, cluster: str, state_folder: str) -> bool:
-    if cluster in ask(slurm, "list", "cluster", "format=Cluster"):
+    if cluster in sacctmgr(slurm, "list", "cluster", "format=Cluster"):
         return False
     # From 24.11, slurmctld will not start with an id other than the database's. Without one, it takes that.
     path = f"{state_folder}/clustername"
     name, _separator, own_id = files.read_word(path).partition("|")
     if own_id:
         files.write(path, name.encode(), 0o644, os.stat(path).st_uid, os.stat(path).st_gid)
-    ask(slurm, "add", "cluster", cluster)
+    sacctmgr(slurm, "add", "cluster", cluster)
     return True
 
 
 def add_users(slurm: Install, cluster_name: str, users: Sequence[str]) -> bool:
     """The test job runs as the user nobody."""
     cluster = f"cluster={cluster_name}"
-    known = ask(slurm, "list", "association", cluster, "format=User")
+    known = sacctmgr(slurm, "list", "association", cluster, "format=User")
     missing = sorted({*host.people(), *users, "nobody"} - set(known))
     # Release 0.3.0 let sacctmgr put names into lower case.
     lowered = [name for name in missing if name.lower() in known and not host.has_account(name.lower())]
     for name in lowered:
-        ask(slurm, "modify", "user", "where", f"name={name.lower()}", "set", f"NewName={name}")
+        sacctmgr(slurm, "modify", "user", "where", f"name={name.lower()}", "set", f"NewName={name}")
         # A running slurmctld forgets the default account of a user who is renamed.
-        (default,) = ask(slurm, "list", "user", name, "format=DefaultAccount")
-        ask(slurm, "modify", "user", "where", f"name={name}", "set", f"DefaultAccount={default}")
+        (default,) = sacctmgr(slurm, "list", "user", name, "format=DefaultAccount")
+        sacctmgr(slurm, "modify", "user", "where", f"name={name}", "set", f"DefaultAccount={default}")
     missing = [name for name in missing if name.lower() not in map(str.lower, known)]
-    if missing and USERS_ACCOUNT not in ask(slurm, "list", "association", cluster, "format=Account"):
-        ask(slurm, "add", "account", USERS_ACCOUNT, cluster)
+    if missing and USERS_ACCOUNT not in sacctmgr(slurm, "list", "association", cluster, "format=Account"):
+        sacctmgr(slurm, "add", "account", USERS_ACCOUNT, cluster)
     if missing:
-        ask(slurm, "add", "user", f"names={','.join(missing)}", f"account={USERS_ACCOUNT}", cluster)
+        sacctmgr(slurm, "add", "user", f"names={','.join(missing)}", f"account={USERS_ACCOUNT}", cluster)
     return bool(missing or lowered)
 
 
@@ -124,24 +124,3 @@ def adopt_jobs(slurm: Install) -> bool:
     stuck = [job for job, reason in listed if reason == "InvalidAccount"]
     moved = [job for job in stuck if slurm.run("scontrol", "update", f"JobId={job}", f"Account={USERS_ACCOUNT}").ok]
     return bool(moved)
-
-
-def start_controller(
-    slurm: Install, daemons: Sequence[str], may_reload: bool, users: Sequence[str], qos_limits: Mapping[str, int] | None
-) -> dict[str, bool]:
-    """Start the daemons in order, with accounting before them and the limits after them."""
-    settings, changes = slurm.config().settings, []
-    if "slurmdbd" in daemons:
-        cluster, state_folder = settings["clustername"].lower(), settings["statesavelocation"]
-        keep_on_loopback(slurm)
-        changes += [system_services.start([SERVER])["changed"], grant_access(slurm, settings)]
-        changes.append(system_services.start([services.describe(slurm)["slurmdbd"]])["changed"])
-        # slurmdbd listens before it has created its tables.
-        process.wait_until(lambda: slurm.run("sacctmgr", "list", "cluster").ok, 120)
-        changes += [add_cluster(slurm, cluster, state_folder), add_users(slurm, cluster, users)]
-        changes.append(limits.add_qos(slurm, qos_limits or ()))
-    started = services.start(slurm, daemons, may_reload)
-    changes += [started["changed"], isinstance(qos_limits, Mapping) and limits.apply(slurm, qos_limits)]
-    if "slurmdbd" in daemons and "accountingstorageenforce" in settings:
-        changes.append(adopt_jobs(slurm))
-    return {**started, "restarted": started["changed"], "changed": any(changes)}

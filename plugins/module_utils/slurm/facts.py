@@ -98,7 +98,9 @@ def gather(slurm: Install, system: System, munge_socket: str | None, asked_at: f
             gpus=len(gres.listed(slurm.read("gres.conf"), config.node)),
             foreign=foreign,
             foreign_text={
-                name: slurm.read(name) for name in paths.CONFIG_FILES[:2] if f"{slurm.config_dir}/{name}" in foreign
+                name: slurm.read(name)
+                for name in ("slurm.conf", "cgroup.conf")
+                if f"{slurm.config_dir}/{name}" in foreign
             },
             record=slurm.record(),
             on_disk=config.lines if controls else [],

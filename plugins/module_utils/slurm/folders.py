@@ -41,7 +41,7 @@ def check(settings: Line) -> None:
         raise values.refuse(f"{paths.ROLE}_config.StateSaveLocation", folder, fix)
 
 
-def give(path: str | Path, user: str) -> None:
+def set_owner(path: str | Path, user: str) -> None:
     account = pwd.getpwnam(user)
     os.chown(path, account.pw_uid, account.pw_gid, follow_symlinks=False)
 
@@ -56,14 +56,14 @@ def prepare(settings: Line, daemons: Container[str], node: str) -> None:
             folder = re.sub("%[hn]", node, pattern)
             if not os.path.isdir(folder):
                 process.run(["mkdir", "--parents", "--mode=755", folder])
-                give(folder, owner)
+                set_owner(folder, owner)
     if "slurmctld" in daemons:
         if not may_write(user, state):
             check(settings)
-            give(os.path.realpath(state), user)
+            set_owner(os.path.realpath(state), user)
         for path in (path for path in state_files(state) if path.lstat().st_uid != pwd.getpwnam(user).pw_uid):
             for each in (path, *([] if path.is_symlink() else path.rglob("*"))):
-                give(each, user)
+                set_owner(each, user)
 
 
 def without_room(settings: Line, config_dir: str, daemons: Container[str]) -> list[str]:

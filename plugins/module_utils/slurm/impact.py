@@ -17,16 +17,16 @@ FATAL_TO_RUNNING = {
     "SlurmctldPort": "6817",
     "SlurmUser": "root",
 }
-NAMED = 50
+JOBS_SHOWN = 50
 
 
 def name_jobs(ids: Iterable[str]) -> str:
     listed = sorted(set(ids), key=int)
-    more = f" and {len(listed) - NAMED} more" if len(listed) > NAMED else ""
-    return f"job{'s' * (len(listed) > 1)} {', '.join(listed[:NAMED])}{more}"
+    more = f" and {len(listed) - JOBS_SHOWN} more" if len(listed) > JOBS_SHOWN else ""
+    return f"job{'s' * (len(listed) > 1)} {', '.join(listed[:JOBS_SHOWN])}{more}"
 
 
-def naming(loss: str, jobs: Iterable[Jobs]) -> str:
+def with_job_ids(loss: str, jobs: Iterable[Jobs]) -> str:
     ids = [job for group in jobs for job in group["ids"]]
     return f"{loss} ({name_jobs(ids)})" if ids else loss
 
@@ -99,20 +99,20 @@ def killed(old: Layout, new: Layout, queue: Sequence[Jobs] | None) -> Iterator[s
     busy = set(old.nodes) if queue is None else {node for jobs in running for node in jobs["nodes"]}
     state = old.settings["statesavelocation"]
     if state != new.settings["statesavelocation"]:
-        yield naming(f"a new StateSaveLocation would leave the queue behind in {state}", queue or ())
+        yield with_job_ids(f"a new StateSaveLocation would leave the queue behind in {state}", queue or ())
     for key, default in FATAL_TO_RUNNING.items():
         if busy and old.settings.get(key.lower(), default).lower() != new.settings.get(key.lower(), default).lower():
-            yield naming(f"a new {key} would kill the running jobs", running)
+            yield with_job_ids(f"a new {key} would kill the running jobs", running)
     for name in sorted(busy):
         there = [jobs for jobs in running if name in jobs["nodes"]]
         if name not in new.nodes:
-            yield naming(f"the node {name} would be removed together with its jobs", there)
+            yield with_job_ids(f"the node {name} would be removed together with its jobs", there)
         elif shape(old.nodes.get(name, {})) != shape(new.nodes[name]):
-            yield naming(f"other GPUs, shards or cores on {name} would kill its jobs", there)
+            yield with_job_ids(f"other GPUs, shards or cores on {name} would kill its jobs", there)
     in_use = set(old.partitions) if queue is None else {name for jobs in queue for name in jobs["partitions"]}
     for name in sorted(in_use - set(new.partitions)):
         there = [jobs for jobs in queue or () if name in jobs["partitions"]]
-        yield naming(f"the partition {name} would be removed together with its jobs", there)
+        yield with_job_ids(f"the partition {name} would be removed together with its jobs", there)
 
 
 def stranded(old: Layout, new: Layout, queue: Sequence[Jobs]) -> Iterator[str]:
@@ -123,7 +123,9 @@ def stranded(old: Layout, new: Layout, queue: Sequence[Jobs]) -> Iterator[str]:
         lacking = new.lacks(jobs, minutes)
         if lacking and not old.lacks(jobs, minutes):
             by_cause.setdefault(lacking, []).append(jobs)
-    return (naming(f"waiting jobs that ask for {what} could never start", jobs) for what, jobs in by_cause.items())
+    return (
+        with_job_ids(f"waiting jobs that ask for {what} could never start", jobs) for what, jobs in by_cause.items()
+    )
 
 
 def losses(before: Sequence[Line], after: Sequence[Line], queue: Sequence[Jobs] | None) -> list[str]:

@@ -11,7 +11,7 @@ from .install import Install
 from .paths import NO_LIMIT, ORDINARY_QOS, PLACEHOLDER_MIB, PLACEHOLDER_QOS, UNLIMITED, USER_QOS
 
 
-def ask(slurm: Install, *words: str) -> list[str]:
+def sacctmgr(slurm: Install, *words: str) -> list[str]:
     done = slurm.run("sacctmgr", "--immediate", "--noheader", "--parsable2", *words, seconds=300)
     if not done.ok:
         raise Refusal(f"sacctmgr {' '.join(words[:2])} failed. See slurmdbd's log:\n{done.text}")
@@ -21,7 +21,7 @@ def ask(slurm: Install, *words: str) -> list[str]:
 def listed(slurm: Install) -> dict[str, tuple[int, bool]]:
     """The limit of each QOS, and whether a job past it is refused instead of left waiting."""
     found = {}
-    for row in ask(slurm, "list", "qos", "format=Name,MaxTRESPerUser,Flags"):
+    for row in sacctmgr(slurm, "list", "qos", "format=Name,MaxTRESPerUser,Flags"):
         limit = re.search(r"gres/gpu=(\d+)", row)
         found[row.partition("|")[0]] = (int(limit[1]) if limit else NO_LIMIT, "DenyOnLimit" in row)
     return found
@@ -40,7 +40,7 @@ def add_qos(slurm: Install, names: Iterable[str]) -> bool:
     """slurmctld does not start if a partition names an unknown QOS. None is ever deleted, as jobs may still have it."""
     missing = sorted(set(names) - set(listed(slurm))) if names else []
     for name in missing:
-        ask(slurm, "add", "qos", name, *["Flags=OverPartQOS"] * name.startswith(USER_QOS))
+        sacctmgr(slurm, "add", "qos", name, *["Flags=OverPartQOS"] * name.startswith(USER_QOS))
     return bool(missing)
 
 
@@ -48,12 +48,12 @@ def assign_users(slurm: Install, limits: Mapping[str, int]) -> bool:
     """A user's own QOS is that user's default for as long as it has a limit."""
     cluster, changed = f"cluster={slurm.config().settings['clustername'].lower()}", False
     for user, default in (
-        row.split("|") for row in ask(slurm, "list", "association", cluster, "format=User,DefaultQOS")
+        row.split("|") for row in sacctmgr(slurm, "list", "association", cluster, "format=User,DefaultQOS")
     ):
         own, where = USER_QOS + user.lower(), ("modify", "user", "where", f"name={user}", cluster, "set")
         is_wanted = limits.get(own, NO_LIMIT) != NO_LIMIT
         if is_wanted != (default == own):
-            ask(slurm, *where, *([f"QosLevel+={own}", f"DefaultQOS={own}"] if is_wanted else ["DefaultQOS=-1"]))
+            sacctmgr(slurm, *where, *([f"QosLevel+={own}", f"DefaultQOS={own}"] if is_wanted else ["DefaultQOS=-1"]))
             changed = True
     return changed
 
@@ -68,13 +68,13 @@ def apply(slurm: Install, limits: Mapping[str, int]) -> bool:
         if present[name][0] != limit or (limit != NO_LIMIT and not present[name][1])
     }
     if differing:
-        process.wait_until(lambda: "gres|gpu" in ask(slurm, "list", "tres", "format=Type,Name"), 60)
+        process.wait_until(lambda: "gres|gpu" in sacctmgr(slurm, "list", "tres", "format=Type,Name"), 60)
     for name, limit in differing.items():
         flags = ["Flags+=DenyOnLimit"] * (limit != NO_LIMIT and not present[name][1])
-        ask(slurm, "modify", "qos", name, "set", f"MaxTRESPerUser=gres/gpu={limit}", *flags)
+        sacctmgr(slurm, "modify", "qos", name, "set", f"MaxTRESPerUser=gres/gpu={limit}", *flags)
     if PLACEHOLDER_QOS not in present and set(limits.values()) - {NO_LIMIT}:
         # Its jobs get so little memory that it is of no use to anybody else.
         freed = [f"MaxTRESPerUser=gres/gpu={UNLIMITED}", f"MaxTRESPerJob=mem={PLACEHOLDER_MIB}"]
-        ask(slurm, "add", "qos", PLACEHOLDER_QOS, "Flags=OverPartQOS,DenyOnLimit", *freed)
+        sacctmgr(slurm, "add", "qos", PLACEHOLDER_QOS, "Flags=OverPartQOS,DenyOnLimit", *freed)
     has_users = any(name.startswith(USER_QOS) for name in present)
     return (has_users and assign_users(slurm, limits)) or bool(differing)

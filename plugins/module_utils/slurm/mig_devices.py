@@ -28,13 +28,13 @@ def divide(slurm: Install, layouts: Sequence[MigLayout], in_use: bool, force: bo
             changes = [mig.apply(layout) for layout in layouts]
     except Refusal:
         with contextlib.suppress(Refusal):
-            go_back(slurm.record()["devices"], layouts)
+            restore_layouts(slurm.record()["devices"], layouts)
         protection.allow_new_starts(slurm)
         raise
     return {"changed": any(changes), "layouts": layouts}
 
 
-def go_back(before: Sequence[Scheduled], changed: Sequence[MigLayout]) -> None:
+def restore_layouts(before: Sequence[Scheduled], changed: Sequence[MigLayout]) -> None:
     """Give the GPUs in `changed` the layouts that they had when Slurm's devices were `before`."""
     uuids = {layout["uuid"] for layout in changed}
     with state.locked():

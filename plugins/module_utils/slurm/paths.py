@@ -46,8 +46,9 @@ USERS_MARK = "gpunode users:"
 NO_REASON = "(resumed)"
 BACKUP_SCRIPT = "gpunode-backup.sh"
 TASK_PROLOG = "gpunode-task-prolog.sh"
+KEY_VALUE_FILES = ("slurm.conf", "cgroup.conf", "gres.conf")
 # The daemons restart when one of these changes.
-CONFIG_FILES = ("slurm.conf", "cgroup.conf", "gres.conf", "job_submit.lua", WAIT_SCRIPT)
+CONFIG_FILES = (*KEY_VALUE_FILES, "job_submit.lua", WAIT_SCRIPT)
 BACKUPS = "/var/backups/gpunode"
 LOGROTATE = "/etc/logrotate.d/gpunode-slurm"
 PROFILE = "/etc/profile.d/gpunode-slurm.sh"

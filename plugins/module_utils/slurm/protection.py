@@ -35,23 +35,30 @@ def forget_old_reasons(slurm: Install) -> None:
             slurm.run("scontrol", "update", f"NodeName={node}", f"Reason={paths.NO_REASON}")
 
 
+def create_reservation(slurm: Install, name: str, minutes: int, nodes: str, users: str) -> bool:
+    """Reserve the nodes from now on. Only a MAINT reservation may overlap the site's own reservations."""
+    options = [f"ReservationName={name}", "StartTime=now", f"Duration={minutes}", f"Nodes={nodes}", f"Users={users}"]
+    return slurm.run("scontrol", "create", "reservation", *options, "Flags=MAINT,IGNORE_JOBS").ok
+
+
+def delete_reservation(slurm: Install, name: str) -> bool:
+    """Return False if a job still uses the reservation."""
+    return "in use" not in slurm.run("scontrol", "delete", f"ReservationName={name}").stderr
+
+
 def hold_new_starts(slurm: Install) -> None:
-    """Running jobs go on, and users can still submit. Only a MAINT reservation may overlap the site's own."""
+    """Keep waiting jobs from starting. Running jobs continue, and users can still submit."""
     allow_new_starts(slurm)
-    options = [f"ReservationName={RESERVATION}", "StartTime=now", f"Duration={MINUTES}", "Nodes=ALL"]
     # Where limits are enforced, the user nobody may be unknown to Slurm.
     for users in ("root,nobody", "root"):
-        if slurm.run("scontrol", "create", "reservation", *options, "Flags=MAINT,IGNORE_JOBS", f"Users={users}").ok:
+        if create_reservation(slurm, RESERVATION, MINUTES, "ALL", users):
             return
 
 
 def allow_new_starts(slurm: Install) -> None:
-    def deleted() -> bool:
-        return "in use" not in slurm.run("scontrol", "delete", f"ReservationName={RESERVATION}").stderr
-
-    if "slurmctld" in slurm.daemons() and queue.can_ask(slurm) and not deleted():
+    if "slurmctld" in slurm.daemons() and queue.can_ask(slurm) and not delete_reservation(slurm, RESERVATION):
         slurm.run("scancel", f"--reservation={RESERVATION}", f"--name={paths.TEST_JOB}")
-        process.wait_until(deleted, 90)
+        process.wait_until(lambda: delete_reservation(slurm, RESERVATION), 90)
 
 
 def states(slurm: Install, *options: str) -> dict[str, list[str]]:

@@ -10,7 +10,7 @@ from ..errors import Refusal
 from ..hardware.model import MigLayout
 from ..system import files, records
 from ..system import services as system_services
-from . import database, folders, history, limits, mig_devices, paths, protection, queue, record, services
+from . import controller, folders, history, limits, mig_devices, paths, protection, queue, record, services
 from .daemon_check import Checker, DrainedError
 from .install import CHECKPOINT, Install
 from .model import Applied, ConfigRecord
@@ -68,8 +68,8 @@ def undo(slurm: Install, queue_before: Mapping[str, list[str]], divided: Sequenc
     record.save(checkpoint.get("config"))
     outcome = "The previous files are back, and Slurm runs on them."
     try:
-        mig_devices.go_back(slurm.record()["devices"], divided)
-        resume(slurm)
+        mig_devices.restore_layouts(slurm.record()["devices"], divided)
+        controller.resume(slurm)
         # An earlier release knew only the limit of the QOS normal.
         earlier = checkpoint.get("qos_limits") or (checkpoint.get("gpu_limit") and {"normal": checkpoint["gpu_limit"]})
         if earlier and "slurmdbd" in slurm.daemons():
@@ -81,16 +81,3 @@ def undo(slurm: Install, queue_before: Mapping[str, list[str]], divided: Sequenc
         outcome = f"The previous files are back, but they fail too: {refusal}"
     keep(slurm)
     return {"changed": True, "outcome": outcome}
-
-
-def pause(slurm: Install) -> dict[str, bool]:
-    """Stop slurmctld. Jobs keep running, and those that end keep trying to report it."""
-    return {"changed": system_services.stop(services.describe(slurm)["slurmctld"])}
-
-
-def resume(slurm: Install) -> dict[str, bool]:
-    """Run the daemons that the files in place call for."""
-    daemons = slurm.daemons()
-    if "slurmdbd" in daemons:
-        system_services.start([database.SERVER, services.describe(slurm)["slurmdbd"]])
-    return services.start(slurm, daemons, may_reload=False)

@@ -110,9 +110,13 @@ def pairs(line: str) -> list[tuple[str, str]]:
     return [(key, re.sub(r"\\(.)", r"\1", quoted or word)) for key, quoted, word in PAIR.findall(bare)]
 
 
+def pairs_by_line(text: str) -> list[list[tuple[str, str]]]:
+    """Return the keys and values of each line that has any. A backslash at the end of a line continues it."""
+    return list(filter(None, map(pairs, text.replace("\\\n", " ").split("\n"))))
+
+
 def parse_lines(text: str) -> list[Line]:
-    lines = map(pairs, text.replace("\\\n", " ").split("\n"))
-    return [{key.lower(): value for key, value in line} for line in lines if line]
+    return [{key.lower(): value for key, value in line} for line in pairs_by_line(text)]
 
 
 def minutes(text: str) -> int | None:

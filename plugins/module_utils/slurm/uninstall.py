@@ -19,7 +19,7 @@ from ..monitor import state
 from ..munge import facts as munge_facts
 from ..system import files, host, packages, process, records
 from ..system import services as system_services
-from . import database, folders, history, impact, paths, queue, rollback, services, syntax
+from . import controller, database, folders, history, impact, paths, queue, services, syntax
 from .install import Install
 from .paths import DATABASE
 
@@ -34,7 +34,7 @@ class Action(NamedTuple):
     do: Callable[[], object]
 
 
-def original(path: str) -> str | None:
+def original_backup(path: str) -> str | None:
     """The last backup that did not begin as a file of ours."""
     backups = sorted(glob.glob(f"{glob.escape(path)}.[0-9]*~"), key=lambda name: name.rpartition(".")[2])
     return next((name for name in reversed(backups) if not managed.HEADER.search(files.read(name) or "")), None)
@@ -43,7 +43,7 @@ def original(path: str) -> str | None:
 def file_actions(slurm: Install) -> Iterator[Action]:
     site_files = slurm.record()["site_files"]
     for path in [*slurm.managed_files(), f"{slurm.config_dir}/slurmdbd.conf", munge_facts.UNIT]:
-        content, backup = files.read(path), original(path)
+        content, backup = files.read(path), original_backup(path)
         if content is None or not (managed.HEADER.search(content) or path in site_files):
             continue
         if not (managed.is_ours(content) or site_files.get(path) == managed.digest(content)):
@@ -64,7 +64,7 @@ def drop_database() -> None:
     database.sql(f"DROP DATABASE IF EXISTS {DATABASE}; DROP USER IF EXISTS {DATABASE}@localhost;")
 
 
-def data(key: str) -> list[str]:
+def data_paths(key: str) -> list[str]:
     """A folder that a user named may hold other things, so only the usual ones count."""
     usual = [paths.STATE_FOLDER, paths.SPOOL_FOLDER, paths.LOG_FOLDER, paths.BACKUPS, history.FOLDER]
     usual += glob.glob(f"{monitor.DATABASE}*")
@@ -72,7 +72,7 @@ def data(key: str) -> list[str]:
     return [path for path in (*usual, *keys) if os.path.exists(path)]
 
 
-def removable() -> tuple[list[str], list[str]]:
+def removable_packages() -> tuple[list[str], list[str]]:
     """The packages that we brought, and notes on those that something else has come to need."""
     ours = list(packages.installed([name for name in packages.brought() if name.startswith(OWN_PACKAGES)]))
     needing = {
@@ -89,7 +89,7 @@ def guard(slurm: Install, purging: bool, previous_conf: str | None) -> None:
     running = [each for each in jobs or () if not each["waiting"]]
     if running or host.jobs_run():
         busy = sorted({node for each in running for node in each["nodes"]}) or [socket.gethostname()]
-        cause = impact.naming(f"Jobs are running on {', '.join(busy)}", running)
+        cause = impact.with_job_ids(f"Jobs are running on {', '.join(busy)}", running)
         raise Refusal(
             f"{cause}, so nothing was removed. Wait for them or cancel them; "
             "scontrol update NodeName=ALL State=DRAIN Reason=uninstall keeps others from starting."
@@ -134,7 +134,7 @@ def free_gpus(slurm: Install) -> None:
     if queue.can_ask(slurm):
         slurm.run("scancel", "--user=root", f"--name={paths.PLACEHOLDER_JOB}")
         process.wait_until(lambda: not host.jobs_with_processes(), 60)
-    records.forget(state.BY_ADMIN)
+    records.forget(state.OFFLINE_RECORD)
     records.forget("health", records.MONITOR_FOLDER)
 
 
@@ -144,31 +144,36 @@ def forget_records() -> None:
             ("daemon-slurm", "daemon-munge", "daemon-mariadb", "proof-slurm", "proof-users", "slurm-")
         ):
             path.unlink()
-    process.run(["systemctl", "daemon-reload"] if host.has_systemd() else ["true"])
+    if host.has_systemd():
+        process.run(["systemctl", "daemon-reload"])
 
 
 def uninstall(slurm: Install, purge: object, munge_prefix: object, preview: bool) -> dict[str, object]:
     """The packages that this returns are left for the role to remove."""
     purging, munge = values.flag("gpunode_purge", purge), munge_facts.gather(munge_prefix, [])
-    conf, settings, (names, notes) = f"{slurm.config_dir}/slurm.conf", slurm.config().settings, removable()
+    conf, settings, (names, notes) = f"{slurm.config_dir}/slurm.conf", slurm.config().settings, removable_packages()
     is_ours, runs_slurmdbd = bool(managed.HEADER.search(files.read(conf) or "")), slurm.slurmdbd_conf() == "ours"
     # Without a slurmdbd.conf, the database is ours if our backup script has run for it.
     left_over = bool(data_folder()) and os.path.exists(f"{paths.BACKUPS}/slurmdbd.version")
     has_database = runs_slurmdbd or (left_over and not slurm.slurmdbd_conf())
     # A Slurm that was here before ours keeps running, and needs its munge and its queue.
-    returns = bool(settings) and (not is_ours or bool(original(conf))) and not {*names} - {"mariadb-server"}
-    if returns and purging:
+    previous_slurm_stays = (
+        bool(settings) and (not is_ours or bool(original_backup(conf))) and not {*names} - {"mariadb-server"}
+    )
+    if previous_slurm_stays and purging:
         raise values.refuse("gpunode_purge", purge, "a Slurm that was here before uses that state and key. Unset it.")
-    guard(slurm, purging, original(conf) if returns else None)
+    guard(slurm, purging, original_backup(conf) if previous_slurm_stays else None)
     known = services.describe(slurm)
     stopping = [known[name] for name in [*paths.DAEMONS * is_ours, *["slurmdbd"] * runs_slurmdbd]]
-    stopping += [munge_facts.service(munge)] if "munge" in names or (munge["prefix"] and not returns) else []
+    stopping += (
+        [munge_facts.service(munge)] if "munge" in names or (munge["prefix"] and not previous_slurm_stays) else []
+    )
     active = filter(system_services.is_active, stopping)
     actions = [Action("Put the offline GPUs back into service", partial(free_gpus, slurm))] * has_offline_gpus()
     actions += [Action(f"Stop {each.name}", partial(system_services.disable, each)) for each in active]
     actions += database_actions(purging and has_database)
     actions += [Action("Stop mariadb", partial(system_services.stop, database.SERVER))] * ("mariadb-server" in names)
-    stored = data(munge["paths"]["key-file"])
+    stored = data_paths(munge["paths"]["key-file"])
     actions += [*file_actions(slurm), *(Action(f"Delete {path}", partial(delete, path)) for path in stored if purging)]
     leftovers = [paths.COMMAND_FOLDER, *[paths.DATABASE_ON_LOOPBACK] * ("mariadb-server" in names)]
     actions += [Action(f"Remove {path}", partial(delete, path)) for path in leftovers if os.path.exists(path)]
@@ -178,14 +183,14 @@ def uninstall(slurm: Install, purge: object, munge_prefix: object, preview: bool
             for action in actions:
                 action.do()
         forget_records()
-        if returns and is_ours:
-            rollback.resume(slurm)
+        if previous_slurm_stays and is_ours:
+            controller.resume(slurm)
     saved = settings.get("statesavelocation", paths.STATE_FOLDER)
     kept = [*([] if purging else stored), *([saved] if saved != paths.STATE_FOLDER else [])]
     kept += [f"the database {DATABASE}"] * (has_database and not purging)
     notes += [f"Kept: {', '.join(kept)}"] * bool(kept)
     if slurm.installed and not (names or slurm.prefix):
         notes.append("Slurm's packages stay, because there is no record that this collection installed them")
-    changes = [action.text for action in actions] + ["Start the previous Slurm"] * (returns and is_ours)
+    changes = [action.text for action in actions] + ["Start the previous Slurm"] * (previous_slurm_stays and is_ours)
     changes += [f"Remove the packages {', '.join(names)}"] * bool(names)
     return {"changed": bool(actions), "changes": changes, "notes": notes, "packages": names}

@@ -31,7 +31,7 @@ class MungePlan(SystemChanges):
 
 def key_action(path: str, current: KeyFile | None, wanted: str | None, replace: bool) -> str:
     """One of keep, generate and install. `wanted` is the digest of the key that the host is to have, if any."""
-    if current and (current["digest"] == wanted if wanted else current["size"] >= keys.SHORTEST):
+    if current and (current["digest"] == wanted if wanted else current["size"] >= keys.MINIMUM_BYTES):
         return "keep"
     if current and wanted and not replace:
         raise Refusal(
@@ -41,7 +41,7 @@ def key_action(path: str, current: KeyFile | None, wanted: str | None, replace: 
         )
     if current and not replace:
         raise Refusal(
-            f"{path} holds only {current['size']} bytes, and munge needs {keys.SHORTEST} or more. "
+            f"{path} holds only {current['size']} bytes, and munge needs {keys.MINIMUM_BYTES} or more. "
             "Restore it, or set munge_replace_key=true for a new one."
         )
     return "install" if wanted else "generate"

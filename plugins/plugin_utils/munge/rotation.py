@@ -19,13 +19,14 @@ def plan(host: SlurmFacts, own: str, controller: str, present: Sequence[str], fo
         raise Refusal("No Slurm is set up here. Run site.yml or cluster.yml first, with the same variables.")
     # slurmctld restarts, and then loads the files on disk.
     guard.disks(host)
-    guard.jobs(host, guard.losses(host, current["on_disk"]), values.flag("slurm_single_node_force", force))
+    forced = values.flag("slurm_single_node_force", force)
+    guard.jobs(host, guard.losses(host, current["on_disk"]), forced)
     if not current["record"]["in_cluster"]:
         return {"key_host": own}
     if not controller:
         raise Refusal("This host is part of a cluster, which has one key. Give the inventory of cluster.yml.")
     absent = sorted(set(config.entities(current["on_disk"], "nodename")) - set(map(short_name, present)))
-    if absent and not values.flag("slurm_single_node_force", force):
+    if absent and not forced:
         raise Refusal(
             f"{', '.join(absent)} did not answer, and would be cut off with the jobs there. Run again when all are up; "
             "or set slurm_single_node_force=true, and later run cluster.yml with munge_replace_key=true."

@@ -74,10 +74,8 @@ def qos_limits(host: SlurmFacts, settings: Settings, conf: Line) -> dict[str, in
     """A limit that the role has set is cleared with its variable. One that an admin set by hand stays."""
     if "gpu" not in conf.get("accountingstoragetres", ""):
         return None
-    limits, earlier = (
-        settings["gpu_limits"],
-        (host["current"]["settings"], config.settings(host["current"]["checkpoint"])),
-    )
+    limits = settings["gpu_limits"]
+    earlier = (host["current"]["settings"], config.settings(host["current"]["checkpoint"]))
     unenforced = "accountingstorageenforce" not in conf and any("accountingstorageenforce" in each for each in earlier)
     is_ours = unenforced or limits["everyone"] or limits_before(host, limits)["everyone"]
     return {name: limit for name, limit in lab_policy.qos_limits(limits).items() if name != "normal" or is_ours}

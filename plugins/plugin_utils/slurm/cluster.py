@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...module_utils import versions
 from ...module_utils.errors import Refusal
 from ...module_utils.slurm import config
 from ...module_utils.slurm.model import SlurmFacts
@@ -23,7 +22,7 @@ def mismatches(own: Member, controller: Member) -> Iterator[str]:
     apart, ids = abs(own["peer"]["clock_ahead"] - controller["peer"]["clock_ahead"]), controller["peer"]["user_ids"]
     if apart > CLOCK_SECONDS:
         yield f"Its clock is {apart:.0f} s from the controller's, and munge allows 300. Run a time service on both."
-    releases = ["{}.{:02}".format(*versions.numbers(each["version"])) for each in (own, controller)]
+    releases = [guard.release(each["version"]) for each in (own, controller)]
     if releases[0] != releases[1]:
         yield f"It has Slurm {releases[0]}, and the controller {releases[1]}. Install the same release on both."
     users = own["peer"]["user_ids"].items()
@@ -39,7 +38,7 @@ def mismatches(own: Member, controller: Member) -> Iterator[str]:
         yield f"Its Slurm or munge is not where the controller's is. Give all hosts one {ROLE}_prefix and munge_prefix."
 
 
-def notes(absent: Sequence[str]) -> list[str]:
+def absence_notes(absent: Sequence[str]) -> list[str]:
     names = ", ".join(absent[:SHOWN]) + f" and {len(absent) - SHOWN} more" * (len(absent) > SHOWN)
     return [f"{names}: kept as they were, and not set up, so run again when they are back"] if absent else []
 
@@ -75,7 +74,7 @@ def plan(host: SlurmFacts, own: NodePlan, members: Mapping[str, Member], listed:
         {
             node["name"]: node
             for node in record["nodes"]
-            if node["name"] in nodes and accepted[node["name"]]["keeps_line"]
+            if node["name"] in nodes and accepted[node["name"]]["awaits_driver"]
         }
     )
     # An absent host cannot tell its host name. So while one is absent, no node is dropped.
@@ -92,14 +91,14 @@ def plan(host: SlurmFacts, own: NodePlan, members: Mapping[str, Member], listed:
     ordered = [nodes[name] for name in sorted(nodes)]
     firewalls = firewall_notes(list(accepted.values()))
     # The range stays while the host with the firewall is down.
-    fixes_ports = bool(firewalls) or (
+    pins_srun_ports = bool(firewalls) or (
         bool(controller["peer"]) and host["current"]["settings"].get("srunportrange") == SRUN_PORTS
     )
-    shared, lines = slurm_conf.plan(own["settings"], host, controller, ordered, fixes_ports)
+    shared, lines = slurm_conf.plan(own["settings"], host, controller, ordered, pins_srun_ports)
     checkpoint = host["current"]["checkpoint"]
     is_safe = not (checkpoint and host["queue"] and guard.losses(host, checkpoint))
     for_accounting = shared["accounting"] and bool(host["missing_packages"])
-    awaits_driver = any(member["keeps_line"] for member in accepted.values())
+    awaits_driver = any(member["awaits_driver"] for member in accepted.values())
     return ClusterPlan(
         shared=shared,
         nodes=ordered if controller["peer"] else [],
@@ -111,5 +110,5 @@ def plan(host: SlurmFacts, own: NodePlan, members: Mapping[str, Member], listed:
         checkpoint_is_safe=is_safe,
         refused=refused,
         account_id=account_id(list(accepted.values())),
-        notes=[*notes([name for name in sorted(nodes) if name not in accepted]), *firewalls],
+        notes=[*absence_notes([name for name in sorted(nodes) if name not in accepted]), *firewalls],
     )

@@ -21,7 +21,7 @@ def sections(text: str) -> dict[tuple[str, str], Keys]:
     """The keys in their own spelling, by the kind and the name of what they describe. Both are empty for the rest."""
     found: dict[tuple[str, str], Keys] = {("", ""): Keys()}
     defaults: dict[str, list[tuple[str, str]]] = {}
-    for line in filter(None, map(syntax.pairs, text.replace("\\\n", " ").split("\n"))):
+    for line in syntax.pairs_by_line(text):
         kind, name = KINDS.get(line[0][0].lower(), ""), line[0][1]
         if not kind:
             found["", ""].entries.update(Keys.of(line).entries)
@@ -65,7 +65,7 @@ def announce(host: SlurmFacts, pending: SystemChanges, is_controller: bool) -> l
     for file in pending["files"]:
         name, found = posixpath.basename(file["path"]), host["files"].get(file["path"])
         before = host["current"]["foreign_text"].get(name) or (found["content"] if found else "")
-        by_key = before and name in paths.CONFIG_FILES[0 if is_controller else 1 : 3]
+        by_key = before and name in paths.KEY_VALUE_FILES and (is_controller or name != "slurm.conf")
         keys = describe(before, file["content"]) if by_key else []
         lines += [f"{name}: {line}" for line in keys]
         whole += [file] if file["backup"] or not keys else []

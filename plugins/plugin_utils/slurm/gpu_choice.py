@@ -107,9 +107,9 @@ def guard_count(facts: HostFacts, scheduled: Sequence[Gpu], left_out: Sequence[L
         causes += seen["notes"] or ["nvidia-smi gives a GPU no minor number, so its device file is unknown."]
     found, leave = values.plural(len(devices), "GPU"), f"list it in {selection.VARIABLE}"
     if asked is not None:
-        advice = f"If that is right, set it to {len(devices)}." + f" To leave one out, {leave}." * (
-            asked < len(devices)
-        )
+        advice = f"If that is right, set it to {len(devices)}."
+        if asked < len(devices):
+            advice += f" To leave one out, {leave}."
         raise values.refuse(f"{ROLE}_gpu_count", asked, " ".join([f"{found} can be scheduled.", *causes, advice]))
     gone = vanished(facts, scheduled, left_out, settings)
     if gone:
@@ -118,9 +118,8 @@ def guard_count(facts: HostFacts, scheduled: Sequence[Gpu], left_out: Sequence[L
         if any(device["mig"] for device in facts["slurm"]["current"]["record"]["devices"]):
             causes.append("If a reboot has removed MIG devices, sudo gpunode boot brings them back.")
     if causes:
-        otherwise = f" Or, for a card that is gone, {leave} by its PCI address." * bool(
-            seen["gpus"] and (gone or seen["missing"])
-        )
+        has_lost_card = seen["gpus"] and (gone or seen["missing"])
+        otherwise = f" Or, for a card that is gone, {leave} by its PCI address." if has_lost_card else ""
         raise Refusal(f"{' '.join(causes)} To go on with {found}, set {ROLE}_gpu_count={len(devices)}.{otherwise}")
 
 

@@ -45,9 +45,9 @@ def membership(host: SlurmFacts, settings: Settings, in_cluster: bool, daemons: 
             f"this one. Run cluster.yml with all of them; or set {ROLE}_force=true to run this host alone."
         )
     if "slurmctld" not in daemons and host["queue"] != []:
+        cause = impact.with_job_ids("This host has jobs in a queue of its own", host["queue"] or ())
         raise Refusal(
-            f"{impact.naming('This host has jobs in a queue of its own', host['queue'] or ())}, which it would lose as "
-            "a compute node. "
+            f"{cause}, which it would lose as a compute node. "
             f"Wait until they have ended, or set {ROLE}_force=true to lose them."
         )
 
@@ -60,6 +60,11 @@ def disks(host: SlurmFacts) -> None:
         )
 
 
+def release(version: str) -> str:
+    """Return the release that a version of Slurm belongs to, such as 22.05 for 22.05.8."""
+    return "{}.{:02}".format(*versions.numbers(version))
+
+
 def release_of(protocol: int) -> str:
     """From 24.05, which has the number 41, there is a release every May and November."""
     return EARLY_RELEASES.get(protocol, f"{24 + (protocol - 41) // 2}.{'05' if protocol % 2 else '11'}")
@@ -68,7 +73,7 @@ def release_of(protocol: int) -> str:
 def saved_state(host: SlurmFacts) -> None:
     """Slurm reads the state of the two releases before it, and from 24.11 of three. It reads no newer one."""
     saved = host["state_version"] if host["installed"] else None
-    own = "{}.{:02}".format(*versions.numbers(host["version"]))
+    own = release(host["version"])
     installed = next((number for number in range(min(EARLY_RELEASES), 100) if release_of(number) == own), None)
     if saved and installed and not 0 <= installed - saved <= (3 if installed >= 42 else 2):
         folder = host["current"]["settings"].get("statesavelocation", STATE_FOLDER)
@@ -117,7 +122,7 @@ def over_limit(host: SlurmFacts, before: GpuLimits, after: GpuLimits) -> list[st
         if allowed(after, jobs) < jobs["gres"].get("gpu", 0) <= allowed(before, jobs):
             stuck.setdefault(allowed(after, jobs), []).append(jobs)
     cause = "waiting jobs that ask for more than {} GPUs could never start"
-    return [impact.naming(cause.format(limit), jobs) for limit, jobs in stuck.items()]
+    return [impact.with_job_ids(cause.format(limit), jobs) for limit, jobs in stuck.items()]
 
 
 def jobs(host: SlurmFacts, found: Sequence[str], force: bool) -> None:

@@ -12,9 +12,9 @@ from . import differences
 from .model import Settings
 
 # These say how to run or where Slurm is, and are no part of a configuration.
-OF_THE_RUN = ("force", "replace_config", "gpu_timeout", "gpu_count", "manage_munge", "prefix", "config_dir")
+RUN_OPTIONS = ("force", "replace_config", "gpu_timeout", "gpu_count", "manage_munge", "prefix", "config_dir")
 # Leaving one of these out undoes nothing.
-LASTING = ("accounting", "users", "memory_policy")
+PERSISTENT = ("accounting", "users", "memory_policy")
 
 
 def defaults() -> dict[str, object]:
@@ -33,13 +33,13 @@ def recordable(variables: Mapping[str, object], settings: Settings) -> dict[str,
     return {
         name: value
         for name, value in given.items()
-        if name not in OF_THE_RUN and not values.unset(value) and str(value) != str(usual[name])
+        if name not in RUN_OPTIONS and not values.unset(value) and str(value) != str(usual[name])
     }
 
 
 def dropped(history: Sequence[Applied], now: Container[str], named: Container[str]) -> list[str]:
     """`named` has the full names that the inventory or the command line sets, even if only to the default."""
-    before = (name for name in (history[0]["variables"] if history else ()) if name not in LASTING)
+    before = (name for name in (history[0]["variables"] if history else ()) if name not in PERSISTENT)
     return [f"{ROLE}_{name}" for name in before if name not in now and f"{ROLE}_{name}" not in named]
 
 
@@ -50,7 +50,7 @@ def restore(entry: Applied, variables: Mapping[str, object], secrets: Mapping[st
         # An entry without a policy is from a release in which this was the default.
         "memory_policy": "per_gpu",
         **entry["variables"],
-        **{name: variables[name] for name in OF_THE_RUN if name in variables},
+        **{name: variables[name] for name in RUN_OPTIONS if name in variables},
     }
     keys = values.mapping("config", earlier["config"]).items()
     if differences.HIDDEN in str(earlier["files"]):

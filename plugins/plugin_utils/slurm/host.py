@@ -32,7 +32,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     # The site's files come first, because slurm.conf may include them.
     site_files = host_files.site_files(host["config_dir"], shared)
     wanted = {**site_files, **host_files.generated_files(facts, own, shared, daemons)}
-    texts = {name: wanted[f"{host['config_dir']}/{name}"] for name in paths.CONFIG_FILES[:3]}
+    texts = {name: wanted[f"{host['config_dir']}/{name}"] for name in paths.KEY_VALUE_FILES}
     advice = takeover.advice(host["current"]["foreign_text"], texts, bool(member["peer"]))
     foreign = guard.foreign_files(wanted, host, settings, advice)
     pending = host_files.system_changes(host, own, shared["settings"], wanted, daemons, foreign)

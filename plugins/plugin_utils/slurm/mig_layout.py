@@ -36,9 +36,10 @@ def expected_device(at: int, profile: str) -> MigDevice:
 
 def apply(gpus: Sequence[Gpu], layout: Mapping[str, Sequence[str]]) -> tuple[list[Gpu], list[MigLayout]]:
     """The GPUs as they will be, and the layouts that have to be created for that."""
-    for unknown in sorted(set(layout).difference(*map(selection.names, gpus))):
+    unknown = set(layout).difference(*map(selection.names, gpus))
+    if unknown:
         known = ", ".join(str(gpu["index"]) for gpu in gpus)
-        raise values.refuse(f"A key of {VARIABLE}", unknown, f"Slurm gets no such GPU. Use one of: {known}.")
+        raise values.refuse(f"A key of {VARIABLE}", min(unknown), f"Slurm gets no such GPU. Use one of: {known}.")
     result, pending = [], []
     for gpu in gpus:
         profiles = next((layout[name] for name in sorted(selection.names(gpu)) if name in layout), None)

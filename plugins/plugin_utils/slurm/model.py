@@ -89,7 +89,7 @@ class Member(Addressing):
     node: Node | None
     needs_packages: bool
     provisional: bool  # its hardware roles have work left, or its MIG devices are yet to be created
-    keeps_line: bool  # its GPUs cannot be counted until then
+    awaits_driver: bool  # its GPUs cannot be counted until then
     version: str
     obstacle: str | None
     folders: list[str | None]

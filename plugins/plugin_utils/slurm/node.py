@@ -144,7 +144,7 @@ def plan(
         "node": node,
         "needs_packages": bool(paths.packages_for(daemons, host["missing_packages"])),
         "provisional": bool((pending and pending["changes"]) or gpus["new_mig_layouts"]),
-        "keeps_line": driver_coming,
+        "awaits_driver": driver_coming,
         "version": host["version"],
         "obstacle": obstacle and str(obstacle),
         "folders": [host["prefix"], host["config_dir"], host["munge_socket"]],

@@ -15,7 +15,7 @@ from .model import Settings
 CPU_PARTITION = "cpu"
 
 
-def sets_aside(left: Shares, settings: Settings) -> bool:
+def caps_cpu_jobs(left: Shares, settings: Settings) -> bool:
     """Whether CPU-only jobs are held to a part of the node."""
     return bool(left["gpus"] and settings["cpu_job_cores"])
 
@@ -75,7 +75,7 @@ def plan(nodes: Sequence[Node], settings: Settings, policy: str, common: Keys) -
     """`common` has the keys that every partition gets."""
     left = main_nodes(nodes)[0]["shares"]
     wanted = dict(settings["partitions"]) or {"gpu" if left["gpus"] else CPU_PARTITION: {}}
-    capped = CPU_PARTITION if sets_aside(left, settings) else None
+    capped = CPU_PARTITION if caps_cpu_jobs(left, settings) else None
     if capped:
         wanted = {"gpu": {}, **wanted} if list(wanted) == [capped] else {**wanted, capped: wanted.get(capped, {})}
     groups = dict.fromkeys(wanted, nodes if settings["partitions"] else main_nodes(nodes))

@@ -88,7 +88,7 @@ def read(variables: Mapping[str, object], read_file: site_files.ReadFile, force_
         return None if values.unset(variables.get(key)) else values.count(f"{ROLE}_{key}", variables[key], minimum)
 
     keys, reserve = config_keys(variables.get("config")), variables.get("reserved_memory_mib")
-    users, interval = values.word_list(f"{ROLE}_users", variables.get("users")), count("health_interval")
+    interval = count("health_interval")
     cores, memory_mib = cpu_jobs(variables.get("cpu_jobs"))
     policy = variables.get("memory_policy", "auto")
     return Settings(
@@ -115,5 +115,5 @@ def read(variables: Mapping[str, object], read_file: site_files.ReadFile, force_
         gpu_limits=lab_policy.read_limits(variables),
         debug_queue=lab_policy.read_queue("debug", variables.get("debug_queue")),
         preemptible_queue=lab_policy.read_queue("preemptible", variables.get("preemptible_queue")),
-        users=[values.user_name(f"{ROLE}_users", user) for user in users],
+        users=values.user_names(f"{ROLE}_users", variables.get("users")),
     )

@@ -12,7 +12,7 @@ from .model import SiteFile
 
 VARIABLE = f"{paths.ROLE}_files"
 LARGEST = 1 << 20
-GENERATED = ("slurm.conf", "cgroup.conf", "gres.conf", "slurmdbd.conf")
+GENERATED = (*paths.KEY_VALUE_FILES, "slurmdbd.conf")
 # Takes a variable's name, the path that it gives, and a size limit.
 ReadFile = Callable[[str, str, int], bytes]
 

@@ -89,7 +89,7 @@ def submit_rules(
     left, limits = partitions.main_nodes(nodes)[0]["shares"], settings["gpu_limits"]
     shares = job_defaults.by_partition(nodes, settings, queues) if policy == "flexible" and left["gpus"] else {}
     rules = SubmitRules(
-        routes_cpu_jobs=partitions.sets_aside(left, settings),
+        routes_cpu_jobs=partitions.caps_cpu_jobs(left, settings),
         shares={name: list(share) for name, share in shares.items()},
         shards=settings["shards"],
         own_limit_queues=list(limits["queues"]) if limits["users"] else [],
@@ -100,7 +100,7 @@ def submit_rules(
 
 
 def plan(
-    settings: Settings, host: SlurmFacts, at: Addressing, nodes: Sequence[Node], fixes_ports: bool = False
+    settings: Settings, host: SlurmFacts, at: Addressing, nodes: Sequence[Node], pins_srun_ports: bool = False
 ) -> tuple[SharedConfig, list[Line]]:
     """`host` is the controller. The lines are the same configuration as the guard reads it."""
     main, shares = partitions.main_nodes(nodes), [node["shares"] for node in nodes]
@@ -117,7 +117,7 @@ def plan(
 
     keys = identity(host, at, binds_cores)
     keys.entries.update(scheduling(host, nodes, types).entries)
-    keys.set("SrunPortRange", paths.SRUN_PORTS if fixes_ports else None, "A firewall must know these ports.")
+    keys.set("SrunPortRange", paths.SRUN_PORTS if pins_srun_ports else None, "A firewall must know these ports.")
     keys.set("JobSubmitPlugins", "lua" if rules or own_lua else None)
     why = "A job past a partition's limits would wait for ever."
     keys.set("EnforcePartLimits", "ALL" if settings["max_time"] else "ANY", why)

@@ -28,7 +28,7 @@ def share(conf: Line, left: Shares, settings: Settings) -> str:
     otherwise = f"{conf['defmempercpu']} MiB for each CPU" if "defmempercpu" in conf else otherwise
     if not (left["gpus"] and "defmempergpu" in conf):
         return f"A job gets by default: {otherwise}"
-    if partitions.sets_aside(left, settings):
+    if partitions.caps_cpu_jobs(left, settings):
         otherwise = f"a part of {plural(settings['cpu_job_cores'], 'core')} and {settings['cpu_job_memory_mib']} MiB"
     count = conf.get("defcpupergpu")
     cpus = f"{count} CPU{'s' * (count != '1')} and " if count else ""
@@ -58,7 +58,7 @@ def notes(facts: HostFacts, own: NodePlan, left: Shares, routes_cpu_jobs: bool) 
         yield f"GPU {gpu['index']} ({gpu['name']}) seems to be for a display. Add it to {selection.VARIABLE}."
     if left["cores"] < left["gpus"]:
         yield f"Each job needs a core: for {left['gpus']} GPUs, only {left['cores']} one-GPU jobs fit at once."
-    if partitions.sets_aside(left, settings) and not routes_cpu_jobs:
+    if partitions.caps_cpu_jobs(left, settings) and not routes_cpu_jobs:
         yield "This Slurm has no job_submit/lua plugin, so CPU-only jobs must ask for --partition=cpu themselves."
     if settings["cpu_job_cores"] and not left["gpus"]:
         yield f"{paths.ROLE}_cpu_jobs has no effect on a host without GPUs."
