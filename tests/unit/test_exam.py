@@ -203,3 +203,9 @@ def test_a_required_area_that_the_host_lacks_fails():
         ("gpu.kernel", "not_provable"),
         ("rdma.transfer", "failed"),
     ]
+
+
+@pytest.mark.parametrize("name", ["host", "host.examined"])
+def test_requiring_the_examination_itself_does_not_fail_a_healthy_host(name):
+    found = findings.passed("gpu.kernel", "it ran")
+    assert findings.with_required(found, [name]) == found

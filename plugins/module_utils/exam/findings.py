@@ -125,7 +125,9 @@ def with_required(found: Sequence[Finding], names: Sequence[str]) -> list[Findin
         else each
         for each in found
     ]
-    for name in (name for name in names if not any(covers(name, each["check"]) for each in found)):
+    # host.examined gives a finding only when it fails, so it counts as run without one.
+    checks_run = ["host.examined", *(each["check"] for each in found)]
+    for name in (name for name in names if not any(covers(name, check) for check in checks_run)):
         first = next(check for check in CHECKS if covers(name, check))
         fix = "Set it up, or take it out of host_report_require."
         result += failed(first, f"{name} is required, and the host has nothing that it applies to.", fix)
