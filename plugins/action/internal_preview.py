@@ -42,6 +42,6 @@ class ActionModule(GatheringAction):
         shown = [f"==> {name}:{path} <==\n{text}" for path, text in planned.items()]
         Display().display("\n".join([*shown, f"On {name}, site.yml would:", *(f"  {line}" for line in changes)]))
         if not values.unset(self.variable(FOLDER)):
-            folder = output_folder(FOLDER, self.variable(FOLDER), "") / name.replace("/", "_")
+            folder = snapshots.host_folder(output_folder(FOLDER, self.variable(FOLDER), ""), name)
             snapshots.write(folder, {path.lstrip("/"): text for path, text in planned.items()}, {})
         return {"files": planned}

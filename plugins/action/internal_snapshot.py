@@ -16,8 +16,8 @@ from ..plugin_utils.gathering import GatheringAction
 
 class ActionModule(GatheringAction):
     def work(self, options: dict[str, Any]) -> dict[str, Any]:
-        folder = output_folder(snapshots.VARIABLE, self.variable(snapshots.VARIABLE), snapshots.USUAL)
-        folder /= self.task_vars["inventory_hostname"].replace("/", "_")
+        parent = output_folder(snapshots.VARIABLE, self.variable(snapshots.VARIABLE), snapshots.USUAL)
+        folder = snapshots.host_folder(parent, self.task_vars["inventory_hostname"])
         captured = self.gather("internal_snapshot", [*roles.ROLES, "munge", "slurm"])
         if captured.get("failed"):
             return captured

@@ -27,6 +27,10 @@ from ..module_utils.system import files
 VARIABLE, USUAL = "gpunode_snapshot", "gpunode-snapshot"
 
 
+def host_folder(parent: Path, inventory_name: str) -> Path:
+    return parent / inventory_name.replace("/", "_")
+
+
 def inside(root: Path, path: Path) -> Path:
     if not path.resolve().is_relative_to(root.resolve()):
         raise Refusal(f"The host sent the path {path}, which leads out of its snapshot. Nothing was kept.")
@@ -55,7 +59,7 @@ def find(given: object, name: str) -> Path:
     usual = next((each for each in (Path(USUAL), Path.home() / USUAL) if each.is_dir()), Path(USUAL))
     folder = usual if values.unset(given) else Path(values.trimmed(given)).expanduser()
     held = sorted(path.parent for path in folder.glob(f"*/{MANIFEST}") if not path.parent.name.endswith("~"))
-    for candidate in (folder, folder / name, *(held if name == "localhost" and len(held) == 1 else [])):
+    for candidate in (folder, host_folder(folder, name), *(held if name == "localhost" and len(held) == 1 else [])):
         if (candidate / MANIFEST).is_file():
             return candidate
     fix = f"Name one of {', '.join(map(str, held))}." if held else "Make one with playbooks/snapshot.yml."

@@ -70,6 +70,11 @@ def test_a_former_snapshot_is_kept_and_a_later_format_refused(tmp_path):
         snapshots.read(snapshots.find(tmp_path, "localhost"), {})
 
 
+def test_the_snapshot_of_a_host_with_a_slash_in_its_name_is_found(tmp_path):
+    snapshots.write(tmp_path / "rack1_gpu1", {"host.json": "{}"}, {})
+    assert snapshots.find(tmp_path, "rack1/gpu1") == tmp_path / "rack1_gpu1"
+
+
 @pytest.mark.parametrize(
     "content", ['{"format": 1}', '{"format": 2, "observed": {"munge": {}}}', "[]", "[" * 99999], ids=range(4)
 )
