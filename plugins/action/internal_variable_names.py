@@ -25,10 +25,10 @@ class ActionModule(ControllerAction):
         known = sorted({name for names in specs.values() for name in names})
         prefixes = tuple(f"{name}_" for name in ("gpunode", *roles))
         found = spelling.strays(self.task_vars, known, prefixes, values.word_list(FOREIGN, self.variable(FOREIGN)))
-        said = "{0.name} is not a variable of gpunode.hpc. The closest name is {0.nearest}."
-        cure = f"Correct it, or list it in {FOREIGN} if it is someone else's."
+        message = "{0.name} is not a variable of gpunode.hpc. The closest name is {0.nearest}."
+        fix = f"Correct it, or list it in {FOREIGN} if it is someone else's."
         for stray in (stray for stray in found if not stray.certain):
-            Display().warning(f"{said.format(stray)} {cure}")
+            Display().warning(f"{message.format(stray)} {fix}")
         if any(stray.certain for stray in found):
-            raise Refusal(" ".join([*(said.format(stray) for stray in found if stray.certain), cure]))
+            raise Refusal(" ".join([*(message.format(stray) for stray in found if stray.certain), fix]))
         return {}

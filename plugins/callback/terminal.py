@@ -26,7 +26,7 @@ from ansible.plugins.callback import CallbackBase
 
 from ..module_utils.values import plural
 
-SPEAKING = ("debug", "internal_summary")
+MESSAGE_ACTIONS = ("debug", "internal_summary")
 ERASE_LINE = "\r\x1b[K"
 
 
@@ -90,7 +90,7 @@ class CallbackModule(CallbackBase):
     def v2_runner_on_ok(self, result: Any) -> None:
         task, outcome = result._task, result._result
         self._handle_warnings(outcome)
-        if task.action.rpartition(".")[2] in SPEAKING and "msg" in outcome:
+        if task.action.rpartition(".")[2] in MESSAGE_ACTIONS and "msg" in outcome:
             said = outcome["msg"]
             if isinstance(said, list):
                 heading = task.name.removeprefix("Show the ").removeprefix("Show ")

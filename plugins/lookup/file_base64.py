@@ -52,8 +52,8 @@ class LookupModule(LookupBase):
         name = values.trimmed(term)
         path = self.find_file_in_search_path(variables, "files", name, ignore_missing=True) or os.path.abspath(name)
         if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-            cure = "the controller has no such file that you may read. Correct the path."
-            raise AnsibleLookupError(str(values.refuse(self.get_option("variable"), term, cure)))
+            fix = "the controller has no such file that you may read. Correct the path."
+            raise AnsibleLookupError(str(values.refuse(self.get_option("variable"), term, fix)))
         plain = self._loader.get_real_file(path)
         try:
             return base64.b64encode(Path(plain).read_bytes()).decode()

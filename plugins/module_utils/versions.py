@@ -32,7 +32,8 @@ def within(version: str, span: str) -> bool:
     """A bound counts for as many places as it has: 12.4 is within '12' and '<=12', but not '>12'."""
     for sign, bound in terms(span) or []:
         own = (*numbers(version), *[0] * len(bound))[: len(bound)]
-        if not ("=" in (sign or "=") if own == bound else ("<" if own < bound else ">") in sign):
+        relation = "=" if own == bound else "<" if own < bound else ">"
+        if relation not in (sign or "="):
             return False
     return True
 

@@ -29,20 +29,22 @@ def wanted_files(host: AccessFacts, exempt: Sequence[str], left_out: Sequence[Le
     """The exemptions come first, because a new login gets its rules as soon as they are written."""
     render = partial(templates.render, ROLE, rules=rules)
     minors = [gpu["gpu_file"].removeprefix("/dev/nvidia") for gpu in left_out if gpu["gpu_file"]]
-    sections = {unit: unit.rpartition(".")[2].capitalize() for unit in scope.UNITS}
     return {
         **{rules.exemption(host["user_ids"][name]): render("exempt.conf") for name in exempt},
         rules.DESKTOP_SCRIPT: render("exempt-desktops.sh"),
         rules.DESKTOP_UNIT: render("gpunode-desktops.service"),
         rules.SESSION_DROP_IN: render("session.conf"),
-        **{scope.drop_in(unit): render("no-gpus.conf", section=sections[unit], minors=minors) for unit in sections},
+        **{
+            scope.drop_in(unit): render("no-gpus.conf", section=scope.section(unit), minors=minors)
+            for unit in scope.UNITS
+        },
     }
 
 
 def describe(host: AccessFacts, is_on: bool, exempt: Sequence[str], changes: bool) -> Summary:
     """After a change, the host names the ways around the rules itself."""
     if not is_on:
-        offer = f" To prevent that, set {SWITCH}=true." * host["can_restrict"]
+        offer = f" To prevent that, set {SWITCH}=true." if host["can_restrict"] else ""
         return Summary(found=[], notes=[f"Logins outside Slurm still reach every GPU.{offer}"], next=[])
     found = f"Only jobs can open the GPUs. Exempt: {', '.join([*exempt, 'whoever is logged in at the desktop'])}"
     return Summary(found=[found], notes=[] if changes else host["bypasses"], next=[])
@@ -54,16 +56,17 @@ def plan(
     """`left_out` has the GPUs that Slurm will not schedule, if this run plans Slurm too. Everybody may open those."""
     host, has_gpus = facts["gpu_access"], not remove and facts["gpus"]["status"] != "no_gpu"
     is_on = not remove and values.flag(SWITCH, variables["only_through_slurm"]) and has_gpus
-    listed = values.word_list(f"{ROLE}_exempt_users", variables["exempt_users"]) if is_on else []
-    exempt = [values.user_name(f"{ROLE}_exempt_users", name) for name in listed]
+    exempt = values.user_names(f"{ROLE}_exempt_users", variables["exempt_users"]) if is_on else []
     if is_on and not host["can_restrict"]:
         raise values.refuse(
             SWITCH, variables["only_through_slurm"], "this needs systemd and cgroups, which the host lacks. Unset it."
         )
-    for name in (name for name in exempt if name not in host["user_ids"]):
-        raise values.refuse(f"An entry of {ROLE}_exempt_users", name, "the host has no such account. Add it first.")
+    for name in exempt:
+        if name not in host["user_ids"]:
+            raise values.refuse(f"An entry of {ROLE}_exempt_users", name, "the host has no such account. Add it first.")
     wanted = wanted_files(host, exempt, left_out if isinstance(left_out, list) else host["left_out"]) if is_on else {}
-    pending, fingerprint = managed.plan_files(wanted, host["files"], host["folders"]), managed.digest(wanted) * is_on
+    pending = managed.plan_files(wanted, host["files"], host["folders"])
+    fingerprint = managed.digest(wanted) if is_on else ""
     changes = managed.announce(pending)
     if changes or (host["checked"] or "") != fingerprint:
         changes.append("Let only jobs open the GPUs, and check that" if is_on else "Let logins open the GPUs again")

@@ -24,7 +24,7 @@ def folder_variable(name: str, value: object, must_exist: bool) -> Path | None:
 
 def patch_text(data: bytes) -> str:
     """Byte for byte, unless an editor gave even the patch's own header lines a CRLF."""
-    data = data[len(codecs.BOM_UTF8) :] if data.startswith(codecs.BOM_UTF8) else data
+    data = data.removeprefix(codecs.BOM_UTF8)
     if data.count(b"\r\n") == data.count(b"\n"):
         data = data.replace(b"\r\n", b"\n")
     return (data if data.endswith(b"\n") else data + b"\n").decode("latin-1")
@@ -58,8 +58,8 @@ class ControllerFiles:
         entry = dict(given) if isinstance(given, Mapping) else {"path": given}
         path = self.find(values.trimmed(entry.get("path")))
         if not path.is_file():
-            cure = "the controller has no such file. Correct the path."
-            raise values.refuse(str(entry.get("variable", label)), entry.get("path"), cure)
+            fix = "the controller has no such file. Correct the path."
+            raise values.refuse(str(entry.get("variable", label)), entry.get("path"), fix)
         return {"name": path.name, "text": patch_text(path.read_bytes())}
 
     def source(self, label: str, given: object) -> dict[str, object]:
@@ -68,8 +68,8 @@ class ControllerFiles:
             return entry
         folder = self.find(values.trimmed(entry["folder"]))
         if not folder.is_dir():
-            cure = "the controller has no such folder. Correct the path."
-            raise values.refuse(f"{entry.get('variable', label)}.folder", entry["folder"], cure)
+            fix = "the controller has no such folder. Correct the path."
+            raise values.refuse(f"{entry.get('variable', label)}.folder", entry["folder"], fix)
         archive = self.scratch / f"{len(list(self.scratch.iterdir()))}.tar"
         checksum = pack_folder(folder, archive)
         self.packed[checksum] = archive

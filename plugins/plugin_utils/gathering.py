@@ -43,14 +43,14 @@ class GatheringAction(ControllerAction):
         return {name: self.variable(name, defaults.get(name)) for name in names}
 
     def gather(
-        self, module: str, parts: Sequence[str], offers: bool = False, peer: bool = False, history: int = 1
+        self, module: str, parts: Sequence[str], offers: bool = False, in_cluster: bool = False, history: int = 1
     ) -> dict[str, Any]:
         entries = shipped.table("ofed", "systems").values()
         request = Request(
             parts=list(parts),
             variables=self.variables(with_ofed=bool({"hardware", "ofed"} & set(parts))),
             offers=offers,
-            asked_at=time.time() if peer else 0,
+            asked_at=time.time() if in_cluster else 0,
             history=history,
             slurm_systems=shipped.table("slurm_single_node", "systems"),
             munge_packages=shipped.table("munge", "packages"),

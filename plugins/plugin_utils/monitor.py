@@ -18,7 +18,7 @@ from . import shipped, templates
 ROLE = "gpu_monitor"
 SECONDS_PER_UNIT = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 TIME = re.compile(r"([1-9]\d{0,5}) ?(s|sec|seconds?|m|min|minutes?|h|hours?|d|days?)")
-LONGEST_INTERVAL = 300
+MAX_INTERVAL = 300
 
 
 class MonitorPlan(SystemChanges):
@@ -37,9 +37,9 @@ def seconds(name: str, given: object) -> int:
 
 
 def read(given: Mapping[str, object]) -> Settings:
-    interval, exempt = values.count(f"{ROLE}_interval", given["interval"], 1), f"{ROLE}_idle_exempt_users"
-    if interval > LONGEST_INTERVAL:
-        raise values.refuse(f"{ROLE}_interval", given["interval"], f"give at most {LONGEST_INTERVAL} seconds.")
+    interval = values.count(f"{ROLE}_interval", given["interval"], 1)
+    if interval > MAX_INTERVAL:
+        raise values.refuse(f"{ROLE}_interval", given["interval"], f"give at most {MAX_INTERVAL} seconds.")
     warn, cancel = (seconds(name, given[name]) for name in ("idle_warn_after", "idle_cancel_after"))
     if 0 < cancel <= warn:
         fix = f"the warning must come first. Give more than {ROLE}_idle_warn_after ({given['idle_warn_after']})."
@@ -50,9 +50,7 @@ def read(given: Mapping[str, object]) -> Settings:
         metrics_folder=values.optional_path(f"{ROLE}_metrics_dir", given["metrics_dir"]) or "",
         idle_warn_seconds=warn or (cancel + 1) // 2,
         idle_cancel_seconds=cancel,
-        idle_exempt_users=[
-            values.user_name(exempt, name) for name in values.word_list(exempt, given["idle_exempt_users"])
-        ],
+        idle_exempt_users=values.user_names(f"{ROLE}_idle_exempt_users", given["idle_exempt_users"]),
     )
 
 
@@ -60,7 +58,7 @@ def describe(chosen: Settings) -> Summary:
     interval, kept = duration(chosen.interval), values.plural(chosen.retention_days, "day")
     found = [f"The GPUs are measured every {interval}, and their use is kept for {kept}"]
     if chosen.idle_warn_seconds:
-        cancel = f", and cancelled after {duration(chosen.idle_cancel_seconds)}" * bool(chosen.idle_cancel_seconds)
+        cancel = f", and cancelled after {duration(chosen.idle_cancel_seconds)}" if chosen.idle_cancel_seconds else ""
         found.append(f"A job with idle GPUs is warned after {duration(chosen.idle_warn_seconds)}{cancel}")
     return Summary(found=found, notes=[], next=["Next: gpunode status"])
 
@@ -74,13 +72,11 @@ def plan(variables: Mapping[str, object], facts: HostFacts, remove: bool = False
     if runs and host["systemd"]:
         wanted[settings.UNIT] = templates.render(ROLE, "gpunode-sampler.service", command=COMMAND)
     pending = managed.plan_files(wanted, host["files"], host["folders"])
-    start, stop = (
-        runs and bool(pending["files"] or not host["is_current"]),
-        not runs and bool(pending["obsolete"] or host["is_active"]),
-    )
-    changes = [
-        *managed.announce(pending),
-        *["Start or restart the sampler"] * start,
-        *["Stop the sampler"] * (stop and host["is_active"]),
-    ]
+    start = runs and bool(pending["files"] or not host["is_current"])
+    stop = not runs and bool(pending["obsolete"] or host["is_active"])
+    changes = managed.announce(pending)
+    if start:
+        changes.append("Start or restart the sampler")
+    if stop and host["is_active"]:
+        changes.append("Stop the sampler")
     return {**pending, "changes": changes, "start": start, "stop": stop, "summary": describe(chosen) if runs else None}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 # Set by a role for others to read.
 OUTPUTS = ("munge_socket", "*_plan", "*_result")
-SLIP = 2
+MAX_TYPO_EDITS = 2
 
 
 class Stray(NamedTuple):
@@ -34,6 +34,7 @@ def strays(
         plain = name.lower().lstrip("\ufeff").replace("-", "_")
         prefixed = plain.startswith(prefixes)
         for nearest in difflib.get_close_matches(plain, ours, 1, 0 if prefixed else 0.85):
-            near = edits(plain, nearest) <= SLIP
-            found += [Stray(name, nearest, prefixed and near)] * (prefixed or near)
+            near = edits(plain, nearest) <= MAX_TYPO_EDITS
+            if prefixed or near:
+                found.append(Stray(name, nearest, prefixed and near))
     return found

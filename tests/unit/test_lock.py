@@ -1,9 +1,10 @@
 import os
+import shutil
 import subprocess
 
 import pytest
 
-from plugins.module_utils.system import lock
+from plugins.module_utils.system import lock, process
 
 ELSEWHERE = lock.Run(machine="another machine", process="1 1", description="ann on laptop")
 
@@ -39,3 +40,14 @@ def test_the_holders_own_machine_can_declare_it_dead():
     lock.acquire(ELSEWHERE)
     assert lock.acquire(second)["run"] == ELSEWHERE
     assert lock.acquire(second, ended=ELSEWHERE) is None
+
+
+def test_a_process_name_may_contain_spaces_and_parentheses(tmp_path):
+    program = tmp_path / "a) Z (b"
+    program.symlink_to(shutil.which("sh"))
+    with subprocess.Popen([program], stdin=subprocess.PIPE) as child:
+        assert process.wait_until(lambda: process.stat(child.pid).state == "S", 30)
+        found = process.stat(child.pid)
+    assert (found.name, found.parent) == (program.name, os.getpid())
+    assert found.start_time >= process.stat(os.getpid()).start_time > 0
+    assert process.stat(child.pid) is None

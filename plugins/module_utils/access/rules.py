@@ -27,7 +27,7 @@ DESKTOP_SCRIPT = "/etc/gpunode/exempt-desktops.sh"
 DESKTOP_UNIT = "/etc/systemd/system/gpunode-desktops.service"
 SESSION_DROP_IN = scope.drop_in("session-.scope", DESKTOP_DROP_IN)
 # Their members can have a daemon of root start a process for them.
-POWERFUL_GROUPS = ("docker", "lxd", "incus-admin", "libvirt")
+PRIVILEGED_GROUPS = ("docker", "lxd", "incus-admin", "libvirt")
 # The slice of a user id that no account has.
 TEST_SLICE = "user-65533.slice"
 
@@ -41,7 +41,7 @@ def is_on() -> bool:
 
 
 def bypasses() -> Iterator[str]:
-    for name in POWERFUL_GROUPS:
+    for name in PRIVILEGED_GROUPS:
         with contextlib.suppress(KeyError):
             members = grp.getgrnam(name).gr_mem
             if members:
@@ -103,8 +103,7 @@ def clear_filters() -> None:
     paths = {unit: Path(f"/run/systemd/system/{unit}.d/{scope.DROP_IN}") for unit in scope.UNITS}
     for unit, path in paths.items():
         path.parent.mkdir(exist_ok=True)
-        section = unit.rpartition(".")[2].capitalize()
-        path.write_text(f"[{section}]\nDeviceAllow=char-* rwm\nDeviceAllow=block-* rwm\n", encoding="ascii")
+        path.write_text(f"[{scope.section(unit)}]\nDeviceAllow=char-* rwm\nDeviceAllow=block-* rwm\n", encoding="ascii")
     process.run(["systemctl", "daemon-reload"], 240)
     for path in paths.values():
         path.unlink()

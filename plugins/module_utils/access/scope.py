@@ -16,6 +16,11 @@ def drop_in(unit: str, name: str = DROP_IN) -> str:
     return f"/etc/systemd/system/{unit}.d/{name}"
 
 
+def section(unit: str) -> str:
+    """The section of the unit's file that takes the device rules: Slice or Service."""
+    return unit.rpartition(".")[2].capitalize()
+
+
 def is_restricted() -> bool:
     """Whether this process may be in one of those units."""
     inside = re.search(r"/(user-\d+\.slice|(crond?|atd)\.service)\b", files.read_word("/proc/self/cgroup"))

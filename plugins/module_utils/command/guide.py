@@ -43,7 +43,8 @@ class Guide(TypedDict):
 def gpu_limit(partition: Line, known: dict[str, int]) -> int | None:
     """A queue's own limit comes first, then the user's own, and then the usual one."""
     qos = partition.get("qos", "")
-    names = [qos * qos.startswith(paths.QUEUE_QOS), paths.USER_QOS + getpass.getuser().lower(), qos, "normal"]
+    queue_qos = qos if qos.startswith(paths.QUEUE_QOS) else ""
+    names = [queue_qos, paths.USER_QOS + getpass.getuser().lower(), qos, "normal"]
     found = next((known[name] for name in names if known.get(name, paths.NO_LIMIT) != paths.NO_LIMIT), None)
     return None if found == paths.UNLIMITED else found
 
@@ -78,8 +79,12 @@ def gather(slurm: Install) -> Guide:
 def queue_row(queue: Queue) -> list[object]:
     minutes = (queue["max_minutes"], queue["default_minutes"] or queue["max_minutes"])
     times = [text.duration(60 * each) if each else "no limit" for each in minutes]
-    notes = ["the default"] * queue["is_default"] + ["starts first"] * queue["starts_first"]
-    notes += ["may be stopped and requeued"] * queue["is_preemptible"]
+    applies = {
+        "the default": queue["is_default"],
+        "starts first": queue["starts_first"],
+        "may be stopped and requeued": queue["is_preemptible"],
+    }
+    notes = [note for note in applies if applies[note]]
     return [queue["name"], *times, "no limit" if queue["gpu_limit"] is None else queue["gpu_limit"], ", ".join(notes)]
 
 

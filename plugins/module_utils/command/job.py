@@ -87,9 +87,7 @@ def remarks(job: JobUse) -> Iterator[str]:
     if job["runs"] > 1:
         yield f"The job was started {job['runs']} times. These are the figures of its last run."
     unused = [
-        str(gpu["index"])
-        for gpu in job["gpus"]
-        if (gpu["utilization"] or 0) < LOW_PERCENT and gpu["utilization"] is not None
+        str(gpu["index"]) for gpu in job["gpus"] if gpu["utilization"] is not None and gpu["utilization"] < LOW_PERCENT
     ]
     if unused:
         yield f"The job hardly used GPU {', '.join(unused)}."

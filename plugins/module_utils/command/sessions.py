@@ -18,7 +18,7 @@ from ..slurm import gres, paths
 from ..slurm.install import Install
 from ..system import process
 
-NAMES_GPUS = re.compile(r"-G|--gpus|--gres|--tres-per-task|--ntasks-per-gpu")
+GPU_OPTION = re.compile(r"-G|--gpus|--gres|--tres-per-task|--ntasks-per-gpu")
 # The options that each of them gives to srun. SSH's bytes must not wait for the end of a line.
 SRUN_OPTIONS = {"jupyter": ["--quit-on-interrupt"], "editor": ["--unbuffered"]}
 # sshd would drop these, by which the programs in a login find the job and its GPUs.
@@ -44,7 +44,7 @@ def submit(slurm: Install, kind: str, options: Sequence[str]) -> NoReturn:
     if kind == "jupyter":
         jupyter_program()
     has_gpus = any(map(gres.counted, slurm.config().nodes.values()))
-    one_gpu = ["--gpus=1"] * (has_gpus and not any(map(NAMES_GPUS.match, options)))
+    one_gpu = ["--gpus=1"] if has_gpus and not any(map(GPU_OPTION.match, options)) else []
     words = [f"--job-name={kind}", *SRUN_OPTIONS[kind], *one_gpu, *options, "--nodes=1", "--ntasks=1"]
     environment = {**users_environment(slurm), "GPUNODE_LOGIN_HOST": socket.gethostname()}
     os.execve(slurm.programs["srun"], ["srun", *words, paths.COMMAND, f"{kind}-in-job"], environment)
@@ -56,9 +56,10 @@ def ssh_line(slurm: Install, port: int) -> str:
     address, ssh_port = (os.environ.get("SSH_CONNECTION") or f"{login_host} 22").split()[-2:]
     tunnel = f"ssh -N -L {port}:127.0.0.1:{port}"
     if login_host == socket.gethostname():
-        return f"{tunnel}{f' -p {ssh_port}' * (ssh_port != '22')} {user}@{address}"
+        port_option = "" if ssh_port == "22" else f" -p {ssh_port}"
+        return f"{tunnel}{port_option} {user}@{address}"
     node = os.environ["SLURMD_NODENAME"]
-    jump = (f"[{address}]" if ":" in address else address) + f":{ssh_port}" * (ssh_port != "22")
+    jump = (f"[{address}]" if ":" in address else address) + ("" if ssh_port == "22" else f":{ssh_port}")
     return f"{tunnel} -J {user}@{jump} {user}@{slurm.config().nodes[node].get('nodeaddr', node)}"
 
 

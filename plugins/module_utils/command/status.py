@@ -114,13 +114,13 @@ def describe_gpu(card: Card, on: NodeStatus, by_id: Mapping[int, Job], sample: S
 
 def local_cards(node: Node, sample: Sample | None, listed: list[Job]) -> list[Card]:
     """Slurm is asked about the jobs that have started since the sample."""
-    cards, known = sample["gpus"] if sample and not state.is_stale(sample) else node.cards(), state.health()
+    cards = sample["gpus"] if sample and not state.is_stale(sample) else node.cards()
+    known = state.health()
     sampled = {(each["id"], each["start"]) for card in cards for each in card["jobs"]}
-    wants_gpus = (job for job in jobs.running_on(node, listed) if (job.gpus or job.shards) and not job.is_placeholder)
-    held = Allocations().of(node, [job for job in wants_gpus if job.run not in sampled])
+    new_jobs = [job for job in jobs.running_on(node, listed) if job.is_gpu_job and job.run not in sampled]
+    held = Allocations().of(node, new_jobs)
     for card in cards:
-        uuid = card["uuid"] or ""
-        card.update({"faults": known["faults"].get(uuid, []), "offline": known["offline"].get(uuid)})
+        attribution.add_health(card, known)
         attribution.add_holdings(node, card, held)
     return cards
 
@@ -151,12 +151,13 @@ def gather(node: Node) -> Status:
         problems = fresh["problems"] if fresh else []
         on = NodeStatus(name=name, closed=closed, sample_age_seconds=age, stale=not fresh, problems=problems)
         status["nodes"].append(on)
-        for card in local_cards(node, sample, listed) if name == node.name else sample["gpus"] if sample else []:
+        sampled_cards = sample["gpus"] if sample else []
+        for card in local_cards(node, sample, listed) if name == node.name else sampled_cards:
             # Under PrivateData, a job that squeue does not list may be somebody else's.
             card["jobs"] = [each for each in card["jobs"] if (each["id"], each["start"]) in runs or node.is_private]
             status["gpus"].append(describe_gpu(card, on, by_id, fresh))
     for job in sorted(listed, key=lambda job: -job.priority):
-        if job.is_waiting and (job.gpus or job.shards) and not job.is_placeholder:
+        if job.is_waiting and job.is_gpu_job:
             status["waiting"].append(
                 Waiting(
                     id=job.id,

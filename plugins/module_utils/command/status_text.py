@@ -9,15 +9,16 @@ from ..values import plural
 from . import text
 from .status import GpuStatus, JobStatus, NodeStatus, Status
 
-MOST_WAITING = 10
+MAX_WAITING_SHOWN = 10
 
 
 def heading(node: NodeStatus, gpus: Sequence[GpuStatus]) -> str:
     age, scheduled = node["sample_age_seconds"], [gpu for gpu in gpus if gpu["type"]]
-    free = f"{sum(gpu['state'] == 'free' for gpu in gpus)} of {plural(len(scheduled), 'GPU')} free, " * bool(gpus)
+    free_count = sum(gpu["state"] == "free" for gpu in gpus)
+    free = f"{free_count} of {plural(len(scheduled), 'GPU')} free, " if gpus else ""
     if age is None:
         return f"{node['name']}: {free}not measured, because its sampler does not run"
-    return f"{node['name']}: {free}{'STALE: last ' * node['stale']}measured {text.duration(age)} ago"
+    return f"{node['name']}: {free}{'STALE: last ' if node['stale'] else ''}measured {text.duration(age)} ago"
 
 
 def job_cells(job: JobStatus, note: str) -> list[object]:
@@ -44,7 +45,9 @@ def gpu_rows(gpu: GpuStatus) -> Iterator[Sequence[object]]:
         yield ["", f" {held}", text.percent(None if job["mig"] else job["utilization"]), own, *job_cells(job, "")]
     spare = Counter(gpu["mig"]) - Counter(profile for job in parts for profile in job["mig"])
     shards = gpu["shards"] - sum(job["shards"] for job in parts) if parts else 0
-    rest = [*(f"{count} x {profile}" for profile, count in spare.items()), *[plural(shards, "shard")] * bool(shards)]
+    rest = [f"{count} x {profile}" for profile, count in spare.items()]
+    if shards:
+        rest.append(plural(shards, "shard"))
     yield from (["", f" {each}", "", "", "", "", "", "free"] for each in rest if gpu["state"] in ("free", "allocated"))
 
 
@@ -79,10 +82,10 @@ def lines(status: Status) -> list[str]:
             job["reason"],
             job["name"],
         ]
-        for job in status["waiting"][:MOST_WAITING]
+        for job in status["waiting"][:MAX_WAITING_SHOWN]
     ]
     if waiting:
         count, header = len(status["waiting"]), ["JOB", "USER", "GPUS", "QUEUE", "REASON", "NAME"]
-        first = f"; these are the first {MOST_WAITING}" * (count > MOST_WAITING)
+        first = f"; these are the first {MAX_WAITING_SHOWN}" if count > MAX_WAITING_SHOWN else ""
         blocks.append([f"Waiting for GPUs: {plural(count, 'job')}{first}", *text.table([header, *waiting], (0, 2))])
     return [line for block in blocks for line in ("", *block)][1:] or ["Slurm schedules no GPU here."]

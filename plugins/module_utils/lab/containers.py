@@ -42,7 +42,9 @@ def gather(prefix: object, systems: Mapping[str, System]) -> dict[str, Container
 def try_container() -> list[CheckResult]:
     """The image is empty, and borrows the host's programs, so nothing is downloaded."""
     borrowed = list(filter(os.path.exists, ("/usr", "/bin", "/lib", "/lib64")))
-    options = ["--no-home", "--pwd=/", f"--bind={','.join(borrowed)}", *["--nv"] * bool(glob.glob("/dev/nvidia[0-9]*"))]
+    options = ["--no-home", "--pwd=/", f"--bind={','.join(borrowed)}"]
+    if glob.glob("/dev/nvidia[0-9]*"):
+        options.append("--nv")
     with tempfile.TemporaryDirectory() as folder:
         shutil.chown(folder, USER)
 

@@ -23,7 +23,8 @@ FSTAB_BLOCK = re.compile(r"^# BEGIN shared_homes .*?\n(.*?)^# END shared_homes "
 SYSTEM_FOLDER = re.compile(
     r"/(bin|boot|dev|etc|lib\d*|proc|root|run|sbin|sys|tmp|usr)(/|$)|/(var(/lib|/log|/spool)?)?$"
 )
-SHOWN, SECONDS = 3, 120
+HIDDEN_FILES_SHOWN = 3
+SECONDS = 120
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -41,8 +42,9 @@ def offer(folders: object, coming: Sequence[str], address: str | None, ansible_h
     homes = [user.pw_dir for user in people if os.path.isdir(user.pw_dir) and not SYSTEM_FOLDER.match(user.pw_dir)]
     listed = set(named or (values.path("A home folder", home) for home in (*homes, *coming)))
     outermost = sorted(folder for folder in listed if listed.isdisjoint(map(str, Path(folder).parents)))
-    for folder in filter(disks.is_on_network, outermost):
-        raise Refusal(f"{folder} is a network mount on the controller. Mount it on the nodes, or set {VARIABLE}.")
+    for folder in outermost:
+        if disks.is_on_network(folder):
+            raise Refusal(f"{folder} is a network mount on the controller. Mount it on the nodes, or set {VARIABLE}.")
     own = network.cluster_address(address, ansible_host, network.own_addresses(), network.routed_from())
     return {"share": Share(address=own, folders=outermost)}
 
@@ -82,7 +84,11 @@ def gather(share: Share | None, is_server: bool, systems: Mapping[str, Mapping[s
         exports=files.observe_files([EXPORTS]),
         folders=files.observe_folders([os.path.dirname(EXPORTS)]),
         mounts=mounts,
-        hidden={each: list(itertools.islice(would_be_hidden(each), SHOWN)) for each in new if each not in foreign},
+        hidden={
+            each: list(itertools.islice(would_be_hidden(each), HIDDEN_FILES_SHOWN))
+            for each in new
+            if each not in foreign
+        },
         foreign_mounts=foreign,
         admin_homes={name: pwd.getpwnam(name).pw_dir for name in filter(host.has_account, accounts.admins())},
     )
@@ -96,8 +102,9 @@ def units(folders: Sequence[str], kind: str) -> list[str]:
 def unmount(folders: Sequence[str]) -> dict[str, bool]:
     """Stopping an automount unit would detach a folder that is in use, so each is unmounted first."""
     for folder in folders:
-        is_mounted = disks.mount_of(folder, files.read_word("/proc/self/mounts"))[0].startswith("nfs")
-        done = process.run(["umount", folder] if is_mounted else ["true"], SECONDS)
+        if not disks.mount_of(folder, files.read_word("/proc/self/mounts"))[0].startswith("nfs"):
+            continue
+        done = process.run(["umount", folder], SECONDS)
         if not done.ok:
             raise Refusal(f"{folder} could not be unmounted. End the jobs and the logins that use it.\n{done.text}")
     process.run(["systemctl", "stop", *units(folders, "automount")], SECONDS)

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from ..hardware.readings import GpuProcess, Reading
 from ..system import files
 from .jobs import Allocation, Job
-from .model import Card, Holding, Outsider
+from .model import Card, HealthState, Holding, Outsider
 from .node import Node
 
 # A GPU that only holds a program's memory shows 0 or 1%.
@@ -40,6 +40,11 @@ def holding(node: Node, card: Card, job: Job, allocation: Allocation) -> Holding
     )
 
 
+def add_health(card: Card, known: HealthState) -> None:
+    uuid = card["uuid"] or ""
+    card.update({"faults": known["faults"].get(uuid, []), "offline": known["offline"].get(uuid)})
+
+
 def add_holdings(node: Node, card: Card, held: Mapping[Job, Allocation]) -> None:
     card["jobs"] += filter(None, (holding(node, card, job, allocation) for job, allocation in held.items()))
 
@@ -47,10 +52,11 @@ def add_holdings(node: Node, card: Card, held: Mapping[Job, Allocation]) -> None
 def outsider(process: GpuProcess) -> Outsider | None:
     """None for a process that cannot be seen from here, as in a container, whose ids are not the driver's."""
     folder = f"/proc/{process.pid}"
+    name = files.read_word(f"{folder}/comm")
+    if process.pid <= 1 or not name:
+        return None
     try:
-        if process.pid <= 1 or not files.read_word(f"{folder}/comm"):
-            return None
-        name, user = files.read_word(f"{folder}/comm"), files.owner(folder)
+        user = files.owner(folder)
     except OSError:
         return None
     return Outsider(pid=process.pid, user=user, name=name, memory_used_mib=process.memory_mib)

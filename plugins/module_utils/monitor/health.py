@@ -84,7 +84,7 @@ def enforce(
     node: Node, known: HealthState, listed: list[Job] | None, cache: Allocations, thorough: bool = True
 ) -> None:
     """Make Slurm follow `known`, and save that. Unless `thorough`, a healthy node's state is not asked for."""
-    known["offline"], obstacle = offline_reasons(node, known), None
+    known["offline"] = offline_reasons(node, known)
     # A placeholder that cancels itself does not come back from `settle`.
     known["placeholders"] = [job.id for job in listed or () if job.is_placeholder] or known["placeholders"]
     state.save_health(known)

@@ -39,6 +39,11 @@ class Job(NamedTuple):
         return self.state == "PENDING"
 
     @property
+    def is_gpu_job(self) -> bool:
+        """Whether this is a user's job that requests GPUs or shards."""
+        return bool(self.gpus or self.shards) and not self.is_placeholder
+
+    @property
     def run(self) -> tuple[int, int]:
         """A requeued job keeps its id."""
         return self.id, self.start

@@ -35,7 +35,7 @@ def label(value: object) -> str:
 def values(
     sample: Sample, jobs: Mapping[int, Job], is_private: bool
 ) -> Iterator[tuple[str, Mapping[str, object], float | None]]:
-    waiting = (job for job in jobs.values() if job.is_waiting and (job.gpus or job.shards) and not job.is_placeholder)
+    waiting = (job for job in jobs.values() if job.is_waiting and job.is_gpu_job)
     yield "sample_timestamp_seconds", {}, int(sample["time"])
     yield "sampler_problems", {}, len(sample["problems"])
     yield "waiting_gpu_jobs", {}, sum(1 for _job in waiting)

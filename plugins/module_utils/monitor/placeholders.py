@@ -59,7 +59,7 @@ def plan(node: Node, offline: Container[str], held: Mapping[Job, Allocation], wa
     queued = Counter(job.comment for job in waiting)
     comments = {group.comment for group in needed}
     cancel = [job.id for job in held if job.is_placeholder and job not in kept]
-    obstacles = ["jobs still run on its shards"] * bool(wanted & sharded)
+    obstacles = ["jobs still run on its shards"] if wanted & sharded else []
     obstacles += [f"Slurm holds back its job ({job.reason})" for job in waiting if HELD_BACK.match(job.reason)]
     return Plan(
         submit={group: count - queued[group.comment] for group, count in needed.items()},
@@ -82,11 +82,11 @@ def submit(node: Node, group: Group, count: int) -> str | None:
         *("--priority=TOP", "--no-requeue", "--output=/dev/null", f"--wrap={script}"),
         *([f"--dependency=afterany:{group.after}"] if group.after else []),
     ]
-    limited = "accountingstorageenforce" in node.settings
+    qos = [f"--qos={paths.PLACEHOLDER_QOS}"] if "accountingstorageenforce" in node.settings else []
     for _number in range(count):
-        done = node.slurm.run("sbatch", *options, *[f"--qos={paths.PLACEHOLDER_QOS}"] * limited)
+        done = node.slurm.run("sbatch", *options, *qos)
         # A site with accounting of its own lacks that QOS.
-        if not (done.ok or (limited and node.slurm.run("sbatch", *options).ok)):
+        if not (done.ok or (qos and node.slurm.run("sbatch", *options).ok)):
             return f"Slurm refuses its job ({' '.join(done.text.split())[-100:]})"
     return None
 
@@ -111,7 +111,8 @@ def settle(node: Node, offline: Container[str], listed: list[Job], cache: Alloca
     errors = [submit(node, group, count) for group, count in planned.submit.items() if count > 0]
     # The caller may be one of them.
     caller = os.environ.get("SLURM_JOB_ID")
-    for ids in ([str(job) for job in planned.cancel if (str(job) == caller) == last] for last in (False, True)):
+    cancel = [str(job) for job in planned.cancel]
+    for ids in ([job for job in cancel if job != caller], [job for job in cancel if job == caller]):
         if ids:
             node.slurm.run("scancel", *ids)
     return [job.id for job in own if job.id not in planned.cancel], next(filter(None, errors), planned.obstacle)

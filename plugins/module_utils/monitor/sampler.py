@@ -15,7 +15,7 @@ from pathlib import Path
 from ..hardware import readings, xid
 from ..slurm import paths
 from ..slurm.install import Install
-from ..system import files
+from ..system import files, process
 from . import attribution, health, jobs, metrics, settings, sharing, state, store
 from .idle import IdlePolicy
 from .jobs import Allocations, Job
@@ -27,7 +27,7 @@ from .settings import Settings
 def has_stuck_child() -> bool:
     """An nvidia-smi that hangs in the driver cannot be killed, and another one would only join it."""
     children = files.read_word(f"/proc/self/task/{os.getpid()}/children").split()
-    return any(files.read_word(f"/proc/{pid}/stat").rpartition(") ")[2].startswith("D") for pid in children)
+    return any(child and child.state == "D" for child in map(process.stat, children))
 
 
 def carry_idle_times(before: Sample, sample: Sample) -> None:
@@ -41,8 +41,13 @@ def carry_idle_times(before: Sample, sample: Sample) -> None:
 
 class Sampler:
     def __init__(self, slurm: Install, chosen: Settings) -> None:
-        self.slurm, self.settings, self.last, self.published = slurm, chosen, state.latest_sample(), 0.0
-        self.allocations, self.idle, self.store = Allocations(), IdlePolicy(chosen), store.Writer(chosen.retention_days)
+        self.slurm = slurm
+        self.settings = chosen
+        self.last = state.latest_sample()
+        self.published = 0.0
+        self.allocations = Allocations()
+        self.idle = IdlePolicy(chosen)
+        self.store = store.Writer(chosen.retention_days)
 
     def measure(self, node: Node) -> tuple[Sample, list[Job], dict[int, int]]:
         """The sample, all jobs, and the job of each process."""
@@ -54,10 +59,11 @@ class Sampler:
         running = jobs.running_on(node, listed or [])
         held = self.allocations.of(node, running) if listed is not None else {}
         has_processes = running or any(reading.processes for reading in seen.by_uuid.values())
-        job_of, now, cards = jobs.job_of_each_process(node) if has_processes else {}, time.time(), node.cards()
+        job_of = jobs.job_of_each_process(node) if has_processes else {}
+        now, cards = time.time(), node.cards()
         for card in cards:
             uuid = card["uuid"] or ""
-            card.update({"faults": known["faults"].get(uuid, []), "offline": known["offline"].get(uuid)})
+            attribution.add_health(card, known)
             attribution.add_holdings(node, card, held)
             if uuid in seen.by_uuid and not seen.is_missing(uuid):
                 attribution.add_measurements(node, card, seen.by_uuid[uuid], held, job_of, now)

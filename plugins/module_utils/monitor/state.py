@@ -8,14 +8,14 @@ import os
 import time
 from collections.abc import Iterator
 
-from ..system import files, records
+from ..system import kernel, records
 from ..system.records import MONITOR_FOLDER
 from .model import HealthState, Sample
 
 # It outlasts a reboot, unlike the others.
 BY_ADMIN = "gpu-offline"
 # A sample is stale after three intervals, and this much time for a slow driver.
-SPARE_SECONDS = 30
+GRACE_SECONDS = 30
 
 
 def make_folder() -> None:
@@ -33,7 +33,7 @@ def locked() -> Iterator[None]:
 
 
 def health() -> HealthState:
-    boot = files.read_word("/proc/sys/kernel/random/boot_id")
+    boot = kernel.boot_id()
     fresh = HealthState(
         boot=boot,
         sequence=-1,
@@ -76,4 +76,4 @@ def save_sample(sample: Sample) -> None:
 
 
 def is_stale(sample: Sample, now: float | None = None) -> bool:
-    return abs((now or time.time()) - sample["time"]) > 3 * sample["interval"] + SPARE_SECONDS
+    return abs((now or time.time()) - sample["time"]) > 3 * sample["interval"] + GRACE_SECONDS

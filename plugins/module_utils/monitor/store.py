@@ -40,7 +40,7 @@ DO UPDATE SET last = excluded.last, held = held + excluded.held, measured = meas
   peak_mib = max(peak_mib, excluded.peak_mib)
 """
 # While the file cannot be written, this many rows wait in memory: about three hours of eight GPUs.
-MOST_PENDING = 20000
+MAX_PENDING_ROWS = 20000
 
 
 def check_format(connection: sqlite3.Connection, path: str) -> int:
@@ -86,7 +86,7 @@ class Writer:
                 times = (now, held, measured, used, held * bool(each["idle_since"]))
                 peaks = (each["memory_used_mib"] or 0, resident_mib.get(job.id, 0))
                 self.pending.append((ADD_RUN, (*job.run, card["index"], *labels, *sizes, *times, *peaks)))
-        del self.pending[:-MOST_PENDING]
+        del self.pending[:-MAX_PENDING_ROWS]
 
     def write(self, now: float, is_private: bool) -> None:
         os.close(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o600))

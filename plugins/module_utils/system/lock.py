@@ -15,7 +15,7 @@ import time
 from collections.abc import Iterator
 from typing import TypedDict
 
-from . import files, records
+from . import kernel, process, records
 
 FOLDER = "/run/gpunode"
 NAME = "lock"
@@ -35,24 +35,18 @@ class Holder(TypedDict):
     connection: str
 
 
-def stat_fields(pid: object) -> list[str]:
-    """The process's name, followed by the fields of /proc/PID/stat from its state on."""
-    name, _bracket, rest = files.read_word(f"/proc/{pid}/stat").partition("(")[2].rpartition(") ")
-    return [name, *rest.split()] if rest else []
-
-
 def identify(pid: object) -> str:
     """The id and the start time, which no later process will share. Empty for a process that has ended."""
-    fields = stat_fields(pid)
-    return f"{pid} {fields[20]}" if fields and fields[1] != "Z" else ""
+    found = process.stat(pid)
+    return f"{pid} {found.start_time}" if found and found.state != "Z" else ""
 
 
-def is_running(process: str) -> bool:
-    return bool(process) and identify(process.split()[0]) == process
+def is_running(identity: str) -> bool:
+    return bool(identity) and identify(identity.split()[0]) == identity
 
 
 def this_machine() -> str:
-    boot = files.read_word("/proc/sys/kernel/random/boot_id")
+    boot = kernel.boot_id()
     return boot and f"{boot} {os.readlink('/proc/self/ns/pid')}"
 
 
@@ -67,9 +61,9 @@ def has_ended(run: Run) -> bool | None:
 
 
 def ssh_connection() -> str:
-    pid = str(os.getppid())
-    while stat_fields(pid) and not stat_fields(pid)[0].startswith("sshd"):
-        pid = stat_fields(pid)[2]
+    pid = os.getppid()
+    while (found := process.stat(pid)) and not found.name.startswith("sshd"):
+        pid = found.parent
     return identify(pid)
 
 

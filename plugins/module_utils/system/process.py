@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, NamedTuple
 
-from .files import decode
+from .files import decode, read_word
 
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -32,6 +32,21 @@ class Outcome(NamedTuple):
         """All that it printed, for an error message."""
         printed = "\n".join(part.strip() for part in (self.stdout, self.stderr) if part.strip())
         return printed or ("no answer in time" if self.status is None else f"exit status {self.status}")
+
+
+class Stat(NamedTuple):
+    name: str
+    state: str  # such as "Z" for a zombie, or "D" for uninterruptible sleep
+    parent: int
+    start_time: int  # in clock ticks since the boot
+
+
+def stat(pid: object) -> Stat | None:
+    """Read /proc/PID/stat. Return None if there is no such process."""
+    # The name is in parentheses, and may itself contain spaces and parentheses.
+    name, _separator, rest = read_word(f"/proc/{pid}/stat").partition("(")[2].rpartition(") ")
+    fields = rest.split()
+    return Stat(name, fields[0], int(fields[1]), int(fields[19])) if fields else None
 
 
 def become(user: str | None) -> None:

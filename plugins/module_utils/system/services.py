@@ -61,8 +61,8 @@ class Daemon:
         for path in self.service.pid_files:
             pid = files.read_word(path)
             # After a container's restart, the id in a stale file may be another program's.
-            name, _separator, state = files.read_word(f"/proc/{pid}/stat").partition("(")[2].rpartition(") ")
-            if pid.isdigit() and name.startswith(self.name) and not state.startswith("Z"):
+            found = process.stat(pid) if pid.isdigit() else None
+            if found and found.name.startswith(self.name) and found.state != "Z":
                 return int(pid)
         return None
 

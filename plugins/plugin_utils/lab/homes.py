@@ -43,9 +43,9 @@ def objections(facts: HomesFacts, share: Share) -> Iterator[str]:
                 f"Leave it out of {VARIABLE}, or move that home: usermod --move-home --home /var/local/{name} {name}"
             )
         for other in (each for each in facts["mounts"] if is_inside(folder, each) != is_inside(each, folder)):
-            yield (f"{folder} overlaps {other}, which is shared now. First run once with {SWITCH}=false.")
+            yield f"{folder} overlaps {other}, which is shared now. First run once with {SWITCH}=false."
     for folder in facts["foreign_mounts"]:
-        yield (f"{folder} is a network mount on this node already. Unmount it, or leave it out of {VARIABLE}.")
+        yield f"{folder} is a network mount on this node already. Unmount it, or leave it out of {VARIABLE}."
     crowded = {folder: hidden for folder, hidden in facts["hidden"].items() if hidden}
     if crowded:
         yield (
@@ -80,7 +80,8 @@ def plan(facts: HomesFacts, share: Share | None, is_server: bool, nodes: Sequenc
     folders, addresses = exported(facts, share, nodes) if share and is_server else ([], [])
     mounts = {}
     if share and not is_server:
-        for objection in objections(facts, share):
+        objection = next(objections(facts, share), None)
+        if objection:
             raise Refusal(objection)
         mounts = {each: f"{share['address']}:{each} {each} nfs4 {MOUNT_OPTIONS} 0 0" for each in share["folders"]}
     # An export that names no client would be open to the world.

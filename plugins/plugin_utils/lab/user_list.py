@@ -12,7 +12,7 @@ from ...module_utils.errors import Refusal
 from ...module_utils.lab.model import User
 
 VARIABLE = "lab_users"
-MOST_USERS, LONGEST_KEYS = 2000, 1 << 16
+MAX_USERS, MAX_KEYS_LENGTH = 2000, 1 << 16
 FIRST_ID, LAST_ID = 1000, 2**31 - 1
 FIELDS = ("name", "uid", "comment", "shell", "groups", "ssh_keys", "state")
 KEY = re.compile(r"(?:^|\s)((?:ssh|ecdsa|sk)-\S+)\s+([A-Za-z0-9+/]+={0,2})(?:\s|$)")
@@ -34,12 +34,15 @@ def read_keys(variable: str, given: object) -> list[str]:
     text = "\n".join(map(values.trimmed, [given] if isinstance(given, str) else values.sequence(variable, given)))
     if "PRIVATE KEY" in text:
         raise Refusal(f"{variable} holds a private key. Give the public one, from the file that ends in .pub.")
-    if len(text) > LONGEST_KEYS:
-        raise values.refuse(variable, f"{text[:40]}...", f"give at most {LONGEST_KEYS >> 10} KiB of keys for one user.")
+    if len(text) > MAX_KEYS_LENGTH:
+        raise values.refuse(
+            variable, f"{text[:40]}...", f"give at most {MAX_KEYS_LENGTH >> 10} KiB of keys for one user."
+        )
     lines = [line for line in map(values.trimmed, text.split("\n")) if line and not line.startswith("#")]
-    for line in (line for line in lines if not is_public_key(line)):
-        fix = "give a whole public key on one line, such as: ssh-ed25519 AAAAC3... ann@laptop"
-        raise values.refuse(f"An entry of {variable}", line[:60], fix)
+    for line in lines:
+        if not is_public_key(line):
+            fix = "give a whole public key on one line, such as: ssh-ed25519 AAAAC3... ann@laptop"
+            raise values.refuse(f"An entry of {variable}", line[:60], fix)
     return list(dict.fromkeys(lines))
 
 
@@ -75,12 +78,13 @@ def read_user(variable: str, given: object) -> User:
 
 def read(variables: Mapping[str, object]) -> dict[str, list[User]]:
     listed = values.word_list(VARIABLE, variables[VARIABLE])
-    if len(listed) > MOST_USERS:
-        raise values.refuse(VARIABLE, f"{len(listed)} users", f"give at most {MOST_USERS}. Use LDAP for more.")
+    if len(listed) > MAX_USERS:
+        raise values.refuse(VARIABLE, f"{len(listed)} users", f"give at most {MAX_USERS}. Use LDAP for more.")
     users = [read_user(f"{VARIABLE}[{at}]", each) for at, each in enumerate(listed)]
     # Slurm's accounting does not tell names apart by their case.
     names, ids = Counter(user["name"].lower() for user in users), Counter(str(user["uid"] or "") for user in users)
     for field, counts in (("name", names), ("uid", ids)):
-        for value in (value for value, times in counts.items() if value and times > 1):
-            raise values.refuse(f"A {field} in {VARIABLE}", value, "two entries have it. Give each user their own.")
+        for value, times in counts.items():
+            if value and times > 1:
+                raise values.refuse(f"A {field} in {VARIABLE}", value, "two entries have it. Give each user their own.")
     return {"users": users}

@@ -59,7 +59,8 @@ def guard(user: User, account: Account | None, facts: UsersFacts, uid: int | Non
         )
     if account or not user["is_present"]:
         return
-    for other in (other for other, each in facts["user_ids"].items() if each == uid):
+    other = next((other for other, each in facts["user_ids"].items() if each == uid), None)
+    if other:
         raise Refusal(f"{entry} needs the user id {uid}, which {other} has on this host. Give one of them another.")
     if "@" in name or len(name) > 32:
         raise Refusal(
@@ -73,7 +74,8 @@ def guard(user: User, account: Account | None, facts: UsersFacts, uid: int | Non
 def new_groups(facts: UsersFacts, ids: Ids, accounts: Sequence[AccountChange]) -> Iterator[Group]:
     needed = {name for each in accounts for name in (each["group"], *each["groups"]) if not name.isdigit()}
     for name in sorted(needed - set(facts["group_ids"])):
-        for other in (other for other, gid in facts["group_ids"].items() if gid == ids["groups"][name]):
+        other = next((other for other, gid in facts["group_ids"].items() if gid == ids["groups"][name]), None)
+        if other:
             raise Refusal(
                 f"The group {name} in {VARIABLE} needs the id {ids['groups'][name]}, which {other} has on this host. "
                 f"Give {other} another with groupmod --gid."
@@ -134,7 +136,7 @@ def describe(facts: UsersFacts) -> Summary:
         still_open and f"No longer in {VARIABLE}, and not locked: {still_open}. To lock one, give it state: absent.",
         keyless and f"These users cannot log in until they have ssh_keys or a password: {keyless}.",
     ]
-    found = values.plural(len(present), "lab user") + f"; locked: {', '.join(absent)}" * bool(absent)
+    found = values.plural(len(present), "lab user") + (f"; locked: {', '.join(absent)}" if absent else "")
     return Summary(found=[found], notes=list(filter(None, notes)), next=[])
 
 
@@ -156,12 +158,14 @@ def plan(facts: UsersFacts, ids: Ids, inventory_name: str) -> UsersPlan:
         *(text for _change, text in planned),
         *(f"Give {name} {values.plural(len(listed), 'SSH key')}" for name, listed in keys.items()),
     ]
+    if not changes and record != facts["record"]:
+        changes.append("Record the lab's users")
     return UsersPlan(
         groups=groups,
         accounts=accounts,
         ssh_keys=keys,
         record=record,
         new_homes=[f"/home/{change['name']}" for change in accounts if change["name"] not in facts["accounts"]],
-        changes=changes or ["Record the lab's users"] * (record != facts["record"]),
+        changes=changes,
         summary=describe(facts),
     )
