@@ -13,7 +13,7 @@ from ..checks import CheckResult
 from ..system import accounts, disks, host, process, records
 from . import job_rows, paths, protection, verdict
 from .install import Install
-from .job_check import JOB_SECONDS
+from .job_check import UNKNOWN_STATE, await_job
 
 RECORD = "proof-users"
 RESERVATION, RESERVATION_MINUTES = "gpunode-users", 5
@@ -74,15 +74,12 @@ def run_job(slurm: Install, node: str, user: pwd.struct_passwd, *more: str) -> C
     job, what = submitted.stdout.strip().partition(";")[0], f"a batch job of {user.pw_name} from {user.pw_dir}"
     if not submitted.ok:
         return checks.not_provable(f"{what} on {node}, because Slurm refused it: {submitted.text}", retry=True)
-
-    def state() -> str:
-        return slurm.run("squeue", "--noheader", "--states=all", "--format=%T", f"--jobs={job}").stdout.strip()
-
-    if not process.wait_until(lambda: state() != "PENDING", 10):
+    state = await_job(slurm, job, start_seconds=10)
+    if state in ("PENDING", UNKNOWN_STATE):
         slurm.run("scancel", job)
-        return checks.not_provable(f"{what} on {node}, because it has no room", "The next run tries again.", retry=True)
-    process.wait_until(lambda: state() not in ("CONFIGURING", "RUNNING", "COMPLETING"), JOB_SECONDS)
-    if state() not in ("COMPLETED", ""):
+        cause = "it has no room" if state == "PENDING" else "squeue did not answer"
+        return checks.not_provable(f"{what} on {node}, because {cause}", "The next run tries again.", retry=True)
+    if state not in ("COMPLETED", ""):
         return checks.failed(f"{what} failed on {node}", f"Check that {user.pw_name} can write in that folder there.")
     return checks.passed(f"{node} ran {what}")
 

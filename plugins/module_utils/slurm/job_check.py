@@ -14,6 +14,7 @@ from ..hardware import probe
 from ..system import process
 from . import config, confinement, folders, gres, paths, protection, syntax, verdict
 from .daemon_check import NODE_SECONDS, Checker
+from .install import Install
 from .paths import TEST_JOB
 
 JOB_SECONDS = 150
@@ -22,6 +23,21 @@ RESERVED = checks.not_provable("a job, because the node is reserved", "The next 
 BUSY = re.compile(r"nodes are busy|Immediate execution impossible|Required node not available")
 DENIED = re.compile(r"not permitted|(permission|access) denied|invalid account|invalid qos", re.IGNORECASE)
 FIX = "Remove the cause that Slurm names, and run again."
+UNKNOWN_STATE = "unknown to squeue"
+
+
+def job_state(slurm: Install, job: str) -> str:
+    """The state is empty if Slurm has forgotten the job, which happens soon after its end with a short MinJobAge."""
+    listed = slurm.run("squeue", "--noheader", "--states=all", "--format=%T", f"--jobs={job}")
+    return listed.stdout.strip() if listed.ok or "Invalid job id" in listed.stderr else UNKNOWN_STATE
+
+
+def await_job(slurm: Install, job: str, start_seconds: int) -> str:
+    """Wait for a batch job to start and then to end, and return its last state."""
+    if not process.wait_until(lambda: job_state(slurm, job) != "PENDING", start_seconds):
+        return "PENDING"
+    process.wait_until(lambda: job_state(slurm, job) not in ("CONFIGURING", "RUNNING", "COMPLETING"), JOB_SECONDS)
+    return job_state(slurm, job)
 
 
 class JobCheck:
@@ -60,20 +76,13 @@ class JobCheck:
         if not submitted.ok:
             raise self.checker.failure("sbatch did not accept a test job.", FIX, "slurmctld", submitted.text)
         job = submitted.stdout.strip().partition(";")[0]
-
-        def state() -> str:
-            listed = self.slurm.run("squeue", "--noheader", "--states=all", "--format=%T", f"--jobs={job}")
-            # With a short MinJobAge, Slurm may have forgotten a job that ended.
-            return listed.stdout.strip() if listed.ok or "Invalid job id" in listed.stderr else "unknown to squeue"
-
         # Slurm's default scheduler looks at a batch job after three seconds. Another job may take the place first.
-        if wait and process.wait_until(lambda: state() != "PENDING", 8):
-            process.wait_until(lambda: state() not in ("CONFIGURING", "RUNNING", "COMPLETING"), JOB_SECONDS)
-        if state() == "PENDING":
+        state = await_job(self.slurm, job, start_seconds=8) if wait else job_state(self.slurm, job)
+        if state == "PENDING":
             self.slurm.run("scancel", job)
             return [checks.passed("sbatch accepted a job")]
-        if state() not in ("COMPLETED", ""):
-            raise self.checker.failure(f"The batch job {job}, a test job, is {state()}.", FIX, "slurmd")
+        if state not in ("COMPLETED", ""):
+            raise self.checker.failure(f"The batch job {job}, a test job, is {state}.", FIX, "slurmd")
         return [checks.passed(f"sbatch ran job {job}")]
 
     def accounted(self, job: str) -> list[CheckResult]:
