@@ -98,7 +98,11 @@ def test_a_request_in_the_spelling_of_each_release(request_text):
 
 @pytest.mark.parametrize(
     ("saved", "version", "message"),
-    [(42, "22.05.8", "24.11 saved the queue, and Slurm 22.05 cannot"), (38, "24.11.5", "Install 23.11 first")],
+    [
+        (42, "22.05.8", "24.11 saved the queue, and Slurm 22.05 cannot"),
+        (38, "24.11.5", "Install 23.11 first"),
+        (33, "22.05.8", "Slurm 18.08 saved the queue"),
+    ],
 )
 def test_a_slurm_that_cannot_read_the_saved_queue_is_not_started(saved, version, message):
     with pytest.raises(Refusal, match=message):

@@ -14,7 +14,18 @@ from . import lab_policy
 from .model import GpuLimits, Settings
 
 # Slurm's releases by the protocol number in their state files.
-EARLY_RELEASES = {34: "19.05", 35: "20.02", 36: "20.11", 37: "21.08", 38: "22.05", 39: "23.02", 40: "23.11"}
+EARLY_RELEASES = {
+    31: "17.02",
+    32: "17.11",
+    33: "18.08",
+    34: "19.05",
+    35: "20.02",
+    36: "20.11",
+    37: "21.08",
+    38: "22.05",
+    39: "23.02",
+    40: "23.11",
+}
 
 
 def foreign_files(wanted: Iterable[str], host: SlurmFacts, settings: Settings, advice: str = "") -> list[str]:
