@@ -65,7 +65,7 @@ class ActionModule(ControllerAction):
         return answer
 
     def make(self, packages: Sequence[object], survey: Survey, controller: ControllerFiles) -> dict[str, str]:
-        """A running job for the same request is joined. One for another is waited for."""
+        """Start a job and wait for it. Join a running job for the same request; wait out one for another request."""
         uploads = self.send(controller.offers(survey))
         request = {"packages": packages, "commits": survey["commits"], "request": survey["request"], "seconds": 2}
         while True:

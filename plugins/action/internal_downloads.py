@@ -45,11 +45,11 @@ class ActionModule(ControllerAction):
         for note in dict.fromkeys(folder.notes):
             Display().warning(note)
         if folder.failures:
-            cure = (
+            fix = (
                 f"Take {folder.path} to a machine with a network, and there run offline.yml with "
                 f"-e gpunode_playbooks=none -e {VARIABLE}=FOLDER."
             )
-            raise Refusal("\n".join([f"Some files could not be fetched. {cure}", *sorted(folder.failures.values())]))
+            raise Refusal("\n".join([f"Some files could not be fetched. {fix}", *sorted(folder.failures.values())]))
         counts = f"{values.plural(len(folder.files), 'file')}, {len(folder.fetched)} of them new"
         Display().display(f"{folder.path} has {counts}. Next: give each playbook -e {VARIABLE}={folder.path}")
         return {"changed": bool(folder.fetched), "folder": str(folder.path)}

@@ -19,7 +19,7 @@ description:
     Commands and O(packages[].env) also have C(@source@) and C(@jobs@).
 options:
   packages:
-    description: Recipes, each after those that it depends on.
+    description: The recipes of the packages. List each package after its dependencies.
     type: list
     elements: dict
     required: true
@@ -50,21 +50,26 @@ options:
         description: Commands that try the install. They also run on an artifact, so they cannot use the sources.
         type: raw
       env: {description: Environment variables for all commands., type: dict}
-      tuning: {description: "More of them, for what cannot sway the result. A change does not rebuild.", type: dict}
-      launcher: {description: "Words before each command of O(packages[].build). Nor does this.", type: raw}
+      tuning: {description: Environment variables that do not affect the result. A change does not rebuild., type: dict}
+      launcher:
+        description: A command, such as srun, that runs each command of O(packages[].build). A change does not rebuild.
+        type: raw
       depends: {description: Names of earlier packages., type: list, elements: str}
       inputs: {description: "Anything else whose change must rebuild it, such as a toolkit's version.", type: dict}
-      creates: {description: Paths in the install. It is made again if one is missing., type: list, elements: str}
+      creates: {description: Paths in the install. A missing one causes a reinstall., type: list, elements: str}
       portable:
-        description: It runs on any CPU of its architecture. Otherwise its artifact serves only CPUs like this one.
+        description: Whether it runs on any CPU of its architecture. If not, its artifact suits only similar CPUs.
         type: bool
         default: false
-      disk_mib: {description: Room that the build needs., type: int, default: 256}
+      disk_mib: {description: The disk space that the build needs., type: int, default: 256}
       job_memory_mib: {description: Memory that one compiler needs., type: int, default: 1024}
       files: {description: "Text to put into the install, by path. A change does not rebuild.", type: dict}
       exports: {description: Variables that its modulefile and script set. A change does not rebuild., type: dict}
-      search_path: {description: More folders that they put first on PATH. Nor does this., type: list, elements: str}
-      artifact: {description: "False keeps no artifact, as suits a binary.", type: bool, default: true}
+      search_path:
+        description: More folders that its modulefile and script put first on PATH. A change does not rebuild.
+        type: list
+        elements: str
+      artifact: {description: Whether to keep an archive of the install in the cache., type: bool, default: true}
       modulefile: {description: Whether it gets a modulefile and a script., type: bool, default: true}
 extends_documentation_fragment: gpunode.hpc.traits
 author: gpunode.hpc contributors (@gpunode)

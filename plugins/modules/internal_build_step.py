@@ -10,7 +10,7 @@ short_description: The host's half of the build engine
 description: Takes one step for M(gpunode.hpc.build).
 options:
   step:
-    description: Say what is missing, start or join a job, or wait for news of one.
+    description: V(survey) reports what is missing, V(start) starts or joins a job, and V(watch) waits for progress.
     type: str
     required: true
     choices: [survey, start, watch]
@@ -28,7 +28,7 @@ options:
     type: dict
     default: {}
   request:
-    description: The survey's name for all that is asked.
+    description: The survey's hash of all requested builds, by which a running job is recognised.
     type: str
   uploads:
     description: Paths of files that the controller sent, by checksum or package.
@@ -50,7 +50,7 @@ author: gpunode.hpc contributors (@gpunode)
 """
 
 EXAMPLES = r"""
-- name: Wait for news of a build
+- name: Wait for a build to make progress
   gpunode.hpc.internal_build_step:
     step: watch
     job: "{{ started.job }}"

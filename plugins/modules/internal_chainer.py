@@ -6,12 +6,12 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: internal_chainer
-short_description: Look at or activate a Chainer environment
+short_description: Inspect or activate a Chainer environment
 description: Does the host's part of the role C(chainermn_env), other than building.
 options:
   step:
     description:
-      - V(facts) looks at Python, CUDA and the environment.
+      - V(facts) gathers facts about Python, CUDA and the environment.
       - V(activate) points the environment at the built layers, and trains with two ranks.
     type: str
     required: true
@@ -25,7 +25,7 @@ author: gpunode.hpc contributors (@gpunode)
 """
 
 EXAMPLES = r"""
-- name: Look at or activate a Chainer environment
+- name: Inspect or activate a Chainer environment
   gpunode.hpc.internal_chainer:
     step: facts
     options: {variables: {}}

@@ -21,7 +21,7 @@ author: gpunode.hpc contributors (@gpunode)
 """
 
 EXAMPLES = r"""
-- name: Finish a folder that was begun elsewhere
+- name: Download the files that a run on another machine listed in the folder
   gpunode.hpc.internal_downloads:
     plans: []
 """

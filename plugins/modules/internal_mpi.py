@@ -6,12 +6,12 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: internal_mpi
-short_description: Look at, bind or check an MPI
+short_description: Inspect the host, install mpi4py or check an MPI
 description: Does the host's part of the role C(openmpi_cuda), other than building.
 options:
   step:
     description:
-      - V(facts) looks at CUDA, the compilers and other MPIs.
+      - V(facts) gathers facts about CUDA, the compilers and other MPIs.
       - V(bind) puts the built mpi4py into Python environments.
       - V(check) exchanges data between two ranks.
     type: str
@@ -26,7 +26,7 @@ author: gpunode.hpc contributors (@gpunode)
 """
 
 EXAMPLES = r"""
-- name: Look at, bind or check an MPI
+- name: Inspect the host, install mpi4py or check an MPI
   gpunode.hpc.internal_mpi:
     step: facts
     options: {variables: {}, slurm: {}, wheels_for: []}

@@ -6,12 +6,12 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: internal_tensorflow
-short_description: Look at a build host or install TensorFlow
+short_description: Inspect a build host or install TensorFlow
 description: Does the host's part of the role C(tf_source_build), other than building.
 options:
   step:
     description:
-      - V(facts) looks at GPUs, memory, disks and tools.
+      - V(facts) gathers facts about GPUs, memory, disks and tools.
       - V(install) installs the wheel, and multiplies two matrices.
     type: str
     required: true
@@ -25,7 +25,7 @@ author: gpunode.hpc contributors (@gpunode)
 """
 
 EXAMPLES = r"""
-- name: Look at a build host or install TensorFlow
+- name: Inspect a build host or install TensorFlow
   gpunode.hpc.internal_tensorflow:
     step: facts
     options: {variables: {}}

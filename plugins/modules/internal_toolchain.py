@@ -6,12 +6,12 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: internal_toolchain
-short_description: Look at or check the build tools
+short_description: Find or check the build tools
 description: Does the host's part of the role C(toolchain), other than building.
 options:
   step:
     description:
-      - V(facts) looks at the tools that the host has.
+      - V(facts) gathers facts about the tools that the host has.
       - V(check) runs each tool.
     type: str
     required: true
@@ -25,7 +25,7 @@ author: gpunode.hpc contributors (@gpunode)
 """
 
 EXAMPLES = r"""
-- name: Look at or check the build tools
+- name: Find or check the build tools
   gpunode.hpc.internal_toolchain:
     step: facts
     options: {variables: {}}

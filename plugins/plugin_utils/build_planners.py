@@ -13,12 +13,13 @@ from ..module_utils.toolchain import plan as toolchain
 from . import shipped
 from .offline import choice as offline
 
+TENSORFLOW_FILES = shipped.with_toolchain("tf_source_build")
 PLANNERS: dict[str, Callable[..., Mapping[str, object]]] = {
     "chainer": partial(chainer.plan, files=shipped.with_toolchain("chainermn_env")),
     "mpi": mpi.plan,
     "offline": offline.plan,
-    "tensorflow": partial(tensorflow.plan, files=shipped.with_toolchain("tf_source_build")),
-    "tensorflow_source": partial(tensorflow.source, files=shipped.with_toolchain("tf_source_build")),
+    "tensorflow": partial(tensorflow.plan, files=TENSORFLOW_FILES),
+    "tensorflow_source": partial(tensorflow.source, files=TENSORFLOW_FILES),
     "toolchain": partial(toolchain.plan, files=shipped.toolchain_files()),
 }
 SUMMARIES: dict[str, Callable[..., list[str]]] = {

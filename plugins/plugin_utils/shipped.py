@@ -1,4 +1,4 @@
-"""The locks, tables and argument specs that the collection ships."""
+"""Read the data files that the collection ships: lock files, role defaults and variables, and argument specs."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def defaults(role: str) -> dict[str, object]:
 
 
 def short_defaults(role: str) -> dict[str, object]:
-    """Without the role's name in front."""
+    """A role's defaults, without the role's name as a prefix of each key."""
     return {name.removeprefix(f"{role}_"): value for name, value in defaults(role).items()}
 
 
@@ -53,7 +53,7 @@ def features() -> dict[str, str]:
 
 
 def variables() -> dict[str, list[str]]:
-    """The names in each role's argument specs."""
+    """The variable names in each role's argument specs, by role."""
     found = {}
     for path in sorted(ROLES.glob("*/meta/argument_specs.yml")):
         entries = load(path)["argument_specs"].values()

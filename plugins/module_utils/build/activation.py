@@ -1,4 +1,4 @@
-"""Write out an install's environment, as a modulefile and as a script to source.
+"""Render the environment variables of an installed package, as a modulefile and as a script to source.
 
 Neither sets LD_LIBRARY_PATH, which would make the distribution's programs load our libraries.
 """
@@ -16,7 +16,10 @@ PATHS = {"PATH": "/bin", "PKG_CONFIG_PATH": "/lib/pkgconfig", "CMAKE_PREFIX_PATH
 
 
 def paths(build: Build) -> list[tuple[str, str]]:
-    """In the order of prepending. Dependencies are spelt out: another build of them may be the default."""
+    """The (variable, folder) pairs to prepend, in order.
+
+    A dependency is listed by its path instead of being loaded as a module, whose default may be another build.
+    """
     own = [(variable, each.path + folder) for each in (*build.needs, build) for variable, folder in PATHS.items()]
     return own + [("PATH", folder) for folder in build.recipe["search_path"]]
 
@@ -34,7 +37,7 @@ def tcl_word(text: str) -> str:
 
 
 def modulefile(build: Build) -> str:
-    """Tcl, which Lmod and Environment Modules both read."""
+    """A modulefile in Tcl, which both Lmod and Environment Modules read."""
     lines = [
         "#%Module1.0",
         f"# {NOTICE}",
@@ -63,7 +66,7 @@ def script_path(build: Build, prefix: str) -> str:
 
 
 def published_files(build: Build, prefix: str) -> dict[str, str]:
-    """All that can change without a rebuild, by path."""
+    """The text of each file that can change without a rebuild, by path."""
     files = {
         f"{build.path}/{path}": recipe.expand(text, build.placeholders) for path, text in build.recipe["files"].items()
     }

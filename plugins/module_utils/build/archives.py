@@ -1,4 +1,4 @@
-"""Pack and unpack sources and artifacts. The standard library spares the host a bzip2 or an xz."""
+"""Pack and unpack sources and artifacts with the standard library, so that the host needs no bzip2 or xz program."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from typing import Any
 from ..errors import Refusal
 from ..system import files
 
-DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError)
+ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError)
 ARTIFACT_HEADER = "gpunode.manifest"
 
 
 def remove(path: str | Path) -> None:
-    """Also a tree whose folders a build made read-only."""
+    """Remove a folder tree if it exists, even if a build made some of its folders read-only."""
     if not os.path.lexists(path):
         return
     for folder, inner, _names in os.walk(path):
@@ -32,8 +32,8 @@ def remove(path: str | Path) -> None:
     shutil.rmtree(path)
 
 
-def as_ours(archive: tarfile.TarFile, folder: Path) -> Iterator[tarfile.TarInfo]:
-    """The members, none of which may leave the folder, belong to its packer, or be writable by others."""
+def safe_members(archive: tarfile.TarFile, folder: Path) -> Iterator[tarfile.TarInfo]:
+    """Yield the members, owned by the current user and not writable by others. Refuse a path outside `folder`."""
     root = os.path.realpath(folder)
     for member in archive:
         for name in (member.name, member.linkname) if member.islnk() else (member.name,):
@@ -46,13 +46,13 @@ def as_ours(archive: tarfile.TarFile, folder: Path) -> Iterator[tarfile.TarInfo]
 
 
 def extract(archive: tarfile.TarFile, folder: Path) -> None:
-    # Python's own filters are missing from the older versions that hosts have.
+    # Older Pythons lack tarfile's extraction filters, so safe_members does the filtering on every version.
     archive.extraction_filter = lambda member, _folder: member
-    archive.extractall(folder, as_ours(archive, folder))
+    archive.extractall(folder, safe_members(archive, folder))
 
 
 def unpack_source(path: str, name: str, target: Path) -> None:
-    """Unpack less the archive's one top folder. A file that is no archive is copied."""
+    """Unpack an archive into `target`, stripping a single top-level folder. A file that is not an archive is copied."""
     staging = target.with_name(f"{target.name}.unpacking")
     staging.mkdir(parents=True)
     try:
@@ -68,7 +68,7 @@ def unpack_source(path: str, name: str, target: Path) -> None:
                         os.chmod(written, 0o755)
         else:
             shutil.copyfile(path, staging / name)
-    except DAMAGE as error:
+    except ARCHIVE_ERRORS as error:
         raise Refusal(f"{name} cannot be unpacked: {error}") from error
     entries = list(staging.iterdir())
     top = entries[0] if len(entries) == 1 and entries[0].is_dir() and not entries[0].is_symlink() else staging
@@ -80,7 +80,10 @@ def unpack_source(path: str, name: str, target: Path) -> None:
 
 
 def pack_artifact(folder: str, manifest: dict[str, Any], path: str) -> None:
-    """The manifest goes into the archive's header: unpacked, it would vouch for files that have had no test."""
+    """Pack an installed package, with its manifest in the archive's header.
+
+    A manifest among the files would mark the package as installed as soon as it is unpacked, before its test has run.
+    """
     os.makedirs(os.path.dirname(path), exist_ok=True)
     header = json.dumps(manifest, sort_keys=True)
     with files.replacing(path, 0o644) as stream, tarfile.open(
@@ -96,7 +99,7 @@ def unpack_artifact(path: str, manifest: dict[str, Any], folder: str) -> None:
                 raise tarfile.TarError("it was built from different inputs")
             os.makedirs(folder)
             extract(archive, Path(folder))
-            # gzip compares its checksum only at the very end.
+            # gzip verifies its checksum only when the end of the stream is read.
             zipped.read()
-    except DAMAGE as error:
+    except ARCHIVE_ERRORS as error:
         raise Refusal(str(error)) from error

@@ -1,4 +1,4 @@
-"""Take one package from its sources, or from an artifact, to a tested install that is not yet in use."""
+"""Build one package from its sources, or unpack its artifact, and test it. `store.publish` then makes it current."""
 
 from __future__ import annotations
 
@@ -42,7 +42,11 @@ class Builder:
         self.report(phase=f"{self.build.title}: {phase}", log=self.log, offset=offset)
 
     def environment(self, placeholders: dict[str, str]) -> dict[str, str]:
-        """Nothing of the login's but its PATH and its way to the network: the rest is not in the identity."""
+        """The environment of the build's commands.
+
+        Only PATH and the proxy settings come from the login. Other variables could change the result without changing
+        the build's identity.
+        """
         env = {**fetch.network_environment(), "LC_ALL": "C", "TMPDIR": f"{self.work}/tmp"}
         for variable, folder in activation.paths(self.build)[: -len(activation.PATHS)]:
             env[variable] = ":".join(filter(None, (folder, env.get(variable))))
@@ -79,7 +83,7 @@ class Builder:
         self.work.parent.mkdir(parents=True, exist_ok=True)
         self.work.mkdir(0o700)
         (self.work / "tmp").mkdir()
-        # By these names, so that no "ccache gcc" ends up in a wrapper such as mpicc.
+        # ccache is linked under the compilers' names, because CC="ccache gcc" would end up in wrappers such as mpicc.
         ccache = shutil.which("ccache", path=machine.search_path())
         (self.work / "ccache").mkdir()
         for name in COMPILERS:
@@ -111,7 +115,7 @@ class Builder:
             self.run([["patch", "-p1", "--batch", "--forward", "--input", f"{self.work}/patch"]])
 
     def compiled_mark(self) -> str:
-        """With the boot's name: after a power cut, the tree may not be what was written."""
+        """The text that marks a tree as compiled. It has the boot id, because a power cut may damage the tree."""
         return f"{self.build.identity} {files.read_word('/proc/sys/kernel/random/boot_id')}"
 
     def is_compiled(self) -> bool:
@@ -119,7 +123,10 @@ class Builder:
         return marked and self.work.lstat().st_uid == os.geteuid()
 
     def compile(self) -> None:
-        """From a clean tree, as make trusts the half-written files of a killed compiler. ccache makes up the time."""
+        """Compile in a clean tree, because make would trust the half-written files of a killed compiler.
+
+        ccache saves most of the repeated work.
+        """
         self.download()
         self.fresh_work_folder()
         self.unpack()
@@ -147,7 +154,7 @@ class Builder:
             self.run_phase("install")
             self.test()
         except Refusal:
-            # Twice the same tree has failed, so the next run starts anew.
+            # This compiled tree has now failed twice, so the next run compiles again.
             if resumed:
                 (self.work / "compiled").unlink()
             raise
@@ -182,7 +189,7 @@ class Builder:
         return "unpacked"
 
     def failure(self, error: Exception) -> Refusal:
-        """Clear away the half-made install, and say what happened."""
+        """Remove the incomplete install, and return the error to show to the user."""
         disks = (self.work, self.build.path, self.log, self.settings.cache)
         full = next((str(path) for path in disks if machine.free_disk_mib(str(path)) < FULL_MIB), None)
         archives.remove(self.build.path)
@@ -204,6 +211,6 @@ class Builder:
         fitting = plan.parallelism(machine.cores(), machine.free_memory_mib(), self.build.recipe["job_memory_mib"])
         self.jobs = self.settings.jobs or fitting
         how = self.from_artifact() or self.from_source()
-        store.seal(self.build)
+        store.write_manifest(self.build)
         archives.remove(self.work)
         return how

@@ -1,4 +1,4 @@
-"""Copy one URL into a file, and carry on through the faults that networks and busy servers have."""
+"""Download one URL to a file, retrying and resuming after network errors and on busy servers."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from . import source
 
 ERRORS = (OSError, http.client.HTTPException, urls.ConnectionError)
 SILENCE_SECONDS = 60
-# The pauses between attempts that bring no data. A server that cannot be reached at all gets the first two.
+# Seconds to wait between attempts that bring no data. An unreachable server is retried only twice.
 PAUSES = (1, 2, 4, 8, 16, 32)
 LONGEST_PAUSE = 300
 BUSY = (408, 429, 500, 502, 503, 504)
@@ -30,7 +30,7 @@ def size_of(path: Path) -> int:
 
 
 def attempt(url: str, path: Path) -> None:
-    """Add to what the file has, if the server allows that."""
+    """Make one request. Append to a partial file if the server supports ranges, and otherwise start again."""
     login, have = re.match(r"(?i:https?)://([^/@:]*):([^/@]*)@", url), size_of(path)
     response = urls.open_url(
         source.without_password(url) if login else url,
@@ -48,14 +48,14 @@ def attempt(url: str, path: Path) -> None:
 
 
 def retry_after(error: urllib.error.HTTPError) -> float:
-    """The header gives a number of seconds, or a date."""
+    """The seconds to wait according to the Retry-After header, which holds a number or a date."""
     said = error.headers.get("Retry-After", "").strip()
     date = email.utils.parsedate_tz(said)
     return int(said) if said.isdecimal() else email.utils.mktime_tz(date) - time.time() if date else 0
 
 
 def pause_after(error: Exception, failures: int) -> float | None:
-    """None if another attempt is of no use."""
+    """The seconds to wait before the next attempt, or None to give up."""
     if failures >= len(PAUSES):
         return None
     if isinstance(error, urllib.error.HTTPError):
@@ -68,7 +68,7 @@ def pause_after(error: Exception, failures: int) -> float | None:
 
 
 def save(origin: str, path: Path) -> None:
-    """`origin` is a URL or a path. What `path` holds already is taken to be the beginning of that file."""
+    """Copy `origin`, a URL or a path, to `path`. An existing `path` is treated as a partial download."""
     if origin.startswith("/"):
         shutil.copyfile(origin, path)
         return

@@ -1,4 +1,4 @@
-"""What the host does for the action `build`: say what is needed, start a job, and watch it."""
+"""The host's side of the action `build`: report what is missing, start a background job, and watch it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .model import Outcome, Survey
 from .plan import Build
 from .settings import Settings
 
-# How much larger than an artifact its install is taken to be.
+# The estimated size of an install, as a multiple of the size of its artifact.
 EXPANSION = 4
 
 
@@ -33,13 +33,13 @@ def check_folders(missing: Sequence[Build], chosen: Settings) -> None:
     for variable, folder in {**folders, "gpunode_build_cache": chosen.cache}.items():
         existing = machine.nearest_existing(folder)
         if not (os.path.isdir(existing) and os.access(existing, os.W_OK)):
-            cure = f"user id {os.geteuid()} cannot write in {existing}. Name a folder of your own, or use --become."
-            raise values.refuse(variable, folder, cure)
+            fix = f"user id {os.geteuid()} cannot write in {existing}. Name a folder of your own, or use --become."
+            raise values.refuse(variable, folder, fix)
     packed = {build.name: chosen.artifact(build.label) for build in missing}
     sizes = {name: os.path.getsize(path) for name, path in packed.items() if os.path.exists(path)}
     compiled = [build for build in missing if build.name not in sizes]
     to_build, to_install = plan.space_needed(compiled, EXPANSION * sum(sizes.values()) >> 20)
-    # The tree of an earlier or a running attempt is reused or replaced.
+    # The work folder of an earlier or running attempt is reused or replaced, so its space counts as free.
     to_build -= sum(machine.used_disk_mib(chosen.work_folder(build.name)) for build in compiled)
     if len({os.stat(machine.nearest_existing(folder)).st_dev for folder in folders.values()}) == 1:
         to_build, to_install = 0, max(0, to_build) + to_install
@@ -78,12 +78,14 @@ def survey(builds: Sequence[Build], chosen: Settings) -> Survey:
 
 
 def receive(uploads: Mapping[str, str], builds: Sequence[Build], chosen: Settings) -> None:
-    """Move what the controller sent into the cache; its own copy goes with the connection."""
+    """Copy the controller's uploads into the cache, because Ansible deletes them when the task ends."""
     for build in builds:
         for entry in build.recipe["sources"]:
             if entry["digest"] in uploads:
                 with open(uploads[entry["digest"]], "rb") as stream:
-                    fetch.admit(entry, stream, f"the controller's {entry['file']}", chosen.download(entry["digest"]))
+                    fetch.save_verified(
+                        entry, stream, f"the controller's {entry['file']}", chosen.download(entry["digest"])
+                    )
         if build.name in uploads:
             os.makedirs(f"{chosen.cache}/artifacts", exist_ok=True)
             with open(uploads[build.name], "rb") as stream, files.replacing(
@@ -94,12 +96,12 @@ def receive(uploads: Mapping[str, str], builds: Sequence[Build], chosen: Setting
 
 def make(builds: Sequence[Build], chosen: Settings, report: Callable[..., None]) -> Outcome:
     builders = [Builder(build, chosen, report) for build in builds if not store.is_installed(build)]
-    # All sources first: a wrong checksum should not show only after an hour of compiling.
+    # Download all sources first, so that a wrong checksum is reported before an hour of compiling.
     for builder in builders:
         if not os.path.exists(builder.artifact):
             builder.attempt(builder.download)
     states = {builder.build.name: builder.attempt(builder.install) for builder in builders}
-    # Together and last, so that users never get a new library beside an old binding.
+    # Switch all packages together at the end, so that users never get a new library with an old binding.
     for build in builds:
         store.publish(build, chosen.prefix)
     return {"states": states, "notes": [warning for builder in builders for warning in builder.warnings]}
@@ -107,7 +109,7 @@ def make(builds: Sequence[Build], chosen: Settings, report: Callable[..., None])
 
 def step(options: Mapping[str, Any]) -> Mapping[str, object]:
     os.umask(0o022)
-    chosen = settings.normalise(options["variables"], os.geteuid() == 0, os.path.expanduser("~"))
+    chosen = settings.for_current_user(options["variables"])
     jobs = Jobs(chosen.state)
     if options["step"] == "watch":
         return jobs.watch(options["job"], options["seconds"])

@@ -1,4 +1,4 @@
-"""Fetch sources. No file is used that has not matched its checksum."""
+"""Fetch sources. A file is used only after its checksum has been verified."""
 
 from __future__ import annotations
 
@@ -38,11 +38,11 @@ def holds(path: str, entry: Source) -> bool:
 
 
 def wrong_checksum(entry: Source, origin: str, found: str) -> Refusal:
-    cure = f"{origin} has the checksum {found}. Replace that file, or correct the checksum if you trust it."
-    return values.refuse(f"{entry['variable']}.sha256", entry["digest"], cure)
+    fix = f"{origin} has the checksum {found}. Replace that file, or correct the checksum if you trust it."
+    return values.refuse(f"{entry['variable']}.sha256", entry["digest"], fix)
 
 
-def admit(entry: Source, stream: IO[bytes], origin: str, path: str) -> None:
+def save_verified(entry: Source, stream: IO[bytes], origin: str, path: str) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with files.replacing(path, 0o644) as copy:
         found = sha256(stream, copy)
@@ -61,7 +61,7 @@ def fetch_from(origin: str, entry: Source, unfinished: Path) -> None:
         return
     unfinished.unlink()
     if is_resumed:
-        # The beginning may have come from another server.
+        # The partial file may have come from another server, so try once more from the start.
         fetch_from(origin, entry, unfinished)
     elif is_page:
         raise OSError("the server sent a web page instead of the file")
@@ -70,10 +70,10 @@ def fetch_from(origin: str, entry: Source, unfinished: Path) -> None:
 
 
 def obtain(entry: Source, path: str, mirror: str | None) -> None:
-    """From the first origin that has the right file. A download that broke off is kept for the next run."""
+    """Download from the first origin that has the right file. A partial download is kept for the next run."""
     if holds(path, entry):
         return
-    # Hosts may share the folder.
+    # The name includes the host's, because several hosts may share the cache folder.
     unfinished = Path(path).with_name(f".{os.path.basename(path)}.{socket.gethostname()}.part")
     unfinished.parent.mkdir(parents=True, exist_ok=True)
     failures = []
@@ -101,8 +101,8 @@ def resolve_ref(entry: Source) -> str:
         raise values.refuse(f"{name}.git", source.without_password(entry["url"]), "the host has no git. Install it.")
     said = process.run(["git", "ls-remote", entry["url"], ref, f"{ref}^{{}}"], env=network_environment())
     if not said.ok:
-        cure = f"it cannot be read. Correct it, or give a full commit as ref to work offline.\n{said.text}"
-        raise values.refuse(f"{name}.git", source.without_password(entry["url"]), cure)
+        fix = f"it cannot be read. Correct it, or give a full commit as ref to work offline.\n{said.text}"
+        raise values.refuse(f"{name}.git", source.without_password(entry["url"]), fix)
     commits = {line.split()[1]: line.split()[0] for line in said.stdout.splitlines()}
     for candidate in (f"{ref}^{{}}", ref, f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}"):
         if candidate in commits:
@@ -112,7 +112,7 @@ def resolve_ref(entry: Source) -> str:
 
 def checkout_commands(entry: Source, folder: str) -> list[list[str]]:
     git = ["git", "-C", folder]
-    # Not every server hands out a single commit.
+    # Not every git server allows fetching a single commit.
     shallow_or_all = 'git -C "$1" fetch --depth 1 origin "$2" || git -C "$1" fetch --tags origin'
     return [
         ["git", "init", "--quiet", folder],

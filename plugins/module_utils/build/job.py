@@ -1,6 +1,7 @@
-"""Run builds in a process that outlives the connection, one for each prefix, and watch it from any later run.
+"""Run builds in a background process that outlives the SSH connection, and watch it from any later run.
 
-The process is a fork of the module, with all its code in memory, so Ansible may delete the module's files.
+Each prefix has at most one such job. It is a fork of the module, with all its code in memory, so Ansible may delete the
+module's files.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ from . import logs
 from .model import JobStatus, Outcome
 
 KEEP_SECONDS = 7 * 24 * 3600
-# In the environment of all that a job starts.
+# This environment variable marks every process that a job starts, so that leftovers can be found.
 MARK = "GPUNODE_BUILD_JOB"
 
 
@@ -37,7 +38,7 @@ def take(lock: IO[str]) -> bool:
 
 
 class Jobs:
-    """The jobs of one prefix. The running one holds the lock, which the kernel frees however it ends."""
+    """The jobs of one prefix. The running job holds a file lock, which the kernel releases if the job dies."""
 
     def __init__(self, state: str) -> None:
         self.folder = Path(state) / "jobs"
@@ -45,7 +46,11 @@ class Jobs:
 
     @contextlib.contextmanager
     def gate(self) -> Iterator[IO[str]]:
-        """Yields the lock's file. Trying it one at a time keeps a watcher from passing for a job."""
+        """Yield the job's lock file, to one caller at a time.
+
+        A watcher tests the lock by taking it briefly. Without the gate, another caller could mistake that watcher for a
+        running job.
+        """
         with open(self.folder / "gate", "a") as gate, open(self.folder / "lock", "a") as lock:
             fcntl.flock(gate, fcntl.LOCK_EX)
             try:
@@ -65,7 +70,7 @@ class Jobs:
         files.write(f"{self.folder}/{name}.json", json.dumps({**self.status(name), **news}).encode(), 0o644)
 
     def start(self, request: str, work: Callable[[Callable[..., None]], Outcome]) -> str:
-        """Start `work` unless a job runs already. Returns the name of the one that runs."""
+        """Start `work` unless a job is already running, and return the name of the running job."""
         self.folder.mkdir(parents=True, exist_ok=True)
         with self.gate() as lock:
             if not take(lock):
@@ -83,7 +88,7 @@ class Jobs:
         return name
 
     def detach(self, name: str, lock: IO[str], work: Callable[[Callable[..., None]], Outcome]) -> None:
-        """Never returns: Ansible's own clean-up must not run twice."""
+        """Run `work` as a daemon. This never returns, because Ansible's clean-up must not also run in the fork."""
         try:
             os.setsid()
             if os.fork():
@@ -108,7 +113,7 @@ class Jobs:
             os._exit(0)  # pylint: disable=ansible-bad-function
 
     def end_leftovers(self) -> None:
-        """The compilers of a killed job would go on writing into the next one's folders."""
+        """Kill the processes that a job of this prefix left behind, which would write into the next job's folders."""
 
         def none_left() -> bool:
             found = False
@@ -126,7 +131,7 @@ class Jobs:
             return self.latest() == name and not take(lock)
 
     def watch(self, name: str, seconds: float) -> dict[str, object]:
-        """Wait until the job ends, but no longer than `seconds`; past the first few, a new phase is news too."""
+        """Wait up to `seconds` for the job to end. After two seconds, also return as soon as its phase changes."""
         before, began = self.status(name).get("phase"), time.monotonic()
 
         def news() -> bool:

@@ -12,7 +12,7 @@ ERROR = re.compile(
     r"|ld[\w.]*: cannot find|No space left on device|Disk quota exceeded|Killed signal|No rule to make target"
     r"|Hunk #\d+ FAILED|can't find file to patch"
 )
-# Said by builds that go on to succeed as well, so they count only when nothing else does.
+# Successful builds print these too, so they count only if no line matches ERROR.
 WEAK_ERROR = re.compile(r"not found$|No such file or directory|Permission denied|\*\*\* ")
 HARMLESS = re.compile(r"^(?:checking|libtool: (?:compile|link):|\s*\d* +\| )|\b(?:warning|note|WARNING):|\(ignored\)$")
 CONTEXT_LINES = 6
@@ -28,18 +28,24 @@ def progress(output: str) -> str:
 
 
 def missing_downloads(output: str) -> list[str]:
-    """Bazel names each mirror that it tried. The last is the origin."""
+    """The upstream URL of each failed download. Bazel lists the mirrors that it tried, with upstream last."""
     return list(dict.fromkeys(mirrors.split(", ")[-1] for mirrors in BAZEL_DOWNLOAD.findall(output)))
 
 
 def first_error(output: str) -> str:
-    """A parallel make ends on pages of other jobs' output, so the last lines are the last resort."""
+    """The first error and the lines after it, or the last lines if no error is recognised.
+
+    The last lines alone rarely help, because a parallel make ends with pages of output from its other jobs.
+    """
     lines = [line[:400] for line in re.sub(r"\x1b\[[0-9;]*[mK]", "", output).splitlines() if line.strip()]
     missing = missing_downloads(output)
     if missing:
-        cure = "Give it a network, or put each into its distdir: for TensorFlow, the folder bazel in gpunode_downloads."
-        return "\n".join(["Bazel could not download these files:", *missing, cure])
-    # A configure script tries what may fail, and its sub-scripts may give up, before it ends on the real cause.
+        fix = (
+            "Give the host network access, or put each file into Bazel's distdir. "
+            "For TensorFlow, that is the folder bazel in gpunode_downloads."
+        )
+        return "\n".join(["Bazel could not download these files:", *missing, fix])
+    # A configure script prints errors for optional parts and goes on, so its last error is the real cause.
     if lines and lines[-1].startswith("configure: error:"):
         return "\n".join(lines[-CONTEXT_LINES:])
     for pattern in (ERROR, WEAK_ERROR):

@@ -13,7 +13,7 @@ from ..hardware import topology
 from ..system import files, host, process
 from .model import Machine
 
-# Instruction sets alone: the other flags change with the kernel and the microcode.
+# The CPU flags that name instruction sets. The other flags change with the kernel and the microcode.
 INSTRUCTIONS = re.compile(
     r"sse|ssse|avx|amx|fma|f16c|bmi|adx|abm|aes|vaes|sha|gfni|v?pclmul|popcnt|movbe|rdrand|rdseed"
     r"|asimd|sve|sme2|atomics|bf16|i8mm|crc32|fphp"
@@ -21,7 +21,7 @@ INSTRUCTIONS = re.compile(
 
 
 def search_path() -> str:
-    """The user's own PATH comes first: without root, that is where a compiler may be."""
+    """The user's PATH, then the system's. A user without root may have a compiler only on their own PATH."""
     folders = f"{os.environ.get('PATH', '')}:{process.SYSTEM_PATH}".split(":")
     return ":".join(dict.fromkeys(folder for folder in folders if folder.startswith("/")))
 
@@ -38,7 +38,7 @@ def instruction_sets() -> list[str]:
 
 
 def compiler(command: str) -> str | None:
-    """Such as 'gcc 12.2.0'. A distribution's security update does not change it."""
+    """The compiler's family and version, such as 'gcc 12.2.0'. A distribution's security update does not change it."""
     said = process.run([*shlex.split(command), "-dM", "-E", "-x", "c", "-"], env={"PATH": search_path()})
     macros = dict(re.findall(r"^#define (\w+) (\d+)$", said.stdout, re.MULTILINE))
     for name, parts in (
@@ -65,7 +65,7 @@ def cores() -> int:
 
 
 def within_limits(memory_mib: int) -> int:
-    """Those of a container or a Slurm job."""
+    """Cap an amount of memory at the cgroup limit of the container or Slurm job that this process runs in."""
     own = re.search(r"^0::/(.*)", files.read_word("/proc/self/cgroup"), re.MULTILINE)
     group = Path(own[1] if own else "")
     limits = (topology.memory_limit("/sys/fs/cgroup" / part, memory_mib) for part in (group, *group.parents))

@@ -1,4 +1,4 @@
-"""The types of the build engine: a recipe as it is written and as it has been checked, and what came of it."""
+"""The types of the build engine: recipes before and after validation, and the results of a build."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from typing import Mapping, Sequence, TypedDict, Union
 
 from ..checks import CheckResult
 
-# Text is a shell script. A list is a program and its arguments.
+# A string is a shell script. A list is a program and its arguments.
 Command = Union[str, Sequence[str]]
 
 
 class GivenSource(TypedDict, total=False):
-    """One of url with sha256, git with ref, and folder."""
+    """A source as a user writes it: `url` with `sha256`, `git` with `ref`, or `folder`."""
 
     url: str
     sha256: str
@@ -129,7 +129,7 @@ class Survey(TypedDict):
 
 
 class Outcome(TypedDict, total=False):
-    """How a detached job ended: with the first two, or with a failure."""
+    """How a background job ended. It has `states` and `notes` after a success, and otherwise `failure`."""
 
     states: dict[str, str]
     notes: list[str]
@@ -148,7 +148,7 @@ class JobStatus(TypedDict, total=False):
 
 
 class Proof(TypedDict, total=False):
-    """What the last step of a role that builds returns. In check mode it has no checks."""
+    """The result of a build role's last step. In check mode it has no `checks`."""
 
     changed: bool
     checks: list[CheckResult]

@@ -1,4 +1,4 @@
-"""Give each build its identity, and fit builds to the host."""
+"""Compute the identity of each build, its number of parallel jobs and the disk space that it needs."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from .model import CheckedRecipe, Machine
 class Build(NamedTuple):
     recipe: CheckedRecipe
     inputs: Mapping[str, object]
-    home: str  # holds every build of the package
-    needs: tuple[Build, ...]  # its dependencies and theirs, each after what it needs
+    home: str  # the folder that holds every build of the package
+    needs: tuple[Build, ...]  # its direct and indirect dependencies, in dependency order
 
     @property
     def name(self) -> str:
@@ -46,7 +46,10 @@ class Build(NamedTuple):
 
 
 def identify(recipes: Sequence[CheckedRecipe], machine: Machine, prefix: str) -> list[Build]:
-    """Any change to these inputs makes every user rebuild. Where a source comes from is not among them."""
+    """Collect the inputs that are hashed into each build's identity.
+
+    Changing this dictionary makes every user rebuild everything. A source counts by its checksum, not by its URL.
+    """
     builds: dict[str, Build] = {}
     for recipe in recipes:
         direct = [builds[name] for name in recipe["depends"]]
@@ -76,11 +79,14 @@ def parallelism(cores: int, free_memory_mib: int, job_memory_mib: int) -> int:
 
 def check_space(variable: str, folder: str, free_mib: int, needed_mib: int) -> None:
     if free_mib < needed_mib:
-        cure = f"its disk has {free_mib} MiB free, and the build needs {needed_mib}. Make room, or name another folder."
-        raise values.refuse(variable, folder, cure)
+        fix = f"its disk has {free_mib} MiB free, and the build needs {needed_mib}. Make room, or name another folder."
+        raise values.refuse(variable, folder, fix)
 
 
 def space_needed(compiled: Sequence[Build], unpacked_mib: int) -> tuple[int, int]:
-    """MiB to build in, and to install in. One tree is there at a time; an install is taken as a quarter of it."""
+    """The MiB needed in the build folder, and in the prefix.
+
+    Only one build tree exists at a time. An install is estimated at a quarter of its build tree.
+    """
     sizes = [build.recipe["disk_mib"] for build in compiled]
     return max(sizes, default=0), sum(sizes) // 4 + unpacked_mib

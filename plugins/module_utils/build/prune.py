@@ -26,7 +26,11 @@ def manifest(build: Path) -> dict[str, dict[str, dict[str, str]]]:
 
 
 def texts_that_name_builds(prefix: str) -> Iterator[str]:
-    """What the running programs have loaded or have on their PATH, and what the Python environments point at."""
+    """Yield the texts that may contain the path of a build in use.
+
+    These are the memory maps and environments of running processes, the activation scripts, and the configuration of
+    virtual environments.
+    """
     yield from map(files.read_word, (*glob.glob("/proc/[0-9]*/maps"), *glob.glob("/proc/[0-9]*/environ")))
     scripts = "\n".join(map(files.read_word, glob.glob(f"{glob.escape(prefix)}/env/*.sh")))
     yield scripts
@@ -37,7 +41,7 @@ def texts_that_name_builds(prefix: str) -> Iterator[str]:
 
 
 def last_use(build: Path) -> float:
-    """When a file in it was last read or written. That also shows a use by another host, or by a user's own program."""
+    """When a file of the build was last read or written. This also detects use by other hosts."""
     paths = (Path(folder, name) for folder, _folders, names in os.walk(build) for name in names)
     times = (path.lstat() for path in paths if not path.is_symlink() and path.name != store.MANIFEST)
     return max((max(each.st_atime, each.st_mtime) for each in times), default=0)
@@ -55,7 +59,7 @@ def with_dependencies(builds: Iterable[Path], everything: list[Path]) -> set[Pat
 
 
 def unused(prefix: str, days: int) -> list[Path]:
-    """A folder without a manifest is no finished build of ours, and is left alone."""
+    """The builds that can be removed. A folder without a manifest is not a finished build, and is left alone."""
     builds = [path for path in sorted(Path(prefix).glob("pkg/*/*")) if not path.is_symlink() and manifest(path)]
     pattern = re.compile(rf"(?:{re.escape(prefix)}|{re.escape(os.path.realpath(prefix))})/pkg/([\w.-]+/[\w.-]+)")
     named = {found for text in texts_that_name_builds(prefix) for found in pattern.findall(text)}
@@ -70,7 +74,7 @@ def unused(prefix: str, days: int) -> list[Path]:
 
 
 def remove(build: Path, prefix: str) -> None:
-    """The manifest goes first, so that a build that is half removed never passes for an installed one."""
+    """Remove the manifest first, so that a half-removed build is never mistaken for an installed one."""
     (build / store.MANIFEST).unlink()
     for modulefile in Path(prefix, "modulefiles", build.parent.name).glob("*"):
         if str(build) in files.read_word(modulefile):
@@ -79,7 +83,7 @@ def remove(build: Path, prefix: str) -> None:
 
 
 def prune(variables: values.Variables, days: object, preview: bool) -> dict[str, object]:
-    chosen = settings.normalise(variables, os.geteuid() == 0, os.path.expanduser("~"))
+    chosen = settings.for_current_user(variables)
     found = unused(chosen.prefix, USUAL_DAYS if values.unset(days) else values.count("gpunode_prune_days", days))
     sizes = {build: machine.used_disk_mib(str(build)) for build in found}
     if found and not preview:

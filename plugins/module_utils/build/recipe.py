@@ -1,4 +1,4 @@
-"""Check a package's recipe, and spell out its commands."""
+"""Validate a package's recipe, and fill in the default commands of its build system."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def usual_commands(system: str, options: Sequence[str]) -> dict[str, list[list[s
 
 
 def words(name: str, given: object) -> list[str]:
-    """Arguments, as a list or as the one line that a shell would split."""
+    """Read command-line arguments, given as a list or as one string that is split as a shell would."""
     if not isinstance(given, str):
         return [str(word) for word in values.sequence(name, given)]
     try:
@@ -51,7 +51,7 @@ def words(name: str, given: object) -> list[str]:
 
 
 def commands(name: str, given: object) -> list[list[str]]:
-    """Text is a shell script; a list is a program and its arguments."""
+    """Read a list of commands. A string is a shell script, and a list is a program and its arguments."""
     listed = [given] if isinstance(given, str) else values.sequence(name, given)
     return [
         ["sh", "-ec", item.replace("\r\n", "\n")] if isinstance(item, str) else words(name, item)
@@ -82,7 +82,9 @@ def normalise(given: object, earlier: Sequence[str]) -> CheckedRecipe:
     usual = usual_commands(system, words(f"{name}.options", entry.get("options")))
     steps = {phase: commands(f"{name}.{phase}", entry.get(phase, usual.get(phase))) for phase in PHASES}
     if not steps["install"]:
-        raise values.refuse(f"{name}.install", entry.get("install"), "give the commands that fill @prefix@.")
+        raise values.refuse(
+            f"{name}.install", entry.get("install"), "give the commands that install the package into @prefix@."
+        )
     depends = [values.trimmed(other) for other in values.sequence(f"{name}.depends", entry.get("depends"))]
     if not set(depends) <= set(earlier):
         raise values.refuse(f"{name}.depends", depends, "list each of them before this package.")
@@ -96,7 +98,7 @@ def normalise(given: object, earlier: Sequence[str]) -> CheckedRecipe:
         "name": name,
         "version": values.identifier(f"{name}.version", entry.get("version")),
         "sources": [source.normalise(f"{name}.sources[{at}]", item) for at, item in enumerate(sources)],
-        # The controller has read them by now, each into a name and a text.
+        # The controller has already replaced each path with the patch's name and text.
         "patches": values.sequence(f"{name}.patches", entry.get("patches")),
         "steps": steps,
         "trial": commands(f"{name}.trial", entry.get("trial")),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ class Settings(NamedTuple):
         return f"{self.prefix}/var"
 
     def work_folder(self, name: str) -> str:
-        """The same for all builds of a package, which lets ccache match them; apart for each prefix."""
+        """All builds of a package in one prefix use the same folder, so that ccache can reuse their objects."""
         return f"{self.scratch}/{name}-{hashlib.sha256(self.prefix.encode()).hexdigest()[:8]}"
 
     def download(self, digest: str) -> str:
@@ -41,6 +42,10 @@ class Settings(NamedTuple):
 def folder(name: str, value: object, default: str, home: str) -> str:
     text = default if values.unset(value) else values.trimmed(value)
     return values.path(name, re.sub(r"^~(?=/|$)", lambda _match: home, text))
+
+
+def optional_folder(name: str, value: object, home: str) -> str | None:
+    return None if values.unset(value) else folder(name, value, "", home)
 
 
 def prefix_of(value: object, root: bool, home: str) -> str:
@@ -59,3 +64,7 @@ def normalise(variables: values.Variables, root: bool, home: str) -> Settings:
         jobs=None if jobs is None else values.count("gpunode_build_jobs", jobs, 1),
         ccache=values.flag("gpunode_build_ccache", given.get("gpunode_build_ccache", True)),
     )
+
+
+def for_current_user(variables: values.Variables) -> Settings:
+    return normalise(variables, os.geteuid() == 0, os.path.expanduser("~"))

@@ -1,4 +1,4 @@
-"""Check where a recipe says that its sources come from."""
+"""Validate the sources and patches of a recipe, and list the places to download a source from."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from urllib.parse import unquote, urlsplit
 
 from .. import values
 from ..errors import Refusal
-from .model import GivenSource, Source
+from .model import GivenPatch, GivenSource, Source
 
 KEYS = ("url", "sha256", "git", "ref", "folder", "into", "unpack", "variable")
-# Where the same files can be had if these servers turn a download away.
+# Fallback URL prefixes for servers that sometimes refuse downloads.
 OTHER_PLACES = {
     "https://ftp.gnu.org/gnu/": "https://ftpmirror.gnu.org/gnu/",
     "https://zlib.net/fossils/zlib-1.3.1.": "https://github.com/madler/zlib/releases/download/v1.3.1/zlib-1.3.1.",
@@ -52,7 +52,7 @@ def subfolder(name: str, value: object) -> str:
 
 
 def normalise(name: str, given: object) -> Source:
-    """`variable` lets a role say which of the user's variables a source came from."""
+    """Validate one source. Its key `variable` names the user's variable that error messages should refer to."""
     entry = values.record(name, given, KEYS)
     name = entry.get("variable", name)
     kinds = [kind for kind in ("url", "git", "folder") if not values.unset(entry.get(kind))]
@@ -69,7 +69,7 @@ def normalise(name: str, given: object) -> Source:
         return Source(
             kind="git", variable=name, into=into, url=repository, ref=ref, file="", digest=pinned, unpack=False
         )
-    # The controller has packed and hashed a folder by now.
+    # The controller has already packed a folder into an archive and set its checksum.
     url = "" if kinds == ["folder"] else location(f"{name}.url", entry["url"])
     file = file_name(url) or "folder.tar"
     digest = checksum(f"{name}.sha256", entry.get("sha256"))
@@ -78,11 +78,16 @@ def normalise(name: str, given: object) -> Source:
 
 
 def given(name: str, value: object, keys: Sequence[str] = ("url", "sha256", "git", "ref", "folder")) -> GivenSource:
-    """A source that a role's variable holds; empty if it is unset."""
+    """Read a role variable that holds a source. The result is empty if the variable is unset."""
     entry = values.record(name, value, keys)
     if entry and "folder" not in entry:
         normalise(name, entry)
     return cast(GivenSource, {**entry, "variable": name}) if entry else {}
+
+
+def given_patches(name: str, value: object) -> list[GivenPatch]:
+    """Read a role variable that lists patch files. Each keeps the variable's name, for error messages."""
+    return [{"path": path, "variable": name} for path in values.sequence(name, value)]
 
 
 def origins(source: Source, mirror: str | None) -> list[str]:

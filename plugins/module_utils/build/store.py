@@ -1,4 +1,4 @@
-"""Installed builds. Each has a folder of its own; a manifest says that it passed, and a link that it is in use."""
+"""Installed builds. Each has its own folder, with a manifest once its test has passed; `current` links to one."""
 
 from __future__ import annotations
 
@@ -35,8 +35,8 @@ def is_installed(build: Build) -> bool:
     return identity == build.identity and not missing_files(build)
 
 
-def seal(build: Build) -> None:
-    """The files reach the disk before their manifest does, so a power cut cannot leave a hollow install."""
+def write_manifest(build: Build) -> None:
+    """Flush the installed files to disk first, so that a power cut cannot leave a manifest beside incomplete files."""
     for folder, _folders, names in os.walk(build.path):
         for path in (Path(folder, name) for name in names):
             if path.is_file() and not path.is_symlink():

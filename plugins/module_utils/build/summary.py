@@ -1,4 +1,4 @@
-"""The lines in which a role says what it built and proved."""
+"""The summary lines that say what a role built and checked."""
 
 from __future__ import annotations
 
@@ -17,10 +17,14 @@ STATES = {
 
 
 def outcome(name: str, package: Package) -> str:
-    """What keeps no artifact was a binary."""
+    """One package's line. A package without an artifact is a binary download, so it is "installed", not "built"."""
     state = STATES[package["state"]]
     state = state if package.get("artifact", True) else state.replace("built", "installed")
     return f"{name} {package['version']}: {state} {package['path']}"
+
+
+def module_hint(prefix: str, name: str) -> str:
+    return f"With modules: module use {prefix}/modulefiles; module load {name}"
 
 
 def report(built: Packages, proof: Proof, notes: Sequence[str], after: Sequence[str]) -> list[str]:

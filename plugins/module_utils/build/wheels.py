@@ -1,4 +1,4 @@
-"""Find a wheel in a lock that bin/lock-wheels wrote."""
+"""Find a wheel in a lock file that bin/lock-wheels wrote."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .model import GivenSource
 
 
 class RoleFiles(TypedDict):
-    """The folder of a role's files on the controller, and the lock in it."""
+    """The folder of a role's files on the controller, and the content of its wheels.json."""
 
     folder: str
     lock: dict[str, GivenSource]

@@ -29,13 +29,13 @@ GSL: GivenSource = {
 # SciPy's build of OpenBLAS puts its name before each symbol.
 LAPACK = ("gesv", "getrf", "getri", "gesdd", "geqrf", "orgqr", "potrf", "syevd")
 SYMBOLS = [name for kind in "sd" for name in (f"cblas_{kind}gemm", *(f"{kind}{each}_" for each in LAPACK))]
-# Newer compilers' own headers no longer bring these along.
-FORGOTTEN = "-include cstdint -include limits -include stdexcept -include string"
+# ChainerX relies on these headers, which newer compilers no longer include indirectly.
+FORCED_INCLUDES = "-include cstdint -include limits -include stdexcept -include string"
 OPENBLAS = "@source@/.openblas/scipy_openblas32/lib"
 PKG_CONFIG = f"""Name: chainerx
 Description: ChainerX
 Version: {VERSION}
-Cflags: -I@prefix@/include {FORGOTTEN}
+Cflags: -I@prefix@/include {FORCED_INCLUDES}
 Libs: -L@prefix@/lib -Wl,-rpath,@prefix@/lib -lchainerx -pthread
 """
 INSTALL = """
@@ -54,27 +54,27 @@ cp -R examples @prefix@
 def cuda_and_cudnn(host: ChainerFacts) -> tuple[Cuda, Cudnn]:
     cuda, cudnn = host["toolkit"], host["cudnn"]
     if not (cuda and cuda["nvcc"] and cudnn):
-        cure = f"that back end needs nvcc and cuDNN's headers. Name cuDNN's folder in {ROLE}_cudnn, or use native."
-        raise values.refuse(f"{ROLE}_chainerx", "cuda", cure)
+        fix = f"that back end needs nvcc and cuDNN's headers. Name cuDNN's folder in {ROLE}_cudnn, or use native."
+        raise values.refuse(f"{ROLE}_chainerx", "cuda", fix)
     return cuda, cudnn
 
 
 def cuda_options(cuda: Cuda, cudnn: Cudnn, capabilities: Sequence[str]) -> list[str]:
-    # With no GPU in sight, code that the driver compiles for whichever comes.
+    # If the host has no GPU, generate PTX, which the driver compiles for any GPU at run time.
     oldest = "75" if versions.numbers(cuda["version"]) >= (13,) else "60"
     targets = [f"arch=compute_{each},code=sm_{each}".replace(".", "") for each in capabilities]
     return [
         *("-DCHAINERX_BUILD_CUDA=ON", f"-DCUDA_TOOLKIT_ROOT_DIR={cuda['nvcc']}"),
         *(f"-DCUDNN_INCLUDE_DIR={cudnn['include_dir']}", f"-DCUDNN_LIBRARY={cudnn['library']}"),
-        # nvcc would hand a forced include to the host's compiler twice, so it gets its own.
+        # With the host's flags, nvcc would pass each -include to the compiler twice, so nvcc gets its own flags.
         "-DCUDA_PROPAGATE_HOST_FLAGS=OFF",
-        "-DCUDA_NVCC_FLAGS=" + ";".join(["-O2", "-DNDEBUG", "-Xcompiler", "-fPIC", *FORGOTTEN.split()]),
+        "-DCUDA_NVCC_FLAGS=" + ";".join(["-O2", "-DNDEBUG", "-Xcompiler", "-fPIC", *FORCED_INCLUDES.split()]),
         f"-DCHAINERX_NVCC_GENERATE_CODE={';'.join(targets or [f'arch=compute_{oldest},code=compute_{oldest}'])}",
     ]
 
 
 def compilers(asked: Request, cuda: str | None, chain: Toolchain) -> dict[str, str]:
-    """One that the user names in the build's environment is taken on trust."""
+    """CC and CXX for the build. If the user sets CXX, that compiler is used without a version check."""
     if "CXX" in asked.env:
         return {}
     need = Need(f">=7.3,<={nvcc.newest_gcc(cuda)}", f"ChainerX with CUDA {cuda}") if cuda else Need(">=7.3", "ChainerX")
@@ -93,12 +93,12 @@ def recipe(asked: Request, layers: Layers, chain: Toolchain) -> Recipe:
         *(cuda_options(cuda, cudnn, layers.host["capabilities"]) if cuda and cudnn else []),
     ]
     env = {**compilers(asked, cuda["version"] if cuda else None, chain), **asked.env}
-    # CMake 4 refuses its files, which ask for the behaviour of 3.1.
+    # CMake 4 rejects ChainerX's CMake files, which ask for compatibility with 3.1.
     cmake = chain.take("cmake", Need(">=3.22,<=3", "ChainerX"))["program"]
     rpaths = ["@prefix@/lib"]
     rpaths += [str(cuda["runtime_dir"]), posixpath.dirname(cudnn["library"])] if cuda and cudnn else []
     renames = " ".join(f"-D{name}=scipy_{name}" for name in SYMBOLS)
-    compile_it = f"{env['CXX']} -I@prefix@/include {FORGOTTEN} @prefix@/examples/gradient.cc -o gradient"
+    compile_it = f"{env['CXX']} -I@prefix@/include {FORCED_INCLUDES} @prefix@/examples/gradient.cc -o gradient"
     sites = f"@prefix@/site:@{layers.name('chainer')}@/site"
     return layers.layer(
         layers.name("chainerx"),
@@ -114,13 +114,15 @@ def recipe(asked: Request, layers: Layers, chain: Toolchain) -> Recipe:
             ],
             patches=layers.patches("numpy", "chainerx-offline", *(["chainerx-cuda"] if cuda else [])),
             depends=[layers.name("chainer"), *packages(chain.tools)],
-            # A program in a later C++ than the library's must see the same absl::optional.
+            # Always use Abseil's own optional, so that programs compiled as a newer C++ standard match the library.
             prepare=[
                 ["sed", "-i", r"s/^\(#define ABSL_OPTION_USE_STD_[A-Z_]*\) 2/\1 0/", "out/abseil/absl/base/options.h"]
             ],
             configure=[[cmake, "-S", "chainerx_cc", "-B", "out", *options]],
             build=[[cmake, "--build", "out", "--parallel", "@jobs@"]],
-            env=with_flags(env, CXXFLAGS=f"{FORGOTTEN} {renames}", LDFLAGS=f"{RPATH} -Wl,-rpath,{':'.join(rpaths)}"),
+            env=with_flags(
+                env, CXXFLAGS=f"{FORCED_INCLUDES} {renames}", LDFLAGS=f"{RPATH} -Wl,-rpath,{':'.join(rpaths)}"
+            ),
             inputs={"cuda": cuda["version"], "cudnn": versions.series(cudnn["version"], 1)} if cuda and cudnn else {},
             test=[
                 f"{compile_it} -L@prefix@/lib -Wl,-rpath,@prefix@/lib -lchainerx -pthread && ./gradient",

@@ -1,6 +1,6 @@
-"""Point a virtual environment at the layers, and put everything back if it then does not train.
+"""Point a virtual environment at the layers, and restore its previous state if the training check then fails.
 
-The environment holds one .pth file of ours, so a switch is one rename and the user's own packages are never touched.
+The layers are listed in one .pth file, so a switch is one rename and the user's own packages are never touched.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ def site_of(path: str) -> Path | None:
 
 
 def create(path: str, python: str) -> None:
-    """pip comes with the layers, as a distribution's Python may lack ensurepip."""
+    """Create it without pip, because a distribution's Python may lack ensurepip. A layer provides pip."""
     done = process.run([python, "-m", "venv", "--without-pip", path])
     if not done.ok:
         raise Refusal(f"{python} cannot make a virtual environment in {path}. Install its venv module:\n{done.text}")
@@ -38,7 +38,7 @@ def create(path: str, python: str) -> None:
 
 
 def as_owner(path: str, work: Callable[[], None]) -> None:
-    """Root has no business following a user's links."""
+    """Run `work` as the owner of `path`, so that root never follows symbolic links that a user controls."""
     owner = host.owner_to_act_as(path)
 
     def attempt() -> dict[str, object]:
@@ -57,15 +57,15 @@ def switch(site: Path, content: str, conflicts: list[str], aside: Path) -> None:
         (site / name).rename(aside / name)
 
 
-def switch_back(site: Path, former: str | None, aside: Path) -> None:
+def switch_back(site: Path, previous: str | None, aside: Path) -> None:
     for entry in list(aside.glob("*")):
         entry.rename(site / entry.name)
     with contextlib.suppress(OSError):
         os.removedirs(aside)
-    if former is None:
+    if previous is None:
         (site / PTH).unlink(missing_ok=True)
     else:
-        files.write(str(site / PTH), former.encode(), 0o644)
+        files.write(str(site / PTH), previous.encode(), 0o644)
 
 
 def converge(options: Options, check_mode: bool) -> Proof:
@@ -73,11 +73,11 @@ def converge(options: Options, check_mode: bool) -> Proof:
     wanted, built = options["environment"], options["built"]
     path, site = wanted["path"], site_of(wanted["path"])
     content = "".join(f"{built[layer]['path']}/site\n" for layer in wanted["layers"])
-    former = files.read(site / PTH) if site else None
-    # openmpi_cuda may have put the very same mpi4py there, and would do so again.
+    previous = files.read(site / PTH) if site else None
+    # The role openmpi_cuda may have installed this same mpi4py wheel. Keep it, or each run would reinstall it.
     same_wheel = site and any(f"{built[wanted['wheel']]['path']}/" in url for url in pythons.origins(str(site)))
     conflicts = [name for name in wanted["conflicts"] if not (same_wheel and name.startswith("mpi4py"))]
-    changed = content != former or bool(conflicts)
+    changed = content != previous or bool(conflicts)
     if check_mode:
         return {"changed": changed}
     if changed and options["prove_only"]:
@@ -96,6 +96,6 @@ def converge(options: Options, check_mode: bool) -> Proof:
         if is_new:
             shutil.rmtree(path)
             raise
-        as_owner(path, partial(switch_back, site, former, aside))
+        as_owner(path, partial(switch_back, site, previous, aside))
         raise Refusal(f"{refusal}\n{path} is as it was before this run.") from refusal
     return {**found, "changed": True, "set_aside": str(aside) if conflicts else None}

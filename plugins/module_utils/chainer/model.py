@@ -12,7 +12,7 @@ from ..toolchain.model import ToolchainFacts, ToolchainPlan
 
 class Cuda(ToolkitParts):
     registered: bool  # the dynamic linker finds its libraries
-    has_cudnn_8: bool  # and that release of cuDNN
+    has_cudnn_8: bool  # the dynamic linker finds cuDNN 8
 
 
 class ChainerFacts(TypedDict):
@@ -30,7 +30,7 @@ class ChainerFacts(TypedDict):
 
 
 class Training(TypedDict):
-    """What it takes to train the example in an environment."""
+    """What is needed to run the training example in an environment."""
 
     path: str
     layers: list[str]  # in the order of Python's path
@@ -49,7 +49,7 @@ class Environment(Training):
 
 
 class ChainerPlan(TypedDict, total=False):
-    """While a CUDA toolkit is still to come, it has only empty lists of recipes and changes."""
+    """Until a CUDA toolkit that this run will install is present, the plan has only empty `recipes` and `changes`."""
 
     recipes: list[Recipe]
     changes: list[str]
@@ -60,7 +60,7 @@ class ChainerPlan(TypedDict, total=False):
 
 
 class Options(TypedDict):
-    """What the step that switches and checks an environment is given."""
+    """The options of the step `activate` of internal_chainer."""
 
     environment: Environment
     built: Packages

@@ -21,10 +21,10 @@ from .request import ROLE, Request
 
 
 def find_toolkit(named: object, home: str) -> Cuda | None:
-    """The one that MPI is built with."""
+    """Find the CUDA toolkit that MPI is built with."""
     if values.trimmed(named).lower() == "none" and named is not None:
         return None
-    folder = None if values.unset(named) else settings.folder("openmpi_cuda_toolkit", named, "", home)
+    folder = settings.optional_folder("openmpi_cuda_toolkit", named, home)
     found = toolkit.find(folder, machine.search_path())
     if not found:
         return None
@@ -37,12 +37,12 @@ def find_toolkit(named: object, home: str) -> Cuda | None:
 
 def find_cudnn(asked: Request, cuda: Cuda | None, home: str) -> Cudnn | None:
     usual = [*([cuda["home"]] if cuda else []), "/usr"]
-    folders = usual if values.unset(asked.cudnn) else [settings.folder(f"{ROLE}_cudnn", asked.cudnn, "", home)]
-    return next(filter(None, map(toolkit.cudnn, folders)), None)
+    named = settings.optional_folder(f"{ROLE}_cudnn", asked.cudnn, home)
+    return next(filter(None, map(toolkit.cudnn, [named] if named else usual)), None)
 
 
 def find_python(asked: Request, path: str) -> tuple[Python, bool]:
-    """An environment that is there keeps its Python. Also says whether it is there."""
+    """The Python to use, and whether the environment already exists. An existing environment keeps its Python."""
     if not os.path.exists(f"{path}/pyvenv.cfg"):
         if os.path.exists(path) and not (os.path.isdir(path) and not os.listdir(path)):
             raise values.refuse(f"{ROLE}_path", path, "that is neither a virtual environment nor empty. Name another.")
@@ -51,8 +51,8 @@ def find_python(asked: Request, path: str) -> tuple[Python, bool]:
         return pythons.describe(asked.python or "python3", f"{ROLE}_python"), False
     found = pythons.describe(path, f"{ROLE}_path")
     if asked.python and pythons.describe(asked.python, f"{ROLE}_python")["abi"] != found["abi"]:
-        cure = f"{path} has Python 3.{found['version'][1]}. Unset it, or name a new folder in {ROLE}_path."
-        raise values.refuse(f"{ROLE}_python", asked.python, cure)
+        fix = f"{path} has Python 3.{found['version'][1]}. Unset it, or name a new folder in {ROLE}_path."
+        raise values.refuse(f"{ROLE}_python", asked.python, fix)
     return found, True
 
 
@@ -60,7 +60,7 @@ def observe(variables: values.Variables) -> ChainerFacts:
     asked, home = request.read(variables), os.path.expanduser("~")
     prefix = settings.prefix_of(variables.get("prefix"), os.geteuid() == 0, home)
     path = settings.folder(f"{ROLE}_path", asked.path, f"{prefix}/envs/{asked.name}", home)
-    data = None if values.unset(asked.data) else settings.folder(f"{ROLE}_data", asked.data, "", home)
+    data = settings.optional_folder(f"{ROLE}_data", asked.data, home)
     if data and not os.path.exists(data):
         raise values.refuse(f"{ROLE}_data", data, "the host has no such file or folder. Correct it, or unset it.")
     python, exists = find_python(asked, path)

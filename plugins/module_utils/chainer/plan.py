@@ -1,4 +1,4 @@
-"""The whole plan of chainermn_env: the profile, the layers to build, and what in the environment must give way."""
+"""The planner of the role chainermn_env: the profile, the layers to build, and the packages that conflict with them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from .. import values
 from ..build.model import Packages, Proof
-from ..build.summary import report
+from ..build.summary import module_hint, report
 from ..mpi import recipes as mpi_recipes
 from ..mpi.model import MpiPlan
 from ..toolchain.model import BuildFiles
@@ -17,12 +17,13 @@ from .model import ChainerFacts, ChainerPlan
 from .recipes import Layers
 from .request import ROLE
 
-# Whatever of these lies in the environment would hide the locked ones. Its other packages come first, and stay.
+# If the environment has these projects, they would shadow the locked versions, so they are moved aside. Its other
+# packages stay, and come before the layers on Python's path.
 LOCKED = r"chainer|chainerx|chainermn|onnx_chainer|numpy|mpi4py"
 CUPY = r"cupy|cupyx|cupy_backends|cupy[_-](?:cuda|rocm)[\w-]*?|nvidia_nccl_cu\d+"
 
 
-def in_the_way(entries: Sequence[str], projects: str) -> list[str]:
+def entries_of(entries: Sequence[str], projects: str) -> list[str]:
     return [entry for entry in entries if re.fullmatch(rf"(?:{projects})(?:\.libs|-\d.*-info)?", entry, re.IGNORECASE)]
 
 
@@ -30,17 +31,17 @@ def conflicts(host: ChainerFacts, on_gpu: bool) -> list[str]:
     entries, projects = host["entries"], f"{LOCKED}|{CUPY}" if on_gpu else LOCKED
     for entry in entries:
         if re.fullmatch(rf"(?:__editable__\.)?(?:{projects})(?:-\d.*)?\.(?:egg|egg-link|pth)", entry, re.IGNORECASE):
-            cure = f"it has {entry}, an editable or egg install that the role cannot set aside. Remove it with pip."
-            raise values.refuse(f"{ROLE}_path", host["path"], cure)
-    cupies = [entry for entry in in_the_way(entries, CUPY) if re.fullmatch(r"cupy.*-info", entry)]
+            fix = f"it has {entry}, an editable or egg install that the role cannot set aside. Remove it with pip."
+            raise values.refuse(f"{ROLE}_path", host["path"], fix)
+    cupies = [entry for entry in entries_of(entries, CUPY) if re.fullmatch(r"cupy.*-info", entry)]
     if len(cupies) > 1 and not on_gpu:
-        cure = f"it has {' and '.join(cupies)}, which overwrite each other. Remove both with pip, or use a GPU profile."
-        raise values.refuse(f"{ROLE}_path", host["path"], cure)
-    return in_the_way(entries, projects)
+        fix = f"it has {' and '.join(cupies)}, which overwrite each other. Remove both with pip, or use a GPU profile."
+        raise values.refuse(f"{ROLE}_path", host["path"], fix)
+    return entries_of(entries, projects)
 
 
 def plan(variables: values.Variables, host: ChainerFacts, mpi: MpiPlan, files: BuildFiles) -> ChainerPlan:
-    """`mpi` is the plan of openmpi_cuda, which has no more than an empty list of recipes while a toolkit is coming."""
+    """`mpi` is the plan of openmpi_cuda, which has no recipes until this run has installed the CUDA toolkit."""
     asked = request.read(variables)
     if not mpi["recipes"]:
         return {"recipes": [], "changes": []}
@@ -83,7 +84,7 @@ def summary(planned: ChainerPlan, built: Packages, proof: Proof) -> list[str]:
     name, prefix = environment["layers"][0], environment["mpi"]["prefix"]
     after = [
         f"Next: . {prefix}/env/{name}.sh; mpiexec -n 2 python $CHAINERMN_EXAMPLES/train.py",
-        f"With modules: module use {prefix}/modulefiles; module load {name}",
+        module_hint(prefix, name),
     ]
     moved = [f"The packages that were replaced are now in {proof['set_aside']}"] if proof.get("set_aside") else []
     layers = {layer: built[layer] for layer in reversed(environment["layers"])}

@@ -12,7 +12,7 @@ from .model import ChainerFacts, Cuda
 NUMPY = {8: "1.23.5", 9: "1.26.4", 10: "1.26.4", 11: "1.26.4", 12: "1.26.4", 13: "2.2.6"}
 COMMON = (
     *("setuptools==75.3.4", "pip==25.0.1", "six==1.17.0", "filelock==3.16.1", "typing-extensions==4.12.2"),
-    # The last that reads the code which was generated for Chainer's Caffe importer.
+    # The last release that can load the generated code of Chainer's Caffe importer.
     "protobuf==3.20.3",
 )
 FOR_CHAINERX = {"pybind11": "pybind11==2.13.6", "openblas": "scipy-openblas32==0.3.29.0.0"}
@@ -63,9 +63,9 @@ CAPABILITIES = {
 
 
 def settings(cuda: Cuda) -> dict[str, str]:
-    """Without cuDNN, Chainer uses its own kernels, and would warn of that in every rank at every start.
+    """Turn cuDNN off if CuPy cannot load it. Otherwise every rank warns at start-up that it uses Chainer's own kernels.
 
-    CuPy's wheels bring cuDNN up to CUDA 10.2, use the host's cuDNN 8 for CUDA 11 and 12, and have none for CUDA 13.
+    CuPy's wheels include cuDNN up to CUDA 10.2, use the host's cuDNN 8 for CUDA 11 and 12, and have none for CUDA 13.
     """
     has_cudnn = versions.within(cuda["version"], "<13" if cuda["has_cudnn_8"] else "<11")
     return {} if has_cudnn else {"CHAINER_CUDNN": "0"}
@@ -89,7 +89,7 @@ def runs_on(cuda: str, capabilities: Sequence[str]) -> bool:
 
 
 def nearest(cuda: str | None, minor: int, capabilities: Sequence[str]) -> str:
-    """The combination that asks for the fewest changes, and then for the smallest step in CUDA."""
+    """Suggest the working combination that needs the fewest changes, and among those the closest CUDA version."""
 
     def as_number(version: str) -> float:
         major, rest = (*versions.numbers(version), 0)[:2]
@@ -129,11 +129,11 @@ def obstacle(profile: Profile | None, cuda: Cuda | None, minor: int, capabilitie
 
 
 def choose(asked: str, host: ChainerFacts) -> Profile:
-    """With no GPU in sight, as in an image, a whole toolkit stands for the GPUs that will come."""
+    """On a host without a GPU, such as an image build, a complete CUDA toolkit is enough to select a GPU profile."""
     cuda, minor, capabilities = host["toolkit"], host["python"]["version"][1], host["capabilities"]
     if minor not in CPU.pythons:
-        cure = f"it is Python 3.{minor}. The nearest that works is 3.{CPU.pythons[-1]}: name such an interpreter."
-        raise values.refuse("chainermn_env_python", host["python"]["base"], cure)
+        fix = f"it is Python 3.{minor}. The nearest that works is 3.{CPU.pythons[-1]}: name such an interpreter."
+        raise values.refuse("chainermn_env_python", host["python"]["base"], fix)
     if asked == "cpu" or (asked == "auto" and not host["has_gpu"] and (not cuda or cuda["lacks"])):
         return CPU
     fitting = (

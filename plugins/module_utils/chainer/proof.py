@@ -1,4 +1,4 @@
-"""Prove an environment: two ranks train the example under each launcher, on a GPU where there is one."""
+"""Check an environment: two ranks train the example under each launcher, on a GPU if there is one."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""The layers of a Chainer environment. Each is a build of its own, so a change makes only its layer again."""
+"""The recipes of a Chainer environment's layers.
+
+A layer is a folder of Python packages. Each is a separate build, so a change does not rebuild unrelated layers.
+"""
 
 from __future__ import annotations
 
@@ -7,8 +10,8 @@ from collections.abc import Sequence
 
 from ..build import wheels
 from ..build.model import Command, GivenSource, Recipe
+from ..mpi import launchers, releases
 from ..mpi import recipes as mpi
-from ..mpi import releases
 from ..mpi.model import InstalledMpi
 from . import profiles
 from .model import ChainerFacts, Cuda
@@ -20,23 +23,23 @@ CHAINER: GivenSource = {
     "sha256": "179f06176f8d7a42385bc7811956db04e68213cfe30f5081491b9e2b6ff70de8",
 }
 PATCHES = ("import-checks", "numpy", "wait-for-gradients")
-# CuPy looks for the toolkit's libraries by name. One that is loaded already answers to it.
+# CuPy opens the toolkit's libraries by name. Loading them by path first lets the dynamic linker find them.
 PRELOAD = """\
 import ctypes, glob, os
 for name in "cudart nvrtc nvrtc-builtins nvJitLink nvToolsExt cublasLt cublas cufft curand cusparse cusolver".split():
     for path in sorted(glob.glob({folder!r} + "/lib" + name + ".so.*"), key=len)[:1]:
         ctypes.CDLL(path)
 """
-# Up to CUDA 11.0, NVRTC opens this library by a name that is not its soname. An empty library answers to that name,
-# and depends on the real one.
+# Up to CUDA 11.0, NVRTC opens this library by a name that is not its soname. So we link an empty library with that
+# soname, which depends on the real one.
 BUILTINS = "libnvrtc-builtins.so"
 PRELOAD_BUILTINS = f'ctypes.CDLL(os.path.join(os.path.dirname(__file__), "{BUILTINS}"))\n'
-# Chainer says so too, unless it has been told that there is no cuDNN.
+# Hide CuPy's warning. Chainer gives its own, unless CHAINER_CUDNN=0 says that there is no cuDNN.
 NO_CUDNN_WARNING = 'import warnings\nwarnings.filterwarnings("ignore", r"\\s*cudnn library could not be loaded")\n'
 
 
 class Layers:
-    """`files` has the role's folder and its lock of wheels."""
+    """Makes the recipes of the layers. `files` has the role's folder and its lock file of wheels."""
 
     def __init__(self, host: ChainerFacts, files: wheels.RoleFiles) -> None:
         self.host, self.files = host, files
@@ -52,7 +55,7 @@ class Layers:
         return [f"{self.files['folder']}/patches/{name}.patch" for name in names]
 
     def layer(self, name: str, version: str, install: Sequence[Command], more: Recipe) -> Recipe:
-        """Byte code is made here, as the users of a shared install cannot write it."""
+        """The keys that all layers share. Byte code is compiled now, because users cannot write to a shared install."""
         precompile = [self.python, "-S", "-m", "compileall", "-qq", "-j", "@jobs@", "@prefix@/site"]
         return {
             "name": name,
@@ -65,7 +68,7 @@ class Layers:
         }
 
     def python_test(self, sites: str, code: str) -> list[str]:
-        """Away from the source tree, whose packages would come first."""
+        """A command that runs `code` outside the source tree, whose packages would shadow the installed ones."""
         return ["sh", "-ec", 'cd /; PYTHONPATH=$0 exec "$@"', sites, self.python, "-S", "-c", code]
 
     def chainer(self) -> Recipe:
@@ -113,11 +116,11 @@ class Layers:
     def environment(
         self, name: str, path: str, below: Sequence[str], other_mpi: InstalledMpi | None, cuda: Cuda | None
     ) -> Recipe:
-        """mpi4py and the examples, and the modulefile. Its test trains, so a broken layer is never taken into use."""
+        """The top layer: mpi4py, the examples and the modulefile. Its test trains a model before any layer is used."""
         wheel = mpi.mpi4py_name(self.host["python"])
         sites = ":".join(f"@{each}@/site" for each in ("prefix", *below))
         mpiexec = f"{other_mpi['path'] if other_mpi else f'@{mpi.OPENMPI}@'}/bin/mpiexec"
-        launch = [mpiexec, "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "2"]
+        launch = [mpiexec, *launchers.TWO_RANKS]
         train = [self.python, "-S", "@prefix@/examples/train.py", "--device=cpu", "--iterations=8"]
         return self.layer(
             name,

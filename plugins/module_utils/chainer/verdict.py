@@ -1,4 +1,4 @@
-"""Judge what the two ranks of the example reported."""
+"""Evaluate the output of the two ranks of the training example."""
 
 from __future__ import annotations
 
@@ -14,11 +14,13 @@ from ..errors import Fault, Refusal
 def judge(what: str, ok: bool, output: str, library: str, sites: Sequence[str]) -> list[CheckResult]:
     reports = [json.loads(found) for found in re.findall(r"result (\{.*\})", output)]
     if not ok or sorted((each["rank"], each["size"]) for each in reports) != [(0, 2), (1, 2)]:
-        raise Fault(f"Training with {what} failed.", "Remove the cause that it names, and run again.", output[-4000:])
+        raise Fault(
+            f"Training with {what} failed.", "Fix the error in the output below, and run again.", output[-4000:]
+        )
     for report in reports:
-        strangers = [path for path in report["modules"] if not path.startswith(tuple(sites))]
-        if strangers or report["library"] != library:
-            loaded = ", ".join(strangers) or report["library"]
+        foreign = [path for path in report["modules"] if not path.startswith(tuple(sites))]
+        if foreign or report["library"] != library:
+            loaded = ", ".join(foreign) or report["library"]
             raise Fault(
                 f"Training with {what} loaded {loaded}, which this collection did not install.",
                 "Remove it from the environment.",

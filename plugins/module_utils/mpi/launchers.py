@@ -16,26 +16,27 @@ from ..system import process
 from .model import SlurmPlace
 
 SECONDS = 240
-# Training on a loaded or an emulated CPU.
+# Long enough for training on a busy or emulated CPU.
 TRAINING_SECONDS = 900
+# The options of mpiexec. The recipe of the Chainer environment has them too, so a change rebuilds that layer.
+TWO_RANKS = ("--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "2")
 BUSY = re.compile(r"nodes are busy|Immediate execution impossible|Job violates|not available now")
 DENIED = re.compile(r"permission denied|invalid account|invalid qos|invalid partition|No partition", re.IGNORECASE)
 
 
 class UnavailableError(Exception):
-    """Slurm gives us no job now, through no fault of MPI's."""
+    """Slurm cannot run the test job now, for a reason that has nothing to do with MPI."""
 
 
 def environment() -> dict[str, str]:
-    """Nothing that points at an MPI: the programs must find theirs by themselves."""
+    """An environment with no MPI settings, because the programs must find their MPI library without help."""
     return {"PATH": machine.search_path(), "HOME": os.path.expanduser("~")}
 
 
 def mpiexec(mpi: str, program: Sequence[str], seconds: int) -> process.Outcome:
-    options = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "2"]
-    # Open MPI 4.1 wants a network card otherwise, which an image build may not have.
+    # Otherwise Open MPI 4.1 needs a network interface besides the loopback, which an image build may lack.
     local = {"OMPI_MCA_oob_tcp_if_include": "lo"} if os.path.exists(f"{mpi}/bin/orted") else {}
-    return process.run([f"{mpi}/bin/mpiexec", *options, *program], seconds, env={**environment(), **local})
+    return process.run([f"{mpi}/bin/mpiexec", *TWO_RANKS, *program], seconds, env={**environment(), **local})
 
 
 class Srun:
@@ -49,12 +50,12 @@ class Srun:
             self.env["SLURM_CONF"] = conf
 
     def has_pmix(self) -> bool | None:
-        """None: there is no Slurm to ask."""
+        """Whether Slurm has a PMIx plugin, or None if srun is missing or fails."""
         said = process.run([self.program, "--mpi=list"], 20, env=self.env) if self.program else None
         return bool(re.search(r"\bpmix_v\d", said.text)) if said and said.ok else None
 
     def placement(self) -> list[str]:
-        """This very host where it is a node, since the install may be on no other; and a GPU where there is one."""
+        """Ask for this host if it is a node, because no other may have the install, and for a GPU if there is one."""
         sinfo = f"{os.path.dirname(self.program or '')}/sinfo"
         said = process.run([sinfo, "--Node", "--noheader", "--format=%N %G"], 30, env=self.env)
         if not said.ok:

@@ -69,10 +69,10 @@ class Caller(TypedDict, total=False):
 
 
 class MpiPlan(TypedDict, total=False):
-    """While a CUDA toolkit is still to come, it has only an empty list of recipes."""
+    """Until a CUDA toolkit that this run will install is present, the plan has only an empty list of recipes."""
 
     recipes: list[Recipe]
-    other: InstalledMpi | None  # one that is used instead of a build
+    other: InstalledMpi | None  # an existing MPI that is used instead of a build
     prefix: str
     slurm_pmix: bool | None
     packages: list[str]

@@ -1,4 +1,4 @@
-"""Observe what Open MPI is built with, and any CUDA-aware one that is there already."""
+"""Find the compilers, headers and CUDA toolkit that Open MPI is built with, and any Open MPI that is installed."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def describe_mpi(folder: str) -> InstalledMpi | None:
 
 
 def other_mpis(existing: bool | str, prefix: str) -> list[InstalledMpi]:
-    """Once we have built one, a newcomer does not take its place."""
+    """The Open MPI installs that could be used instead of a build. Once the role has built one, it stops searching."""
     if isinstance(existing, str):
         folders = [existing]
     elif existing and not os.path.exists(f"{prefix}/pkg/{recipes.OPENMPI}/current"):

@@ -12,7 +12,7 @@ from . import recipes, releases, request
 from .model import BoundPython, Caller, InstalledMpi, InstalledUcx, MpiFacts, MpiPlan
 from .request import Request
 
-# Worth installing where we may, but no reason to stop.
+# These are installed if the role may install packages, but the build goes on without them.
 OPTIONAL = ("ccache", "zlib.h", "infiniband/verbs.h", "rdma/rdma_cma.h", "numa.h")
 
 
@@ -24,7 +24,7 @@ def shortfall(other: InstalledMpi, asked: Request) -> str | None:
     if asked.use_ucx and not other["ucx"]:
         return "it has no UCX, and openmpi_cuda_ucx asks for one"
     if asked.openmpi.customised or asked.ucx.customised or asked.mca or asked.env or asked.toolkit:
-        return "other variables of the role ask for a build of its own"
+        return "other variables of the role, such as options or patches, need a new build"
     return "openmpi_cuda_ucx names another UCX" if isinstance(asked.use_ucx, str) else None
 
 
@@ -41,7 +41,9 @@ def checked_toolkit(asked: Request, host: MpiFacts) -> Toolkit:
     if not cuda:
         place = "it has no include/cuda.h" if asked.toolkit else "no CUDA toolkit is in the usual places"
         raise values.refuse(
-            "openmpi_cuda_toolkit", asked.toolkit, f"{place}. Install one, name its folder, or give none."
+            "openmpi_cuda_toolkit",
+            asked.toolkit,
+            f"{place}. Install one, name its folder, or set it to none to build without CUDA.",
         )
     parts = [(cuda["driver_dir"], "the stub libcuda.so", "cuda-driver-dev")]
     if asked.use_ucx is True:
@@ -50,8 +52,8 @@ def checked_toolkit(asked: Request, host: MpiFacts) -> Toolkit:
     lacking = [part for folder, *part in parts if not folder]
     if lacking:
         files, packages = (", ".join(column) for column in zip(*lacking))
-        cure = f"CUDA {cuda['version']} there lacks {files}. Install NVIDIA's {packages}, or name a complete toolkit."
-        raise values.refuse("openmpi_cuda_toolkit", asked.toolkit or cuda["home"], cure)
+        fix = f"CUDA {cuda['version']} there lacks {files}. Install NVIDIA's {packages}, or name a complete toolkit."
+        raise values.refuse("openmpi_cuda_toolkit", asked.toolkit or cuda["home"], fix)
     values.path("openmpi_cuda_toolkit", cuda["home"])
     return cuda
 
@@ -95,7 +97,7 @@ def notes(asked: Request, host: MpiFacts, builds: bool) -> list[str]:
 
 
 def downloads(asked: Request, builds: bool) -> list[GivenSource]:
-    """They depend on no compiler and no toolkit, so they can be gathered before the host has those."""
+    """The files to download. They depend on no compiler or toolkit, so they can be listed before the host has those."""
     parts = [(asked.openmpi, releases.OPENMPI, releases.openmpi_download)]
     parts += [(asked.ucx, releases.UCX, releases.ucx_download)] if asked.use_ucx is True else []
     own = [package.release(known, download)[1] for package, known, download in parts if builds]
@@ -111,7 +113,11 @@ def plan(
     caller: Caller | None = None,
     gathering: bool = False,
 ) -> MpiPlan:
-    """`providers` gives the packages for each prerequisite; `installed` says that they have had their turn.
+    """Plan MPI for one host.
+
+    `providers` gives the system packages for each prerequisite, and `installed` says that the role has already
+    installed them. `toolkit_coming` says that this run will install a CUDA toolkit first. `gathering` asks only for the
+    downloads, for offline.yml.
 
     A role that builds on MPI says in `caller` which `programs` it needs too, and whether it can do `without_cuda`.
     """
@@ -132,8 +138,8 @@ def plan(
         builds.append(recipes.openmpi(asked, host))
     pythons: list[BoundPython] = [{**python, "package": recipes.mpi4py_name(python)} for python in host["pythons"]]
     # Environments of one Python version share a wheel.
-    everyone = sorted([*pythons, *host["wheels_for"]], key=lambda python: str(python["base"]))
-    one_of_each = {recipes.mpi4py_name(python): python for python in everyone}
+    all_pythons = sorted([*pythons, *host["wheels_for"]], key=lambda python: str(python["base"]))
+    one_of_each = {recipes.mpi4py_name(python): python for python in all_pythons}
     may_install = host["root"] and asked.install_packages and not installed
     return {
         "packages": packages_for(

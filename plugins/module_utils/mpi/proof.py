@@ -1,4 +1,4 @@
-"""Prove an MPI: two ranks exchange checked data, from C and from each Python, under each launcher."""
+"""Check an MPI: two ranks exchange and verify data, from C and from each Python, under each launcher."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Options(TypedDict):
 
 
 def locate(planned: MpiPlan, built: Packages) -> tuple[str, str]:
-    """The MPI's folder, and the very file that its programs must load."""
+    """The MPI's folder, and the real path of the libmpi.so that its programs must load."""
     other = planned["other"]
     path = other["path"] if other else built[recipes.OPENMPI]["path"]
     return path, os.path.realpath(f"{other['libdir'] if other else path + '/lib'}/libmpi.so")
@@ -61,7 +61,7 @@ def exchange(
     library: str,
     on_gpu: bool = True,
 ) -> list[CheckResult]:
-    """Without `on_gpu`, the results do not say why GPU buffers were left out."""
+    """Run each command under each launcher. If `on_gpu` is false, untested GPU buffers are not reported."""
     results = []
     for launcher, start in starters.items():
         for language, command in commands.items():

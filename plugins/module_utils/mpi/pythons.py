@@ -39,13 +39,13 @@ def interpreter(name: str, variable: str) -> str:
         path = f"{path.rstrip('/')}/bin/python3"
     found = shutil.which(path, path=machine.search_path())
     if not found:
-        cure = "the host has no such interpreter or virtual environment. Create it first, or correct the path."
-        raise values.refuse(variable, name, cure)
+        fix = "the host has no such interpreter or virtual environment. Create it first, or correct the path."
+        raise values.refuse(variable, name, fix)
     return os.path.abspath(found)
 
 
 def owner_of(python: str) -> tuple[str | None, dict[str, str]]:
-    """Who runs it, and in what environment."""
+    """The user to run this Python as (None for the current user), and its environment variables."""
     account = host.owner_to_act_as(os.path.dirname(python))
     env = {"HOME": account.pw_dir if account else os.path.expanduser("~"), "PIP_CONFIG_FILE": os.devnull}
     return account.pw_name if account else None, env
@@ -72,7 +72,7 @@ def describe(name: str, variable: str = "openmpi_cuda_pythons") -> Python:
 
 
 def origins(site: str | None, project: str = "mpi4py") -> list[str]:
-    """The wheels that the project in this folder came from, as pip recorded them."""
+    """The URLs of the wheels that pip installed the project from, in this site-packages folder."""
     found = []
     for path in glob.glob(f"{glob.escape(site)}/{project}-*.dist-info/direct_url.json") if site else []:
         with open(path, encoding="utf-8") as record:

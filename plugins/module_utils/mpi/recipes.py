@@ -13,21 +13,23 @@ from .model import InstalledMpi, MpiFacts, Python
 from .request import Request
 
 OPENMPI, UCX = "openmpi-cuda", "ucx-cuda"
-# With a RUNPATH, LD_LIBRARY_PATH could slip another MPI under a program.
+# Link with RPATH instead of RUNPATH, so that LD_LIBRARY_PATH cannot make a program load another MPI.
 RPATH = "-Wl,--disable-new-dtags"
-# Bundled, so that the install does not change with the distribution's. 5.0 needs a newer PMIx than most have.
+# The bundled libraries keep the install independent of system updates. Open MPI 5 also needs a newer PMIx than most
+# distributions have.
 BUNDLED = ["--with-hwloc=internal", "--with-libevent=internal", "--with-pmix=internal"]
 # For hwloc, whose device probes would start CUDA in every launcher.
 NO_PROBES = [f"--disable-{part}" for part in ("cuda", "nvml", "opencl", "gl", "cairo", "libxml2", "libudev")]
 
-# Slurm's PMIx offers munge first, which ours lacks. That of 5 warns, unless told otherwise; that of 4.1 would give up.
+# Slurm's PMIx offers munge authentication first, which our PMIx lacks. Open MPI 5 then warns unless PMIX_MCA_psec is
+# set. Open MPI 4.1 would fail, so its source is edited to use native authentication.
 UNDER_SLURM = {"SLURM_MPI_TYPE": "pmix", "PMIX_MCA_psec": "native"}
 WITHOUT_MUNGE = [
     *("sed", "-i", 's/"PMIX_MCA_psec", evar,/"PMIX_MCA_psec", "native",/'),
     "opal/mca/pmix/pmix3x/pmix/src/runtime/pmix_init.c",
 ]
 
-# 4.1 does not start on a host whose only interface is the loopback, unless told to use that.
+# Open MPI 4.1 does not start on a host whose only interface is the loopback, unless it is told to use that interface.
 ON_LOOPBACK = "export OMPI_MCA_oob_tcp_if_include=lo"
 CUDA_TEST = """
 @prefix@/bin/ompi_info --parsable --all >info
@@ -71,7 +73,7 @@ def ucx(asked: Request, host: MpiFacts, cuda: Toolkit) -> Recipe:
             "--disable-dependency-tracking",
             *asked.ucx.options,
         ],
-        # UCX makes errors of warnings, and each compiler release brings new ones.
+        # UCX compiles with -Werror, and each compiler release adds new warnings.
         "env": with_flags(
             asked.env,
             CFLAGS="-Wno-error",
@@ -156,7 +158,7 @@ def mpi4py_name(python: Python) -> str:
 
 
 def mpi4py(asked: Request, python: Python, other: InstalledMpi | None) -> Recipe:
-    """A wheel and a pip to install it with. The interpreter's own packages take no part (-S)."""
+    """Build a wheel, and keep a pip beside it to install it with. -S hides the interpreter's own packages."""
     mpi, libdir = (other["path"], other["libdir"]) if other else (f"@{OPENMPI}@", f"@{OPENMPI}@/lib")
     source: GivenSource = asked.mpi4py_source or {**releases.MPI4PY, "variable": "openmpi_cuda_mpi4py_source"}
     version = re.search(r"mpi4py[-_](\d+(\.\d+)+)", str(source.get("url")))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .. import values
+from .. import values, versions
 from ..build.model import GivenSource
 from ..versions import numbers
 
@@ -52,8 +52,7 @@ def is_in(version: str, series: str) -> bool:
 
 
 def openmpi_download(version: str) -> GivenSource:
-    series = ".".join(version.split(".")[:2])
-    url = f"https://download.open-mpi.org/release/open-mpi/v{series}/openmpi-{version}.tar.bz2"
+    url = f"https://download.open-mpi.org/release/open-mpi/v{versions.series(version)}/openmpi-{version}.tar.bz2"
     return {"url": url, "sha256": OPENMPI[version]}
 
 
@@ -67,7 +66,7 @@ def gcc_major(compiler: str | None) -> int:
 
 
 def check_openmpi(version: str, compiler: str | None, patched: bool) -> None:
-    """A user's patch may be the very cure, so with one only the range is checked."""
+    """Refuse a release that is known not to build. A user's patch may fix that, so then only the series is checked."""
     fault = None
     if not (4, 1) <= numbers(version) < (6,):
         fault = "the role builds Open MPI 4.1 and 5. Use one of those."

@@ -32,23 +32,23 @@ class Package(NamedTuple):
             in_name = re.search(r"\d+\.\d+\.\d+", source.file_name(str(self.source.get("url", ""))))
             version = in_name[0] if in_name else self.asked
             if len(versions.numbers(version)) < 3 or not releases.is_in(version, self.asked):
-                cure = f"give the full version of what {self.variable}_source holds, such as {next(iter(known))}."
-                raise values.refuse(name, self.asked, cure)
+                fix = f"give the full version of what {self.variable}_source holds, such as {next(iter(known))}."
+                raise values.refuse(name, self.asked, fix)
             return version, self.source
         for version in known:
             if releases.is_in(version, self.asked):
                 return version, {**download(version), "variable": f"{self.variable}_source"}
-        cure = (
+        fix = (
             f"its checksum is not known to this collection. Use {', '.join(known)} "
             f"(in quotes: YAML reads 1.20 as 1.2), or give url and sha256 in {self.variable}_source."
         )
-        raise values.refuse(name, self.asked, cure)
+        raise values.refuse(name, self.asked, fix)
 
 
 class Request(NamedTuple):
     openmpi: Package
     ucx: Package
-    use_ucx: bool | str  # text is the folder of one that is there
+    use_ucx: bool | str  # a string is the folder of an existing UCX
     existing: bool | str
     toolkit: str | None
     cuda: bool
@@ -60,7 +60,7 @@ class Request(NamedTuple):
     force_proof: bool
 
     def without_cuda(self) -> Request:
-        """UCX is built for the GPU's sake."""
+        """UCX is left out too, because it is built only for GPU transfers."""
         return self._replace(cuda=False, toolkit=None, use_ucx=False)
 
 
@@ -69,12 +69,12 @@ def package(variable: str, given: values.Variables, key: str, usual: str) -> Pac
     version = usual if values.unset(asked) else values.trimmed(asked).lower().lstrip("v")
     if version and not re.fullmatch(r"\d+(\.\d+){0,2}((a|b|rc)\d+)?", version):
         raise values.refuse(f"{variable}_version", asked, "give a version, or the start of one, such as 4.1.")
-    patches = values.sequence(f"{variable}_patches", given.get(f"{key}patches"))
+    patches = source.given_patches(f"{variable}_patches", given.get(f"{key}patches"))
     return Package(
         variable,
         version,
         source.given(f"{variable}_source", given.get(f"{key}source")),
-        [{"path": path, "variable": f"{variable}_patches"} for path in patches],
+        patches,
         recipe.words(f"{variable}_options", given.get(f"{key}options")),
     )
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ..build.model import Packages, Proof
-from ..build.summary import report
+from ..build.summary import module_hint, report
 from . import recipes
 from .model import MpiPlan
 
 
 def lines(planned: MpiPlan, built: Packages, proof: Proof) -> list[str]:
-    """`proof` is what mpi_proof returned, which is nothing in check mode."""
+    """`proof` is the result of the step `check` of internal_mpi. In check mode it has no checks."""
     other = planned["other"]
     if other:
         aware = "is CUDA-aware and " if planned["cuda_aware"] else ""
@@ -20,7 +20,5 @@ def lines(planned: MpiPlan, built: Packages, proof: Proof) -> list[str]:
         setup = f". {planned['prefix']}/env/{recipes.OPENMPI}.sh"
     launcher = "srun --mpi=pmix" if planned["slurm_pmix"] else "mpiexec"
     after = [f"Next: {setup}; {launcher} -n 2 PROGRAM"]
-    after += (
-        [] if other else [f"With modules: module use {planned['prefix']}/modulefiles; module load {recipes.OPENMPI}"]
-    )
+    after += [] if other else [module_hint(planned["prefix"], recipes.OPENMPI)]
     return [found, *report(built, proof, planned["notes"], after)]

@@ -1,4 +1,4 @@
-"""Judge what the two ranks of a proof reported."""
+"""Evaluate the output of the two ranks of the MPI test program."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from ..errors import Fault
 
 # Not tied to the start of a line: Open MPI ends its own messages with a NUL.
 REPORT = re.compile(r"proof rank=(\d+) size=(\d+) host=(\w+) gpu=(\S+) library=(.*)$", re.MULTILINE)
-# What the CUDA driver says where there is no GPU for us, and whether that may pass by itself.
+# The states that mean no GPU is available: the reason to show, and whether it may be temporary.
 NO_GPU = {
     "nodriver": ("the host has no NVIDIA driver library", False),
     "cuda34": ("the host has no NVIDIA driver library", False),
@@ -19,7 +19,10 @@ NO_GPU = {
 
 
 def judge(what: str, ok: bool, output: str, library: str) -> tuple[str, bool] | None:
-    """None if GPU buffers were exchanged too; else why not, and whether that may pass."""
+    """Raise a Fault if the test failed.
+
+    Return None if GPU buffers were exchanged too, and otherwise the reason from NO_GPU and whether it may be temporary.
+    """
     reports = REPORT.findall(output)
     if {size for _rank, size, *_rest in reports} == {"1"}:
         raise Fault(
@@ -32,7 +35,7 @@ def judge(what: str, ok: bool, output: str, library: str) -> tuple[str, bool] | 
             "Install an SSH client, or add the line 'plm = isolated' to its openmpi-mca-params.conf.",
         )
     if not ok or sorted(report[:2] for report in reports) != [("0", "2"), ("1", "2")]:
-        raise Fault(f"{what} failed.", "Remove the cause that it names, and run again.", output[-4000:])
+        raise Fault(f"{what} failed.", "Fix the error in the output below, and run again.", output[-4000:])
     for _rank, _size, host, gpu, loaded in reports:
         if loaded != library:
             raise Fault(f"{what} loaded {loaded}, not {library}.", "Remove that MPI from the program's search path.")

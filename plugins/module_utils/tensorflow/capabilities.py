@@ -28,7 +28,7 @@ RELEASES = [*(f"11.{minor}" for minor in range(9)), *(f"12.{minor}" for minor in
 
 
 def read(name: str, given: object) -> list[str]:
-    """Also as nvcc spells them, such as sm_86."""
+    """Read a list of compute capabilities, written as 8.6 or in nvcc's form, sm_86."""
     found = set()
     for word in [given] if isinstance(given, (int, float)) else values.word_list(name, given):
         parts = re.fullmatch(r"(?:sm_?|compute_?)?(\d+)\.?(\d)", values.trimmed(word).lower())
@@ -40,7 +40,7 @@ def read(name: str, given: object) -> list[str]:
 
 
 def cuda_span(capabilities: Sequence[str]) -> str:
-    """A GPU that is not in the table is older than any toolkit serves, or newer."""
+    """The range of CUDA versions that supports all of these. A capability outside the table is too old or too new."""
     spans = (COMPILED_BY.get(each, "<11" if versions.within(each, "<3.5") else ">13.0") for each in capabilities)
     return ",".join(filter(None, dict.fromkeys(spans)))
 

@@ -45,7 +45,7 @@ def cuda_answers(tree: Tree, chosen: Chosen) -> dict[str, str]:
 
 
 def answers(tree: Tree, chosen: Chosen, cpu_flags: list[str]) -> dict[str, str]:
-    """None is empty, as configure would ask for it."""
+    """The environment variables that answer configure's questions. It would prompt for any that is empty."""
     is_clang = chosen.compiler["name"] == "clang"
     return {
         "PYTHON_BIN_PATH": PYTHON,
@@ -60,7 +60,7 @@ def answers(tree: Tree, chosen: Chosen, cpu_flags: list[str]) -> dict[str, str]:
 
 
 def check(given: dict[str, str]) -> str:
-    """At the end of its input configure takes a default for whatever it did not accept, and succeeds."""
+    """A script that verifies what configure wrote, because it silently replaces a rejected answer with a default."""
     recorded = ("PYTHON_BIN_PATH", "TF_CUDA_PATHS", "TF_CUDA_COMPUTE_CAPABILITIES")
     texts = [f'{name}="{value}"' for name, value in given.items() if name in recorded or name.startswith("HERMETIC_")]
     texts += ["--config=cuda"] * (given["TF_NEED_CUDA"] == "1")
@@ -83,8 +83,8 @@ def cuda_options(tree: Tree, chosen: Chosen) -> list[str]:
     if chosen.compiler["name"] == "gcc" or versions.within(chosen.capabilities[-1], ">9.0"):
         configs += [name for name in ("cuda_nvcc", "nvcc_clang") if name in tree.configs][:1]
         if "nvcc" not in configs[-1]:
-            cure = "this tree has no config for nvcc. Use clang, and no compute capability above 9.0."
-            raise values.refuse(f"{ROLE}_compiler", chosen.compiler["name"], cure)
+            fix = "this tree has no config for nvcc. Use clang, and no compute capability above 9.0."
+            raise values.refuse(f"{ROLE}_compiler", chosen.compiler["name"], fix)
     return [
         *(f"--config={name}" for name in configs),
         f"--repo_env=HERMETIC_CUDA_COMPUTE_CAPABILITIES={listed}",
@@ -113,7 +113,7 @@ def bazel_options(asked: Request, tree: Tree, chosen: Chosen) -> list[str]:
         *(["--copt=-Wno-gnu-offsetof-extensions"] if chosen.compiler["name"] == "clang" else []),
         # Before 13, gcc does not know these instructions, which XNNPACK uses.
         *(["--define=xnn_enable_avxvnniint8=false"] if is_old_gcc and versions.within(tree.version, ">=2.19") else []),
-        # As the published wheels of those years, so that published custom operations load.
+        # The published wheels of these releases use the old C++ ABI, and custom operations built for them must load.
         *(["--cxxopt=-D_GLIBCXX_USE_CXX11_ABI=0"] if versions.within(tree.version, "<=2.8") else []),
         *asked.options,
     ]

@@ -1,4 +1,4 @@
-"""Install the wheel with pip. Where packages are already, it must first pass the proof in a folder apart."""
+"""Install the wheel with pip. If the destination has packages, the wheel is first tested in a scratch folder."""
 
 from __future__ import annotations
 
@@ -22,8 +22,10 @@ from .model import InstallPlan
 from .releases import CONSTRAINTS
 from .request import ROLE
 
-# All of these install the folder tensorflow, each over the others.
-RIVAL = re.compile(r"((?:intel_)?tensorflow(?:_cpu|_gpu|_rocm|_aarch64|_cpu_aws)?|tf_nightly(?:_cpu|_gpu)?)-.*-info")
+# These projects all install the folder tensorflow, and so overwrite each other.
+CONFLICTING = re.compile(
+    r"((?:intel_)?tensorflow(?:_cpu|_gpu|_rocm|_aarch64|_cpu_aws)?|tf_nightly(?:_cpu|_gpu)?)-.*-info"
+)
 
 
 class Place:
@@ -58,9 +60,9 @@ class Place:
         done = process.run(argv, 3600, user=self.user, env={**fetch.network_environment(), **own, **fixed, **self.env})
         if not done.ok:
             said = "\n".join((done.stderr or done.text).splitlines()[-8:])
-            cure = f"Without a package index, run offline.yml, or name a folder of them in {ROLE}_wheelhouse."
+            fix = f"Without a package index, run offline.yml, or name a folder of wheels in {ROLE}_wheelhouse."
             raise Refusal(
-                f"The wheel in {self.folder} is kept, but could not be installed with its dependencies. {cure}\n{said}"
+                f"The wheel in {self.folder} is kept, but could not be installed with its dependencies. {fix}\n{said}"
             )
 
     def pip(self, *arguments: str) -> None:
@@ -85,7 +87,7 @@ class Place:
         env = {**self.env, "PYTHONPATH": site} if by_path else self.env
         return proof.multiply(self.python, site, self.planned, self.user, env)
 
-    def rehearse(self, site: str) -> None:
+    def try_in_scratch_folder(self, site: str) -> None:
         scratch = tempfile.mkdtemp(prefix=".gpunode-", dir=machine.nearest_existing(site))
         try:
             if self.user:
@@ -105,13 +107,13 @@ class Place:
         site = str(self.site())
         present = [name for name in (os.listdir(site) if os.path.isdir(site) else []) if name.endswith("-info")]
         if any(not name.startswith("pip-") for name in present):
-            self.rehearse(site)
-        rivals = [found for found in map(RIVAL.fullmatch, present) if found]
+            self.try_in_scratch_folder(site)
+        conflicts = [found for found in map(CONFLICTING.fullmatch, present) if found]
         if self.how == "target":
-            for rival in rivals:
-                archives.remove(f"{site}/{rival[0]}")
-        elif rivals:
-            self.pip("uninstall", "--yes", *(rival[1] for rival in rivals))
+            for conflict in conflicts:
+                archives.remove(f"{site}/{conflict[0]}")
+        elif conflicts:
+            self.pip("uninstall", "--yes", *(conflict[1] for conflict in conflicts))
         self.install(*{"user": ["--user"], "target": [f"--target={site}", "--upgrade"]}.get(self.how, []))
 
 

@@ -17,7 +17,7 @@ OF_THE_DRIVER = ("libcuda.so.1", "libnvidia-ml.so.1")
 def missing_links(site: str) -> list[str]:
     """The libraries of NVIDIA's wheels that have no link in TensorFlow's folder, as paths from that folder.
 
-    The search path of some releases lacks one of NVIDIA's folders. That of every release has TensorFlow's own.
+    In some releases, the library search path omits one of NVIDIA's folders. It always includes TensorFlow's own folder.
     """
     own = Path(site, "tensorflow")
     found = sorted(Path(site).glob("nvidia/*/lib/*.so*"))

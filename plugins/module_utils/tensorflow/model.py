@@ -23,7 +23,7 @@ class TensorFlowFacts(TypedDict):
     toolchain: ToolchainFacts
     folders: Folders
     environment: str  # the Python version of a virtual environment that is there already
-    built_version: str | None  # that of the build which is in use
+    built_version: str | None  # the TensorFlow version of the current build
     output_fault: str | None
     output_room_mib: int
     memory_mib: int

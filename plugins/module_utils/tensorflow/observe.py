@@ -20,24 +20,24 @@ ENOUGH_MIB = 40 * 1024
 
 
 def disk_fault(folder: str, mounts: str) -> str | None:
-    """Bazel's locks and links fail on a network disk, and it runs programs from its output."""
+    """Why Bazel's output cannot go here, or None. Bazel's locks and links need a local disk that allows executables."""
     path = os.path.realpath(machine.nearest_existing(folder))
     kind, options = disks.mount_of(path, mounts)
     if disks.NETWORK.fullmatch(kind):
         return f"that is on {kind}, where Bazel does not work. Name a folder on a local disk."
     if "noexec" in options.split(",") or not os.access(path, os.W_OK):
-        return "you cannot write there, or not run programs. Name another folder."
+        return "that folder is not writable, or is mounted noexec. Name another folder."
     return None
 
 
 def room_mib(folder: str) -> int:
-    """With what an interrupted build has used, which takes long to count."""
+    """The free space. If that is short, add what an interrupted build has used, which is slow to measure."""
     free = machine.free_disk_mib(folder)
     return free if free >= ENOUGH_MIB else free + machine.used_disk_mib(folder)
 
 
 def output_folder(usual: Sequence[str], mounts: str) -> str:
-    """One that is in use stays, so that a build resumes."""
+    """Choose the usable folder with the most room, but prefer an existing one, so that a build can resume."""
     usable = [folder for folder in usual if not disk_fault(folder, mounts)]
     in_use = [folder for folder in usable if os.path.isdir(folder) and os.stat(folder).st_uid == os.geteuid()]
     return max(in_use or usable, key=lambda folder: min(room_mib(folder), ENOUGH_MIB), default=usual[0])
@@ -45,16 +45,13 @@ def output_folder(usual: Sequence[str], mounts: str) -> str:
 
 def find_folders(asked: Request, variables: values.Variables, mounts: str) -> Folders:
     home = os.path.expanduser("~")
-    shared = settings.normalise(values.mapping("shared", variables.get("shared")), os.geteuid() == 0, home)
-    named = {
-        key: None if values.unset(variables.get(key)) else settings.folder(f"{ROLE}_{key}", variables[key], "", home)
-        for key in request.FOLDERS
-    }
+    shared = settings.for_current_user(values.mapping("shared", variables.get("shared")))
+    named = {key: settings.optional_folder(f"{ROLE}_{key}", variables.get(key), home) for key in request.FOLDERS}
     for key in ("wheelhouse", "distdir"):
         if named[key] and not os.path.isdir(str(named[key])):
             raise values.refuse(f"{ROLE}_{key}", named[key], "the host has no such folder. Correct it, or unset it.")
     if named["path"] and asked.install == "user":
-        raise values.refuse(f"{ROLE}_path", named["path"], f"with {ROLE}_install: user, Python chooses. Unset it.")
+        raise values.refuse(f"{ROLE}_path", named["path"], f"with {ROLE}_install: user, no path is used. Unset it.")
     usual = [f"{shared.scratch}/bazel", *(f"{folder}/gpunode-bazel-{os.geteuid()}" for folder in ("/var/tmp", "/tmp"))]
     mirror = shared.mirror if shared.mirror and shared.mirror.startswith("/") else None
     from_controller = f"{shared.cache}/bazel-distdir"
@@ -71,7 +68,7 @@ def find_folders(asked: Request, variables: values.Variables, mounts: str) -> Fo
 
 
 def environment_python(asked: Request, path: str) -> str:
-    """The Python of a virtual environment that is there already, which the wheel must then suit."""
+    """The Python version of an existing virtual environment, which the wheel must match; empty if there is none."""
     if asked.install == "user":
         return ""
     if not os.access(machine.nearest_existing(path), os.W_OK) or os.path.isfile(path):

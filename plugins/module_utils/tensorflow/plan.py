@@ -1,10 +1,10 @@
-"""The whole plan of tf_source_build: first the source alone, then, by what it says, the tools and the wheel."""
+"""The planners of the role tf_source_build: first the source tree, then the tools that it requires and the wheel."""
 
 from __future__ import annotations
 
 from .. import values, versions
 from ..build.model import Packages, Proof
-from ..build.summary import report
+from ..build.summary import module_hint, report
 from ..toolchain import plan as toolchain
 from ..toolchain.model import BuildFiles
 from . import recipe, releases, request, tools, tree
@@ -37,7 +37,7 @@ def source(variables: values.Variables, host: TensorFlowFacts, files: BuildFiles
 
 
 def obstacles(asked: Request, version: str, on_gpu: bool, host: TensorFlowFacts) -> list[str]:
-    """They count only if the wheel must be compiled."""
+    """The reasons why this host cannot compile TensorFlow. They are ignored if the wheel is already built or cached."""
     disk = asked.min_disk_mib if asked.min_disk_mib is not None else CUDA_DISK_MIB if on_gpu else DISK_MIB
     memory, found = asked.job_memory_mib + BAZEL_MEMORY_MIB, []
     if asked.slurm is not None:
@@ -45,22 +45,24 @@ def obstacles(asked: Request, version: str, on_gpu: bool, host: TensorFlowFacts)
             [values.refuse(f"{ROLE}_slurm", asked.slurm or True, host["slurm_fault"])] if host["slurm_fault"] else []
         )
     elif host["memory_mib"] < memory:
-        cure = f"with Bazel, one job takes {memory} MiB, and the host has {host['memory_mib']}. Use a larger host."
-        found.append(values.refuse(f"{ROLE}_job_memory", asked.job_memory_mib, f"{cure[:-1]}, or lower it."))
+        cause = f"with Bazel, one job takes {memory} MiB, and the host has {host['memory_mib']}."
+        found.append(
+            values.refuse(f"{ROLE}_job_memory", asked.job_memory_mib, f"{cause} Use a larger host, or lower it.")
+        )
     if host["output_fault"] or host["output_room_mib"] < disk:
-        cure = host["output_fault"] or (
+        fix = host["output_fault"] or (
             f"it has room for {host['output_room_mib']} MiB, and Bazel needs {disk} ({ROLE}_min_disk). "
             "Make room, or name a folder on another local disk."
         )
-        found.append(values.refuse(f"{ROLE}_output_dir", host["folders"]["output_dir"], cure))
+        found.append(values.refuse(f"{ROLE}_output_dir", host["folders"]["output_dir"], fix))
     if versions.within(version, ">=2.21") and not host["has_xxd"]:
-        cure = "its build needs /usr/bin/xxd. Have that installed, or use 2.20."
-        found.append(values.refuse(f"{ROLE}_version", version, cure))
+        fix = "its build needs /usr/bin/xxd. Have that installed, or use 2.20."
+        found.append(values.refuse(f"{ROLE}_version", version, fix))
     return list(map(str, found))
 
 
 def plan(variables: values.Variables, host: TensorFlowFacts, files: BuildFiles, facts: str) -> TensorFlowPlan:
-    """`facts` is what the tree says, and empty before it has been unpacked."""
+    """`facts` is the file that tree.GATHER extracted from the source tree, and is empty until the tree is unpacked."""
     asked = read_request(variables, host)
     said = tree.expected(asked.version) if not facts else tree.read(asked, facts)
     chain = begin(asked, host, files)
@@ -103,7 +105,7 @@ def summary(planned: TensorFlowPlan, built: Packages, proof: Proof) -> list[str]
     python = "python" if planned["install"]["how"] == "venv" else proof.get("python")
     after = [
         f"Next: . {prefix}/env/{name}.sh; {python} -c 'import tensorflow'",
-        f"With modules: module use {prefix}/modulefiles; module load {name}",
+        module_hint(prefix, name),
     ]
     output = f"{planned['output_dir']} shortens the next build, and may be deleted"
     notes = [output] * (built[name]["state"] == "built")

@@ -1,4 +1,4 @@
-"""Prove an installed TensorFlow: it imports, lists its devices, and computes a product and a convolution."""
+"""Check an installed TensorFlow: it must import, list its devices, and compute a product and a convolution."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..system import process
 from .model import Devices
 
 SIZE = 48
-# Small whole numbers, whose products are exact even in a GPU's shortened floats.
+# Small integers, whose products are exact even in a GPU's reduced-precision floats.
 LEFT = [[(3 * row + column) % 7 - 3 for column in range(SIZE)] for row in range(SIZE)]
 RIGHT = [[(row + 5 * column * column) % 11 - 5 for column in range(SIZE)] for row in range(SIZE)]
 # An image, and filters of 3 by 3 pixels. cuDNN's faster algorithms round a little, unlike the product.
@@ -56,9 +56,9 @@ def is_close(found: list[list[list[float]]]) -> bool:
 
 def judge(done: process.Outcome, site: str, on_gpu: bool, has_gpu: bool) -> list[CheckResult]:
     lines = [line for line in done.stdout.splitlines() if line.startswith("result ")]
-    last_words = "\n".join(done.stderr.splitlines()[-12:]) or done.text
+    stderr_tail = "\n".join(done.stderr.splitlines()[-12:]) or done.text
     if not (done.ok and lines):
-        raise Refusal(f"TensorFlow in {site} does not work:\n{last_words}")
+        raise Refusal(f"TensorFlow in {site} does not work:\n{stderr_tail}")
     found = json.loads(lines[-1].partition(" ")[2])
     if not found["file"].startswith(f"{site}/"):
         raise Refusal(f"Python takes TensorFlow from {found['file']}, and not from {site}. Remove that copy.")
@@ -71,7 +71,7 @@ def judge(done: process.Outcome, site: str, on_gpu: bool, has_gpu: bool) -> list
         raise Refusal(f"TensorFlow in {site} gives a wrong convolution on {', '.join(wrong)}. Check its cuDNN.")
     saw_gpu = any(device.startswith("GPU") for device in found["products"])
     if on_gpu and has_gpu and not saw_gpu:
-        raise Refusal(f"TensorFlow in {site} sees none of the host's GPUs. Check the driver. It said:\n{last_words}")
+        raise Refusal(f"TensorFlow in {site} sees none of the host's GPUs. Check the driver. It said:\n{stderr_tail}")
     why = "this host has none" if on_gpu else "the build is for the CPU"
     devices = ", ".join(found["products"])
     evidence = f"TensorFlow {found['version']} computed a matrix product and a convolution correctly on {devices}"
@@ -80,7 +80,7 @@ def judge(done: process.Outcome, site: str, on_gpu: bool, has_gpu: bool) -> list
 
 
 def multiply(python: str, site: str, planned: Devices, user: str | None, env: Mapping[str, str]) -> list[CheckResult]:
-    # It would take all of a GPU's memory from whoever is using it.
+    # By default TensorFlow reserves all of a GPU's memory, which other users may need.
     settings = {**env, "TF_FORCE_GPU_ALLOW_GROWTH": "true", "PYTHONDONTWRITEBYTECODE": "1"}
     # With a GPU that it has no machine code for, the driver compiles for many minutes.
     done = process.run(

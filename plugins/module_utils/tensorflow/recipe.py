@@ -18,7 +18,7 @@ from .request import Request
 from .tools import Chosen
 from .tree import PIP_PACKAGE, Tree
 
-# No server stays behind, and no rc file of the user's sways the build.
+# --batch leaves no Bazel server running, and the user's and the system's rc files are ignored.
 BAZEL = "bazel --batch --nosystem_rc --nohome_rc --bazelrc=.gpunode.bazelrc build"
 KERNEL = "#include <string>\\n#include <cudnn.h>\\n__global__ void k(float *x) { *x = sinf(*x); }\\n"
 CHECK_WHEEL = """
@@ -28,7 +28,7 @@ cd @prefix@; sha256sum --check SHA256SUMS
 
 
 def python_steps(chosen: Chosen) -> list[str]:
-    """A Python that sees the locked packages alone. Its bin gives the other tools their plain names."""
+    """Commands that create a virtual environment with only the locked packages, and link other tools into its bin."""
     links = [name for name in ("bazel", "patchelf") if name in chosen.tools]
     return [
         f"{shlex.quote(chosen.tools['python']['program'])} -m venv --without-pip .python; mkdir -p {SITE}",
@@ -38,7 +38,7 @@ def python_steps(chosen: Chosen) -> list[str]:
 
 
 def trials(source: Tree, chosen: Chosen) -> list[str]:
-    """In seconds, what Bazel would come to after hours."""
+    """Quick compiler tests for errors that Bazel would reach only after hours."""
     cxx, found = shlex.quote(chosen.compiler["cxx"]), []
     if versions.series(source.version) in releases.FIXES:
         found.append(f"echo 'int main() {{}}' | {cxx} -x c++ - -l:libstdc++.a -o \"$TMPDIR/trial\"")
@@ -56,7 +56,7 @@ def trials(source: Tree, chosen: Chosen) -> list[str]:
 
 
 def packing(source: Tree) -> str:
-    """In the same command as Bazel, whose output may lie on the disk of a Slurm node."""
+    """The command that collects the wheel. It runs with Bazel's, whose output may be on a Slurm node's local disk."""
     if source.target == "wheel":
         return f"mkdir .wheel; cp bazel-bin/{PIP_PACKAGE}/wheel_house/*.whl .wheel"
     return f"bazel-bin/{PIP_PACKAGE}/build_pip_package @source@/.wheel"
@@ -75,7 +75,7 @@ def bazelrc(asked: Request, folders: Folders) -> str:
 
 
 def launcher(asked: Request, host: TensorFlowFacts) -> list[str]:
-    """A job that a killed build left behind is cancelled first."""
+    """The srun command that wraps the build. It first cancels any job that a killed build left behind."""
     if asked.slurm is None:
         return []
     srun = host["toolchain"]["programs"]["srun"] or "srun"
@@ -145,7 +145,7 @@ def recipe(asked: Request, source: Tree, chosen: Chosen, host: TensorFlowFacts, 
             *trials(source, chosen),
         ],
         "configure": [
-            # Bazel takes that variable for its root, which keeps configure's own calls out of the home folder.
+            # Bazel uses TEST_TMPDIR as its output root, so configure's calls of Bazel stay out of the home folder.
             'TEST_TMPDIR="$GPUNODE_BAZEL_ROOT" bash ./configure </dev/null',
             configure.check(answers),
             # All downloads come first, and on this host: a Slurm node may have no network.

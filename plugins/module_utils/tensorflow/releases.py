@@ -43,12 +43,12 @@ DEFAULT = "2.18.1"
 
 
 class Row(NamedTuple):
-    """A tool has the span that is accepted, and the version to install, which is near the one that was tested."""
+    """The tools of one series. A tool has a range of accepted versions; `best_` is the version that is preferred."""
 
     bazel: str
     python: str
     gcc: str
-    clang: str  # empty: its makers tested gcc
+    clang: str  # empty if upstream tested this series with gcc
     best_clang: str
     cuda: str
     best_cuda: str
@@ -83,7 +83,7 @@ ROWS = {
     for series, *cells in map(str.split, TABLE.strip().splitlines()[1:])
 }
 FIXES = {"2.4": ("2.4-static-libstdcxx.patch", "2.4-flatc-environment.patch")}
-# What Python must have for the wheel's setup.py, and, before Bazel brought a Python of its own, for the build.
+# The Python packages for the wheel's setup.py, and for the build in releases without a hermetic Python.
 FOR_PACKING = ("setuptools==69.5.1", "wheel==0.38.4")
 FOR_BUILDING = (
     *("keras-preprocessing==1.1.2", "six==1.16.0", "packaging==24.2", "opt-einsum==3.3.0", "requests==2.31.0"),
@@ -91,7 +91,7 @@ FOR_BUILDING = (
 )
 # The wheel runs with this NumPy or a later one.
 NUMPY = {"<=2.6": "numpy==1.19.5", "<=2.11": "numpy==1.21.6", "<=2.13": "numpy==1.23.5"}
-# What the wheel needs, and may not say.
+# Version bounds that the wheel needs, but may not declare.
 BOUNDS = {"<=2.11": "protobuf<3.20", "<=2.17": "numpy<2"}
 CONSTRAINTS = "constraints.txt"
 
@@ -102,7 +102,7 @@ def row_of(version: str) -> Row:
 
 
 def default(in_use: str | None, gpus: Sequence[str]) -> str:
-    """A host keeps the release that it has. Otherwise it gets the first one from DEFAULT on that serves its GPUs."""
+    """Keep the release that the host has built. Otherwise take the first from DEFAULT on that supports its GPUs."""
     if in_use in CHECKSUMS:
         return in_use
     latest_of_series = {versions.series(version): version for version in CHECKSUMS}.values()

@@ -37,15 +37,15 @@ class Request(NamedTuple):
 
 def version_of(given: object, own_source: bool) -> str:
     text = "" if values.unset(given) else values.trimmed(given).lower().lstrip("v")
-    # YAML reads 2.10 and 2.20 as numbers, which have no last zero.
+    # YAML reads an unquoted 2.10 or 2.20 as a number and drops the last zero.
     text += "0" if isinstance(given, float) and text in ("2.1", "2.2") else ""
     text = "" if text in ("latest", "newest") else text
     if re.fullmatch(r"(\d+(\.\d+){0,2})?", text):
         known = [version for version in releases.CHECKSUMS if versions.within(version, text)]
         if known or (own_source and versions.numbers(text) >= (2, 4)):
             return known[-1] if known else text
-    cure = f"use one of {', '.join(releases.CHECKSUMS)}, or give {ROLE}_source for another from 2.4 on."
-    raise values.refuse(f"{ROLE}_version", given, cure)
+    fix = f"use one of {', '.join(releases.CHECKSUMS)}, or give {ROLE}_source for another from 2.4 on."
+    raise values.refuse(f"{ROLE}_version", given, fix)
 
 
 def slurm_options(given: object) -> list[str] | None:
@@ -70,14 +70,14 @@ def read(given: values.Variables) -> Request:
     own = source.given(f"{ROLE}_source", given.get("source"))
     compiler = values.choice(f"{ROLE}_compiler", given.get("compiler") or "auto", ("auto", "gcc", "clang"))
     flags, disk = given.get("cpu_flags"), given.get("min_disk")
-    patches = values.sequence(f"{ROLE}_patches", given.get("patches"))
+    patches = source.given_patches(f"{ROLE}_patches", given.get("patches"))
     tools = wishes.read(f"{ROLE}_tools", given.get("tools"))
     named = [name for name in ("gcc", "clang") if name in tools]
     return Request(
         name=values.identifier(f"{ROLE}_name", given.get("name") or "tensorflow"),
         version=version_of(given.get("version"), bool(own)),
         source=own,
-        patches=[{"path": path, "variable": f"{ROLE}_patches"} for path in patches],
+        patches=patches,
         cuda=values.optional_flag(f"{ROLE}_cuda", given.get("cuda")),
         capabilities=capabilities.read(f"{ROLE}_compute_capabilities", given.get("compute_capabilities")),
         compiler=compiler if compiler != "auto" else named[-1] if named else None,

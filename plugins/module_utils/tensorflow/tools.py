@@ -14,7 +14,7 @@ from .model import TensorFlowFacts
 from .request import ROLE, Request
 from .tree import Tree
 
-# The first of hermetic CUDA's releases that compiles for Blackwell, and one that knows all of that family.
+# The first hermetic CUDA release that compiles for Blackwell, and one that supports every Blackwell GPU.
 LATER_CUDA = ("12.8.1", "12.9.1")
 LATER_CUDNN = "9.8.0"
 
@@ -22,7 +22,7 @@ LATER_CUDNN = "9.8.0"
 class Chosen(NamedTuple):
     tools: Tools
     compiler: Tool
-    capabilities: list[str]  # none: a build for the CPU
+    capabilities: list[str]  # empty in a build for the CPU
     cuda: str
     cudnn: str
 
@@ -31,8 +31,8 @@ def wanted_capabilities(asked: Request, host: TensorFlowFacts) -> list[str]:
     on_gpu = asked.cuda if asked.cuda is not None else bool(asked.capabilities or host["has_gpu"])
     listed = (asked.capabilities or host["capabilities"]) if on_gpu else []
     if on_gpu and not listed:
-        cure = f"no GPU here reports its compute capability. Give it, such as 8.6, or set {ROLE}_cuda to false."
-        raise values.refuse(f"{ROLE}_compute_capabilities", [], cure)
+        fix = f"no GPU here reports its compute capability. Give it, such as 8.6, or set {ROLE}_cuda to false."
+        raise values.refuse(f"{ROLE}_compute_capabilities", [], fix)
     return listed
 
 
@@ -47,24 +47,26 @@ def cuda_span(asked: Request, tree: Tree, listed: list[str]) -> str:
     )
     newest = [each for each in capabilities.COMPILED_BY if capabilities.toolkits(span, [each])][-1]
     too_new = versions.numbers(listed[-1]) > versions.numbers(newest)
-    cures = [f"use TensorFlow {nearest}"] * bool(nearest) + [f"set {ROLE}_cuda to false"]
-    cures += [f"name {newest}, whose code the driver compiles anew at the first start"] * too_new
+    fixes = [f"use TensorFlow {nearest}"] * bool(nearest) + [f"set {ROLE}_cuda to false"]
+    fixes += [f"name {newest}, whose code the driver compiles anew at the first start"] * too_new
     cause = f"that needs CUDA {capabilities.cuda_span(listed)}, and TensorFlow {tree.version} takes {span}"
-    raise values.refuse(f"{ROLE}_compute_capabilities", listed, f"{cause}. You can {', or '.join(cures)}.")
+    raise values.refuse(f"{ROLE}_compute_capabilities", listed, f"{cause}. You can {', or '.join(fixes)}.")
 
 
 def hermetic(asked: Request, name: str, need: Need, defaults: list[str]) -> str:
-    """Bazel downloads these itself, and knows them by their full version."""
+    """Choose the version of a hermetic CUDA or cuDNN. Bazel downloads these itself, and needs the full version."""
     wish = asked.tools.get(name)
     if not wish or not (wish.span or wish.path):
         return next((version for version in defaults if versions.within(version, need.span)), defaults[0])
     fitting = [version for version in defaults if versions.within(version, wish.span)]
     version = fitting[0] if fitting else wish.span
     if len(wish.origins) == 1 or version.count(".") < 2 or version != versions.series(version, 4):
-        cure = f"Bazel downloads {name} for this release. Give a full version alone, such as {defaults[0]}, or nothing."
-        raise values.refuse(wish.variable, wish.path or wish.span, cure)
+        fix = f"Bazel downloads {name} for this release. Give a full version alone, such as {defaults[0]}, or nothing."
+        raise values.refuse(wish.variable, wish.path or wish.span, fix)
     if not versions.within(version, need.span):
-        raise values.refuse(wish.variable, wish.span, f"{need.by} needs {name} {need.span}. Take one of those.")
+        raise values.refuse(
+            wish.variable, wish.span, f"{need.by} needs {name} {need.span}. Set a version in that range."
+        )
     return version
 
 
@@ -88,11 +90,11 @@ def choose(asked: Request, tree: Tree, host: TensorFlowFacts, chain: Toolchain) 
     listed = wanted_capabilities(asked, host)
     cuda, cudnn = take_cuda(asked, tree, listed, chain) if listed else ("", "")
     local_cuda = bool(listed) and not tree.hermetic_cuda
-    # With the host's CUDA, nvcc is the surer way: each clang knows only the toolkits that came before it.
+    # With a local CUDA, gcc and nvcc are safer, because clang supports only the toolkits released before it.
     family = asked.compiler or ("clang" if row.clang and not local_cuda else "gcc")
     if family == "clang" and not row.clang and asked.check_versions:
         raise values.refuse(f"{ROLE}_compiler", family, f"{title} is built with gcc. Use that.")
-    # Its kernels for new CPUs need an assembler that knows their instructions.
+    # TensorFlow's kernels for new CPUs need an assembler that knows their instructions.
     chain.take("binutils", need(">=2.40" if versions.within(tree.version, ">=2.17") else ">=2.36"))
     if family == "clang":
         compiler = chain.take(
@@ -104,8 +106,8 @@ def choose(asked: Request, tree: Tree, host: TensorFlowFacts, chain: Toolchain) 
         compiler = chain.take("gcc", need(row.gcc, "9" if versions.within(tree.version, "<=2.12") else "12"))
     present = host["environment"]
     if present and not versions.within(present, need(row.python).span):
-        cure = f"it has Python {present}, and {title} needs {row.python}. Name another folder."
-        raise values.refuse(f"{ROLE}_path", host["folders"]["path"], cure)
+        fix = f"it has Python {present}, and {title} needs {row.python}. Name another folder."
+        raise values.refuse(f"{ROLE}_path", host["folders"]["path"], fix)
     chain.take("python", Need(present, host["folders"]["path"]) if present else need(row.python))
     chain.take("bazel", need(f">={row.bazel},<={versions.series(row.bazel, 1)}", row.bazel))
     if versions.within(tree.version, ">=2.13"):

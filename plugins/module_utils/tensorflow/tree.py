@@ -1,4 +1,4 @@
-"""What a source tree says of itself, which overrules the table."""
+"""Read the required versions and the build targets from a source tree. They override the table in releases.py."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from typing import NamedTuple
 from .. import values, versions
 from ..build.model import Recipe
 from ..toolchain.model import Tools
+from ..toolchain.plan import packages
 from . import releases
 from .request import ROLE, Request
 
 PIP_PACKAGE = "tensorflow/tools/pip_package"
 FACTS = "facts"
-# Each line that matters, after its file's name.
+# Extracts the relevant lines of the tree, each with its file's name in front.
 GATHER = f"""
 {{
   echo unpacked
@@ -43,13 +44,13 @@ def sources(asked: Request, version: str, folder: str) -> Recipe:
 
 
 def recipe(asked: Request, folder: str, tools: Tools) -> Recipe:
-    """It takes seconds, so a patch that does not apply is found before any tool is compiled."""
+    """The package NAME-source, which holds the extracted lines. It reveals a bad patch before any tool is compiled."""
     return {
         "name": f"{asked.name}-source",
         "version": asked.version,
         "system": "custom",
         **sources(asked, asked.version, folder),
-        "depends": [tool["package"] for tool in tools.values() if tool["package"]],
+        "depends": packages(tools),
         "install": [GATHER],
         "creates": [FACTS],
         "env": {"CC": ""},
@@ -60,7 +61,7 @@ def recipe(asked: Request, folder: str, tools: Tools) -> Recipe:
 
 
 def expected(version: str) -> Tree:
-    """For as long as the source has not been unpacked."""
+    """What the table predicts for a release, for use until its source has been unpacked."""
     hermetic = versions.within(version, ">=2.18")
     target = "wheel" if versions.within(version, ">=2.17") else "build_pip_package"
     return Tree(version, releases.row_of(version), target, hermetic, frozenset(["cuda_wheel", "cuda_nvcc"] * hermetic))

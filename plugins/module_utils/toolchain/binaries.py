@@ -1,4 +1,4 @@
-"""The recipes of tools that need no compiling: conda-forge's packages, and single files from their makers."""
+"""The recipes of tools that need no compiling: conda-forge's packages, and upstream's binary downloads."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .model import CondaLock, Offer
 
 CHANNEL = "https://conda.anaconda.org/conda-forge"
 TRIPLE = "x86_64-conda-linux-gnu"
-# Into a folder of its own, so that the programs of its dependencies stay off PATH.
+# The conda environment goes into the subfolder env, so that the programs of its dependencies stay off PATH.
 CREATE = """
 { echo @EXPLICIT; for file in "$PWD"/packages/*; do echo "file://$file"; done; } >list
 HOME=$PWD micromamba/bin/micromamba create --no-rc --no-env --offline --yes --quiet --always-copy \\
@@ -25,9 +25,9 @@ LINKED = {
     "clang": "ld.lld",
 }
 BINUTILS = f'for file in @prefix@/env/bin/{TRIPLE}-*; do ln -s "$file" "@prefix@/bin/${{file##*-gnu-}}"; done'
-# The environment's other libraries must not come before the host's.
+# Only the compiler's runtime libraries are linked into lib. The environment's others must not shadow the host's.
 RUNTIME = "mkdir @prefix@/lib; for name in stdc++ gcc_s gomp; do ln -s @prefix@/env/lib/lib$name.so* @prefix@/lib; done"
-# conda's compilers see only a C library of their own, and could then link none of the host's libraries.
+# By default conda's compilers use their own sysroot, and so cannot link against the host's libraries.
 HOST_SYSTEM = "--sysroot=/ -B/usr/lib/x86_64-linux-gnu -idirafter /usr/include/x86_64-linux-gnu"
 SPECS = """
 specs=$(dirname "$(@prefix@/env/bin/{triple}-gcc -print-libgcc-file-name)")/specs
@@ -39,8 +39,8 @@ CLANG = (
     f"--no-default-config --start-no-unused-arguments --target={TRIPLE} --gcc-toolchain=@prefix@/env {HOST_SYSTEM}"
     f" -B@prefix@/env/{TRIPLE}/bin -L@prefix@/lib -Wl,-rpath,@prefix@/lib --end-no-unused-arguments"
 )
-# The helpers that conda's Bazel would unpack cannot find their libraries; its package has a mended set.
-# Bazel takes files that are not dated years ahead for tampered with.
+# The helper programs that conda's Bazel would unpack cannot find their libraries, so use the package's fixed copies.
+# Bazel treats its helpers as corrupt unless their modification time is years in the future.
 BAZEL_HELPERS = """
 cd @prefix@; ln -s env/share/bazel/install/* helpers
 find helpers/ -type f -exec touch -d '20 years' {} +
@@ -48,7 +48,7 @@ find helpers/ -type f -exec touch -d '20 years' {} +
 BAZEL = """
 [ "$1" = --version ] || set -- --install_base=@prefix@/helpers "$@"
 JAVA_HOME=@prefix@/env/lib/jvm exec @prefix@/env/bin/bazel-real""".lstrip()
-# The installer dies on another user's log, whatever TMPDIR says.
+# NVIDIA's installer always logs to /tmp, and fails if another user's log is there.
 RUNFILE = """
 rm -f /tmp/cuda-installer.log
 sh {file} --silent --override --toolkit --no-man-page --tmpdir="$TMPDIR" --installpath=@prefix@ ||
@@ -58,7 +58,7 @@ rm -f /tmp/cuda-installer.log
 
 
 def wrapper(name: str, command: str) -> str:
-    """A script, not a link: TensorFlow's configure follows links."""
+    """A command that writes a wrapper script. TensorFlow's configure would resolve a symbolic link."""
     lines = shlex.join(["#!/bin/sh", f'{command} "$@"'])
     return f"printf '%s\\n' {lines} >@prefix@/bin/{name}; chmod 755 @prefix@/bin/{name}"
 
@@ -99,7 +99,7 @@ def from_conda(name: str, binary: Offer, lock: CondaLock) -> Recipe:
 
 
 def from_file(name: str, file: GivenSource) -> Recipe:
-    """NVIDIA's runfile, an archive that has bin/ or lib/ at its top, or the program itself."""
+    """The recipe for one download: NVIDIA's runfile, an archive with bin/ or lib/ at its top, or the program itself."""
     own = source.file_name(str(file.get("url", "")))
     is_archive = not own or own.lower().endswith((".tgz", ".zip", ".whl", ".tar")) or ".tar." in own.lower()
     if own.endswith(".run"):
@@ -118,5 +118,5 @@ def from_file(name: str, file: GivenSource) -> Recipe:
 def recipe(name: str, binary: Offer, lock: CondaLock) -> Recipe:
     made = from_file(name, binary["file"]) if "file" in binary else from_conda(name, binary, lock)
     exports = {"cuda": {"CUDA_HOME": "@prefix@"}, "cudnn": {"CUDNN_ROOT": "@prefix@"}}.get(name, {})
-    # With no compiler named, a change of the host's does not install it anew.
+    # An empty CC keeps the host's compiler out of the identity, so a new compiler does not reinstall the tool.
     return {"exports": exports, **made, "env": {"CC": ""}, "artifact": False}

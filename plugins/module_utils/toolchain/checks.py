@@ -1,4 +1,4 @@
-"""The real work that each tool must do, with nothing in its environment: Bazel passes none of the user's on."""
+"""A small real task for each tool. It runs in an empty environment, because that is how Bazel runs tools."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ END
 {cxx} main.cc -o main
 ./main
 """
-# What it proves, and the script.
+# For each tool: the text that reports a pass, and the shell script.
 CHECKS = {
     "gcc": ("built a C++ program that ran", CPLUSPLUS),
     "clang": ("built a C++ program that ran", CPLUSPLUS),
@@ -69,8 +69,8 @@ def tool(name: str, version: str, program: str) -> Tool:
     return {"name": name, "version": version, "program": program, "home": posixpath.dirname(folder), **cxx}
 
 
-def command(found: Tool, folder: str = ".") -> list[str]:
-    """A compiler of ours must also have given its program our own C++ library."""
+def command(found: Tool, folder: str) -> list[str]:
+    """The command that checks a tool. If we installed a compiler, its program must load that compiler's libstdc++."""
     paths = {key: shlex.quote(str(value)) for key, value in found.items()}
     script = CHECKS[found["name"]][1].format(**paths, bin=shlex.quote(posixpath.dirname(found.get("program", ""))))
     script += f"ldd main | grep libstdc++ | grep -F {paths['runtime']}/\n" if found.get("runtime") else ""

@@ -13,7 +13,7 @@ from .wishes import Wish
 
 
 class Need(NamedTuple):
-    """What something else requires of a tool."""
+    """What a build requires of a tool. `span` is a version range, and `by` names that build in error messages."""
 
     span: str = ""
     by: str = ""
@@ -36,7 +36,7 @@ def sources(wish: Wish) -> list[Offer]:
 
 
 def offers(wish: Wish, host: ToolchainFacts, lock: CondaLock) -> list[Offer]:
-    """The best first."""
+    """Every available version of the tool, in order of preference."""
 
     def newest_first(listed: Sequence[Offer]) -> list[Offer]:
         return sorted(listed, key=lambda each: [-number for number in versions.numbers(each["version"])])
@@ -60,8 +60,8 @@ def refusal(wish: Wish, need: Need, offered: Sequence[Offer]) -> Refusal:
     if wish.origins == ("host",):
         where = wish.path or "the host"
         seen = f"only {', '.join(each['version'] for each in offered)}" if offered else "no complete, working version"
-        cure = f"{demand}In {where} there is {seen}. Give another path, or none to have it installed."
-        return values.refuse(wish.variable, wish.path or wish.span, cure)
+        fix = f"{demand}In {where} there is {seen}. Give another path, or let the role install the tool."
+        return values.refuse(wish.variable, wish.path or wish.span, fix)
     choices = f"Take one of {', '.join(fitting)}, or give" if fitting else "No download is known for this host, so give"
     return values.refuse(
         wish.variable, wish.span, f"{demand}{choices} a fitting version with its path, binary or source."

@@ -1,4 +1,4 @@
-"""The recipes of tools that are compiled. Each gets its wish, and the tools that it is compiled with."""
+"""The recipes of tools that are compiled. Each function takes the user's settings for the tool, and its build tools."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from . import binaries, releases
 from .model import Tools
 from .wishes import LIBRARIES, Wish
 
-# Release tarballs have their manuals made, and a host without root may lack makeinfo.
+# Release tarballs include their built manuals, so makeinfo, which the host may lack, is not needed.
 MAKE = ["make", "-C", "out", "MAKEINFO=true"]
 SPECS = """
 specs=$(dirname "$(@prefix@/bin/gcc -print-libgcc-file-name)")/specs
@@ -45,7 +45,7 @@ def binutils(wish: Wish, _tools: Tools) -> Recipe:
 
 
 def gcc(wish: Wish, tools: Tools) -> Recipe:
-    """An old release's sanitizers do not compile against a new C library."""
+    """The sanitizers are disabled, because those of an old release do not compile against a new C library."""
     folder = tools["binutils"]["program"].rpartition("/")[0]
     made = gnu(
         *("--enable-languages=c,c++", "--disable-multilib", "--disable-bootstrap", "--disable-libsanitizer"),
@@ -63,7 +63,7 @@ def gcc(wish: Wish, tools: Tools) -> Recipe:
 
 
 def library(wish: Wish, name: str, certificates: str) -> Recipe:
-    """One of those that Python's modules need."""
+    """The recipe of a library that Python's standard modules need."""
     steps: dict[str, Recipe] = {
         "bzip2": {
             "system": "custom",
@@ -107,7 +107,7 @@ def python(wish: Wish, libraries: Tools) -> Recipe:
             "LDFLAGS": " ".join(
                 ["-Wl,-rpath,@prefix@/lib", *(f"-L{home}/lib -Wl,-rpath,{home}/lib" for home in homes)]
             ),
-            # Its ensurepip would take a pip of the user's for its own.
+            # Otherwise ensurepip finds a pip in the user's site folder, and installs none.
             "PYTHONNOUSERSITE": "1",
         },
         "disk_mib": 1000,
@@ -124,7 +124,7 @@ def cmake(wish: Wish, _tools: Tools) -> Recipe:
 
 
 def clang(wish: Wish, tools: Tools) -> Recipe:
-    """It takes its C++ library from the gcc that compiles it."""
+    """This clang uses the C++ library of the gcc that compiles it."""
     program = shlex.quote(tools["cmake"]["program"])
     options = [
         *("-DCMAKE_INSTALL_PREFIX=@prefix@", "-DCMAKE_BUILD_TYPE=Release", "-DLLVM_ENABLE_PROJECTS=clang;lld"),
@@ -146,12 +146,12 @@ def clang(wish: Wish, tools: Tools) -> Recipe:
 
 
 def bazel(wish: Wish, tools: Tools) -> Recipe:
-    """It has no Java runtime of its own, so it keeps the one that compiled it."""
+    """A Bazel built from source has no embedded Java runtime, so its wrapper points at the JDK that compiled it."""
     java = f'JAVA_HOME=$(dirname "$(dirname "$(readlink -f {shlex.quote(tools["jdk"]["program"])})")")'
     recent = versions.within(wish.span, ">=5")
     local = "--tool_java_runtime_version=local_jdk" if recent else "--host_javabase=@local_jdk//:jdk"
     return {
-        # Its rules call python by that name.
+        # Bazel's build rules run `python`, not `python3`.
         "prepare": [f"mkdir .bin; ln -s {shlex.quote(tools['python']['program'])} .bin/python"],
         "build": [f"export {java} PATH=@source@/.bin:$PATH; bash compile.sh"],
         "install": [

@@ -9,7 +9,7 @@ from ..build.wheels import RoleFiles
 
 
 class Tool(TypedDict, total=False):
-    """A tool that is there, or that will be. In the paths of one of ours, @PACKAGE@ stands for its folder."""
+    """A tool that the host has or will get. In the paths of a tool that we install, @PACKAGE@ stands for its folder."""
 
     name: str
     version: str
@@ -19,7 +19,7 @@ class Tool(TypedDict, total=False):
     runtime: str  # the folder that has a compiler's own C++ library
     lld: bool  # whether a clang of the host's can link with lld
     origin: str  # host, binary or source
-    package: str | None  # None for one of the host's
+    package: str | None  # None for a tool that the host already has
     # For CUDA and cuDNN.
     nvcc: str
     runtime_dir: str
@@ -33,10 +33,10 @@ Tools = Mapping[str, Tool]
 class Offer(Tool, total=False):
     """A version of a tool that could be chosen."""
 
-    glibc: str  # the oldest that a binary runs on
+    glibc: str  # the oldest glibc that the binary runs on
     cuda: str  # for cuDNN, the major version of the toolkit that it is for
-    file: GivenSource  # a binary from its makers
-    files: str  # conda-forge's packages
+    file: GivenSource  # upstream's binary download
+    files: str  # the file names of conda-forge's packages, separated by spaces
     source: GivenSource
 
 
@@ -56,7 +56,7 @@ class ToolchainFiles(TypedDict):
 
 
 class BuildFiles(TypedDict):
-    """What a role that builds with the toolchain gets from the controller."""
+    """The controller's files for a role that builds with the toolchain: the role's own, and the toolchain's."""
 
     own: RoleFiles
     toolchain: ToolchainFiles

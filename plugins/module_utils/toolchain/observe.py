@@ -1,4 +1,4 @@
-"""Observe which tools the host has, and what a compile from source can count on."""
+"""Find the tools that the host has, and the programs and headers that compiling a tool would need."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ PROGRAMS = {
     "jdk": r"javac",
     "bazel": r"bazel(-[\d.]+)?",
 }
-# Tools that another may have to be compiled with, or belongs to.
+# For each tool, the other tools to look for too: those that it is compiled with, or must match.
 NEEDED = {"cmake": ("gcc",), "clang": ("gcc", "cmake", "python"), "bazel": ("gcc", "python", "jdk"), "cudnn": ("cuda",)}
 BASIC_PROGRAMS = ("gcc", "g++", "perl", "zip", "unzip", "srun")
 HEADERS = {"zlib": "zlib.h", "bzip2": "bzlib.h", "xz": "lzma.h", "libffi": "ffi.h", "sqlite": "sqlite3.h"}
@@ -35,7 +35,7 @@ PYTHON_VERSION = f"{checks.WHOLE_PYTHON}; import sys; print(sys.version)"
 
 
 def is_bazelisk(program: str) -> bool:
-    """It would download a Bazel just to tell its version."""
+    """Bazelisk must not be run, because it would download a Bazel just to print a version."""
     if os.path.getsize(program) > 20 << 20:
         return False
     with open(program, "rb") as stream:
@@ -54,7 +54,7 @@ def version_of(name: str, program: str) -> str | None:
 
 
 def works(tool: Tool) -> bool:
-    """A gcc from a site's modules often needs LD_LIBRARY_PATH, and a clang may have no C++ library."""
+    """Test a compiler. A gcc from a site's modules often needs LD_LIBRARY_PATH, and a clang may lack a C++ library."""
     if tool["name"] not in checks.COMPILERS:
         return True
     if tool["name"] == "gcc" and os.path.dirname(tool["program"]) == "/usr/bin":
@@ -69,7 +69,7 @@ def has_lld(clang: str) -> bool:
 
 
 def programs(name: str, folders: Sequence[str]) -> list[str]:
-    """The plain name first, so that the host's default wins over its other versions."""
+    """Find the tool's programs. The unversioned name comes first, so that the host's default version is preferred."""
     pattern = re.compile(PROGRAMS.get(name, name))
     found: dict[str, str] = {}
     for folder in folders:
@@ -101,13 +101,12 @@ def lacking_libraries() -> list[str]:
     folders = ["/usr/include", f"/usr/include/{platform.machine()}-linux-gnu"]
     openssl = files.read_word(f"{toolkit.holder(folders, 'openssl/opensslv.h')}/openssl/opensslv.h")
     recent = re.search(r'"OpenSSL (1\.1\.1|[3-9])', openssl)
-    return [name for name, header in HEADERS.items() if not toolkit.holder(folders, header)] + ["openssl"] * (
-        not recent
-    )
+    lacking = [name for name, header in HEADERS.items() if not toolkit.holder(folders, header)]
+    return lacking if recent else [*lacking, "openssl"]
 
 
 def observe(wished: Mapping[str, wishes.Wish], also: Iterable[str], prefix_given: object) -> ToolchainFacts:
-    """What lies in the prefix is not the host's, even if the user has loaded it."""
+    """Tools inside the prefix do not count as the host's, even if the user has put them on PATH."""
     home = os.path.expanduser("~")
     prefix = settings.prefix_of(prefix_given, os.geteuid() == 0, home)
     listed = machine.search_path().split(":")

@@ -1,4 +1,4 @@
-"""The whole plan of toolchain: each tool, what it needs in turn, and the recipes of those that are installed."""
+"""The planner of the role toolchain: it chooses each tool and its build tools, and lists the recipes to install."""
 
 from __future__ import annotations
 
@@ -13,13 +13,27 @@ from .choice import Need
 from .model import Offer, Tool, ToolchainFacts, ToolchainFiles, ToolchainPlan, Tools
 from .wishes import Wish
 
-# How many places of the version a package's name has, so that two series can be in use side by side.
-PLACES = {"gcc": 1, "clang": 1, "jdk": 1, "cmake": 1, "binutils": 2, "python": 2, "bazel": 2, "cuda": 2, "cudnn": 2}
+# How many version components a package's name has, as in gcc12 or python3.11, so that two series can coexist.
+VERSION_PLACES = {
+    "gcc": 1,
+    "clang": 1,
+    "jdk": 1,
+    "cmake": 1,
+    "binutils": 2,
+    "python": 2,
+    "bazel": 2,
+    "cuda": 2,
+    "cudnn": 2,
+}
 BAZEL_FIXES = {"3.1.0": "bazel-3.1.0-shell-environment.patch"}
 
 
 class Toolchain:
-    """`files` has the role's folder and its lock. `variable` is where the user can say more about a tool."""
+    """Collects the tools that a role asks for with `take`, and the recipes of those that must be installed.
+
+    `variable` is the name of the user's variable with settings for the tools. `files` has the role's folder and its
+    lock file.
+    """
 
     def __init__(self, variable: str, wished: Mapping[str, Wish], host: ToolchainFacts, files: ToolchainFiles) -> None:
         self.variable, self.wished, self.host, self.files = variable, wished, host, files
@@ -36,21 +50,21 @@ class Toolchain:
             offer["package"] = None
             self.tools[name] = offer if offer["origin"] == "host" else self.install(wish, offer)
         if not choice.fits(self.tools[name], need):
-            raise values.refuse(wish.variable, self.tools[name]["version"], f"{need.by} needs {need.span}. Set that.")
+            raise values.refuse(
+                wish.variable, self.tools[name]["version"], f"{need.by} needs {need.span}. Set a version in that range."
+            )
         return self.tools[name]
 
     def program(self, wish: Wish, name: str) -> str:
         if not self.host["programs"][name]:
-            cure = (
-                f"compiling it needs {name}, which the host lacks. Install that, or take a version that has a binary."
-            )
-            raise values.refuse(wish.variable, wish.span, cure)
+            fix = f"compiling it needs {name}, which the host lacks. Install that, or take a version that has a binary."
+            raise values.refuse(wish.variable, wish.span, fix)
         return str(self.host["programs"][name])
 
     def to_compile(self, wish: Wish) -> dict[str, Tool]:
-        """The tools that it is compiled with."""
+        """Choose the tools that are needed to compile this one."""
         by = f"Compiling {wish.name} {wish.span}"
-        # Bazel before 6 leans on headers that a later gcc no longer brings along.
+        # Old Bazel releases rely on headers that a newer gcc no longer includes indirectly.
         bazel_gcc = "<=10" if versions.within(wish.span, "<5") else "<=12" if versions.within(wish.span, "<7") else ""
         spans = {
             "gcc": {"binutils": ">=2.30"},
@@ -62,7 +76,7 @@ class Toolchain:
         return {name: self.take(name, Need(span, by)) for name, span in spans.items()}
 
     def libraries(self, wish: Wish, env: Mapping[str, str], depends: list[str]) -> dict[str, Tool]:
-        """Those that the host has no headers of, and those that the user gives."""
+        """Add recipes for Python's libraries whose headers the host lacks, or whose source the user gives."""
         names = [
             name for name in wishes.LIBRARIES["python"] if name in (*self.host["lacking_libraries"], *wish.libraries)
         ]
@@ -105,7 +119,7 @@ class Toolchain:
             made = self.from_source(wish._replace(span=version), offer["source"])
         else:
             made = binaries.recipe(name, offer, self.files["lock"])
-        package = name + versions.series(version, PLACES.get(name, 0))
+        package = name + versions.series(version, VERSION_PLACES.get(name, 0))
         package += f"-cuda{offer['cuda']}" if "cuda" in offer else ""
         has_runtime = name in checks.COMPILERS and ("files" in offer or (name, offer["origin"]) == ("gcc", "source"))
         inside = installed(name, version, "@prefix@", has_runtime)
@@ -133,7 +147,7 @@ def installed(name: str, version: str, home: str, has_runtime: bool) -> Tool:
 
 
 def together(name: str, tools: Tools) -> Recipe:
-    """One modulefile for all. It gives a tool of the host's, such as gcc-12, its plain name."""
+    """The recipe of one modulefile for all tools. It also makes a host tool such as gcc-12 available as gcc."""
     links = {
         plain: path
         for tool in tools.values()
@@ -174,6 +188,6 @@ def kept(planned: ToolchainPlan) -> list[str]:
 
 def summary(planned: ToolchainPlan, built: Packages, proof: Proof) -> list[str]:
     name, prefix = planned["name"], planned["prefix"]
-    after = [f"Next: . {prefix}/env/{name}.sh", f"With modules: module use {prefix}/modulefiles; module load {name}"]
+    after = [f"Next: . {prefix}/env/{name}.sh", build_summary.module_hint(prefix, name)]
     own = {package: built[package] for package in packages(planned["tools"])}
     return [*kept(planned), *build_summary.report(own, proof, [], after)]

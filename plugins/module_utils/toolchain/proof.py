@@ -1,4 +1,4 @@
-"""Prove a toolchain: each tool, the host's too, does a small piece of its work."""
+"""Check a toolchain: each tool, including those of the host, performs a small real task."""
 
 from __future__ import annotations
 
@@ -27,14 +27,14 @@ def located(tool: Tool, built: Packages) -> Tool:
 def try_all(tools: list[Tool], scratch: str) -> list[CheckResult]:
     results = []
     for tool in tools:
-        # Not in /tmp, which may forbid programs.
+        # Not in /tmp, which may be mounted noexec.
         folder = tempfile.mkdtemp(prefix="check-", dir=scratch)
         done = checks.run(tool, folder)
         archives.remove(folder)
         title, work = f"{tool['name']} {tool['version']}", checks.CHECKS[tool["name"]][0]
         if not done.ok:
-            cure = "Delete that folder and run again" if tool["package"] else f"Set from: binary for {tool['name']}"
-            raise Refusal(f"{title} in {tool['home']} fails the check '{work}'. {cure}.\n{done.text}")
+            fix = "Delete that folder and run again" if tool["package"] else f"Set from: binary for {tool['name']}"
+            raise Refusal(f"{title} in {tool['home']} fails the check '{work}'. {fix}.\n{done.text}")
         results.append(passed(f"{title} {work}"))
     return results
 

@@ -1,4 +1,4 @@
-"""The downloads that do not come from conda-forge. In an address, @ stands for the version."""
+"""The downloads that do not come from conda-forge. In a URL, @ stands for the version."""
 
 from __future__ import annotations
 
@@ -138,7 +138,7 @@ BAZEL_BINARIES = {
         "7.4.1": "d7aedc8565ed47b6231badb80b09f034e389c5f2b1c2ac2c55406f7c661d8b88",
     },
 }
-# From Spack's recipe cuda. After each version stands that of the driver in the same file, which is not installed.
+# From Spack's recipe cuda. Each key is the CUDA version and that of the bundled driver, which is not installed.
 RUNFILES = {
     "linux": {
         "11.1.1_455.32.00": "3eae6727086024925ebbcef3e9a45ad379d8490768fd00f9c2d8b6fd9cd8dd8f",
@@ -163,13 +163,13 @@ def sources(name: str) -> dict[str, GivenSource]:
 
 
 def binaries(name: str, architecture: str) -> list[Offer]:
-    """The makers' own, each with the oldest C library that it runs on."""
+    """Upstream's binary downloads, each with the oldest glibc that it runs on."""
     if name == "bazel":
         kind = architecture.replace("aarch64", "arm64")
         return [
             {
                 "version": version,
-                # By the systems that they are built on.
+                # Inferred from the systems that upstream builds them on.
                 "glibc": "2.17" if kind == "x86_64" and version != "7.7.0" else "2.28",
                 "file": {"url": f"{BAZEL.replace('@', version)}-linux-{kind}", "sha256": sha256},
             }

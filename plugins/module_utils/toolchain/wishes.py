@@ -1,4 +1,4 @@
-"""Turn a dictionary of tools, as users write it, into checked wishes."""
+"""Validate a variable such as toolchain_tools. A `Wish` holds the user's version range and settings for one tool."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from .. import values, versions
 from ..build import recipe, source
 from ..build.model import GivenPatch, GivenSource
 
-# Each after those that it may need.
+# In dependency order.
 TOOLS = ("make", "patch", "patchelf", "binutils", "gcc", "python", "cmake", "clang", "jdk", "bazel", "cuda", "cudnn")
 ORIGINS = ("host", "binary", "source")
 LIBRARIES = {"gcc": ("gmp", "mpfr", "mpc"), "python": ("zlib", "bzip2", "xz", "libffi", "sqlite", "openssl")}
@@ -34,7 +34,7 @@ def span_of(name: str, variable: str, given: object) -> str:
     text = "" if values.unset(given) or given is True else values.trimmed(given)
     if text.lower() in ("auto", "any", "true", "yes"):
         return ""
-    # YAML reads 3.10 and 2.40 as numbers, which have no last zero. Neither 3.1 nor 2.4 can be meant.
+    # YAML reads an unquoted 3.10 or 2.40 as a number and drops the last zero. Nobody means 3.1 or 2.4.
     if isinstance(given, float) and name in ("python", "binutils", "cmake") and len(text.partition(".")[2]) == 1:
         text += "" if name != "binutils" and text[-1] > "4" else "0"
     if versions.terms(text) is None:
@@ -43,7 +43,7 @@ def span_of(name: str, variable: str, given: object) -> str:
 
 
 def origins_of(variable: str, entry: values.Variables) -> tuple[str, ...]:
-    """What only one origin can honour chooses that origin."""
+    """Where the tool may come from. A key such as `path` or `patches` implies the one origin that supports it."""
     keys = {"host": ("path",), "binary": ("binary",), "source": ("source", "options", "env", "patches")}
     implied = [origin for origin in ORIGINS if any(entry.get(key) for key in keys[origin])]
     named = values.choice(f"{variable}.from", entry.get("from") or "auto", ("auto", *ORIGINS))
@@ -58,7 +58,7 @@ def origins_of(variable: str, entry: values.Variables) -> tuple[str, ...]:
 def read_one(name: str, variable: str, given: object = None) -> Wish:
     entry = values.record(variable, given, KEYS) if isinstance(given, Mapping) else {"version": given}
     libraries = values.record(f"{variable}.libraries", entry.get("libraries"), LIBRARIES.get(name, ()))
-    patches = values.sequence(f"{variable}.patches", entry.get("patches"))
+    patches = source.given_patches(f"{variable}.patches", entry.get("patches"))
     wish = Wish(
         name=name,
         variable=variable,
@@ -70,7 +70,7 @@ def read_one(name: str, variable: str, given: object = None) -> Wish:
         libraries={key: source.given(f"{variable}.libraries.{key}", value) for key, value in libraries.items()},
         options=recipe.words(f"{variable}.options", entry.get("options")),
         env=recipe.environment(f"{variable}.env", entry.get("env")),
-        patches=[{"path": path, "variable": f"{variable}.patches"} for path in patches],
+        patches=patches,
     )
     if (wish.binary or wish.source) and wish.span != versions.series(wish.span or "0", 9):
         raise values.refuse(f"{variable}.version", wish.span, "when you give your own file, also give its version.")
@@ -78,7 +78,7 @@ def read_one(name: str, variable: str, given: object = None) -> Wish:
 
 
 def read(variable: str, given: object) -> dict[str, Wish]:
-    """A list of names, or a dictionary. False leaves a tool out."""
+    """Read a list of tool names, or a dictionary by name. A value of false leaves that tool out."""
     named = given if isinstance(given, Mapping) else dict.fromkeys(values.word_list(variable, given))
     entries = values.record(variable, named, TOOLS)
     wanted = [name for name in TOOLS if name in entries and values.trimmed(entries[name]).lower() not in values.NO]

@@ -16,7 +16,7 @@ OTHER_SYSTEMS = re.compile(
 
 
 def value(node: ast.AST | None, names: Mapping[str, Any]) -> Any:
-    """Text, or a list of it. Raises KeyError for what only Bazel could work out."""
+    """Evaluate an expression to a string or a list of strings. Raise KeyError if only Bazel could evaluate it."""
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return node.value
     if isinstance(node, ast.Name):
@@ -71,5 +71,5 @@ def rule_files(source: Path) -> Iterator[bytes]:
 
 
 def archives(source: Path) -> list[dict[str, str]]:
-    """Those that the tree itself names. Some of them name more."""
+    """The archives that the source tree declares. Those archives may declare more, which are not found."""
     return [record for data in rule_files(source) for record in declared(data.decode(errors="replace"))]

@@ -1,4 +1,4 @@
-"""Say whose downloads the chosen playbooks need."""
+"""List the roles and the files that offline.yml must download for the chosen playbooks."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ PLAYBOOKS = ("site", "cluster", "container", "toolchain", *shipped.features(), "
 
 
 def plan(variables: Mapping[str, Any]) -> dict[str, Any]:
-    """`recipes` are those of the hardware's roles, which follow from the variables alone."""
+    """`roles` must each be planned on a host. `recipes` has the hardware roles' downloads, which need no host facts."""
     given = [
         values.trimmed(name).removesuffix(".yml")
         for name in values.word_list("gpunode_playbooks", variables["playbooks"])
@@ -29,6 +29,6 @@ def plan(variables: Mapping[str, Any]) -> dict[str, Any]:
         asked += own
         sources = [*([installer.source] if installer else []), *([release[1]] if release else [])]
     roles = site.feature_roles(asked) + ["toolchain"] * ("toolchain" in chosen)
-    # A feature that downloads nothing of its own has no such task file.
+    # Only the roles that download files have plan_first.yml.
     roles = [role for role in roles if (shipped.ROLES / role / "tasks/plan_first.yml").exists()]
     return {"roles": roles, "plans": [f"{role}_plan" for role in roles], "recipes": [{"sources": sources}]}

@@ -1,4 +1,4 @@
-"""Fill a folder of downloads. It keeps the list of what is wanted, so that another machine can finish the work."""
+"""Fill a folder of downloads. The folder also holds the list of wanted files, so another machine can finish it."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Folder:
         self.failures: dict[str, str] = {}
 
     def want(self, records: Iterable[Mapping[str, Any]], subfolder: str = "") -> list[str]:
-        """Their names. A path on the host needs no network, and a folder is the controller's own."""
+        """Add sources to the list, and return their file names. Local paths and folders need no download."""
         names = []
         for record in records:
             if record.get("git"):
@@ -61,7 +61,7 @@ class Folder:
             if ".." in Path(name).parts or Path(name).is_absolute():
                 raise Refusal(f"{name} lies outside the folder. Delete {LIST}, and gather again.")
             if path.exists() and not fetch.holds(str(path), entry):
-                raise Refusal(f"{path} is another file than the one that is wanted. Move it away.")
+                raise Refusal(f"{path} exists, but does not have the expected checksum. Move it away.")
             if not path.exists():
                 fetch.obtain(entry, str(path), self.mirror)
                 self.fetched.append(name)

@@ -1,4 +1,4 @@
-"""Ask pip which wheels a TensorFlow needs beside itself, going by the published one of that release."""
+"""Ask pip which wheels TensorFlow depends on, using the metadata of the published wheel of the same release."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@
     packages: "{{ openmpi_cuda_plan.recipes }}"
   register: __openmpi_cuda_built
 
-- name: Bind each Python to this MPI
+- name: Install mpi4py into each Python environment
   gpunode.hpc.internal_mpi:
     step: bind
     options:

@@ -1,5 +1,5 @@
 ---
-# The packages that bring each program or header.
+# The packages that provide each program or header.
 __openmpi_cuda_providers:
   Debian:
     gcc: [gcc, libc6-dev]

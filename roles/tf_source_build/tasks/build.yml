@@ -16,7 +16,7 @@
     - __tf_source_build_downloads is truthy
     - (__tf_source_build_downloads ~ '/bazel') is directory
 
-- name: Configure and compile, detached
+- name: Configure and compile in a background job
   gpunode.hpc.build:
     packages: "{{ tf_source_build_plan.recipes }}"
   register: __tf_source_build_built

@@ -2,7 +2,7 @@
 - name: Find the build that these variables describe
   ansible.builtin.import_tasks: preflight.yml
 
-- name: Require that it is installed
+- name: Fail if TensorFlow is not installed
   ansible.builtin.fail:
     msg: TensorFlow is not installed as these variables describe. Run playbooks/tensorflow.yml.
   when: __tf_source_build_tree.state == 'missing'

@@ -35,7 +35,7 @@ __tf_source_build_inputs:
 
 __tf_source_build_tree: "{{ __tf_source_build_unpacked.packages[__tf_source_build_source.name] }}"
 
-# Until a tree of the user's own has been read, the table may be wrong about it.
+# The table of known releases may not describe the user's own source tree, so such a tree must be read before planning.
 __tf_source_build_is_known: "{{ __tf_source_build_tree.state != 'missing' or not __tf_source_build_source.given }}"
 
 __tf_source_build_compiles: "{{ __tf_source_build_built.packages[tf_source_build_plan.name].from_source }}"

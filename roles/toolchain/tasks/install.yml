@@ -1,5 +1,5 @@
 ---
-# Other roles enter here, with a plan of their own.
+# Other roles include this file too, and pass their own toolchain plan in common_tools.
 - name: Install the tools that the host lacks
   gpunode.hpc.build:
     packages: "{{ common_tools.recipes }}"
