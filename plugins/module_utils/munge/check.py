@@ -1,4 +1,4 @@
-"""Check munge: an ordinary user's credential comes back with its payload and its owner."""
+"""Check munge by encoding a credential as an ordinary user, and comparing the decoded payload and user id."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ..system import host, process
 
 
 def locate(prefix: object) -> str | None:
-    """The named prefix, or /usr/local if the host has a munge there and no other."""
+    """Return munge's prefix: `munge_prefix` if set, /usr/local if the only munge is there, and otherwise None."""
     is_local = host.find_program("munged", "/usr/local") and not host.find_program("munged", None)
     return values.optional_path("munge_prefix", prefix) or ("/usr/local" if is_local else None)
 

@@ -1,4 +1,4 @@
-"""Gather what the munge role plans from."""
+"""Gather the facts that the munge planner needs."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ PACKAGED_PATHS = {
 
 
 def compiled_paths(munged: str) -> dict[str, str]:
-    """munged's help gives the paths that it was built with."""
+    """Read the paths that munged was built with from the output of munged --help."""
     usage = process.run([munged, "--help"])
     found = dict(re.findall(r"--([a-z-]+)=PATH\s[^\[\n]*\[(/[^\]]+)\]", usage.stdout))
     if not set(PACKAGED_PATHS) <= set(found):

@@ -21,7 +21,10 @@ MINIMUM_BYTES = 32
 
 
 def given_key(text: object, from_file: Sequence[str]) -> bytes | None:
-    """The user's key. `from_file` has the key file in base64, or nothing. Messages never quote the key."""
+    """Return the key from munge_key or munge_key_file, or None if neither is set.
+
+    `from_file` is empty, or holds the key file's content in base64. Error messages never quote the key.
+    """
     if from_file and not values.unset(text):
         raise Refusal("munge_key and munge_key_file are both set. Keep one.")
     if from_file:
@@ -66,7 +69,7 @@ def describe(path: str) -> KeyFile | None:
 
 
 def install(path: str, given: bytes | None, backup: bool) -> dict[str, bool]:
-    """Without a given key, one that is long enough is kept, and otherwise a new one is generated."""
+    """Install the given key. Without one, keep the current key if it is long enough, and otherwise generate one."""
     current = read(path)
     wanted = given or (current if len(current) >= MINIMUM_BYTES else os.urandom(128))
     if wanted != current:
@@ -79,7 +82,7 @@ def install(path: str, given: bytes | None, backup: bool) -> dict[str, bool]:
 
 
 def stage(path: str, given: bytes | None) -> dict[str, bool]:
-    """A staged key stays beside the one in use until the rotation has finished."""
+    """Write the next key to PATH.next. A key that an interrupted rotation has staged is reused."""
     staged = read(f"{path}.next")
     if staged and given in (None, staged):
         return {"changed": False}

@@ -1,4 +1,4 @@
-"""The types that cross from a munge host to the planner."""
+"""The types of the facts that a host returns to the munge planner."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from ..system.model import FileState
 
 
 class KeyFile(TypedDict):
-    """The key itself never leaves the host in a result."""
+    """A description of the key file. It does not contain the key, which must not appear in a module's result."""
 
     size: int
     digest: str
@@ -25,4 +25,4 @@ class MungeFacts(TypedDict):
     files: dict[str, FileState]
     folders: dict[str, str]
     key: KeyFile | None
-    works: bool  # munged runs on its present key, starts at boot, and has just passed the check
+    works: bool  # munged runs with the current key, starts at boot, and has just passed the check

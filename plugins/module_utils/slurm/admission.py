@@ -1,4 +1,4 @@
-"""Let a node of a cluster take jobs only if its users' jobs can run there. This runs on the controller."""
+"""Drain the nodes of a cluster on which users' jobs cannot run, and resume the others. Runs on Slurm's controller."""
 
 from __future__ import annotations
 
@@ -22,14 +22,17 @@ FIX = (
     "Give every user the same account on all nodes (lab_users) and a home there (shared_homes_enabled), and run "
     "cluster.yml again. List the accounts that never run jobs in slurm_cluster_local_users."
 )
-# For each NAME:HOME, it prints the name, the user id, and the file system of that folder.
+# For each argument NAME:HOME, this script prints the name, the user id and the type of the home's file system.
 PROBE = """for each; do
   echo "${each%%:*}:$(id -u -- "${each%%:*}" 2>/dev/null):$(stat -f -c %T -- "${each#*:}/" 2>/dev/null)"
 done"""
 
 
 def submitters(slurm: Install, local_users: Collection[str]) -> list[pwd.struct_passwd]:
-    """Whoever can log in here or has jobs. The admin counts only with jobs, and may have another account on a node."""
+    """Return the users who can log in on this host or who have jobs.
+
+    Admins are included only if they have jobs, because an admin may have a different account on each node.
+    """
     with_jobs = {user for _job, user in job_rows.of_users(slurm, ("UserName",)) or []} - {"root", "nobody"}
     names = ({*host.people()} - {*accounts.admins(), *accounts.expired()} | with_jobs) - set(local_users)
     found = (pwd.getpwnam(name) for name in sorted(names) if host.has_account(name))
@@ -41,7 +44,10 @@ def list_names(names: Sequence[str]) -> str:
 
 
 def probe(slurm: Install, node: str, users: Sequence[pwd.struct_passwd]) -> dict[str, tuple[str, str]] | None:
-    """Root needs no allocation, so this works on a full or drained node too."""
+    """Return each user's id and home file system type on the node, or None if no task can start there.
+
+    Root can start a task without an allocation, so this also works on a full or drained node.
+    """
     options = ["--no-allocate", f"--nodelist={node}", "--nodes=1", f"--job-name={paths.TEST_JOB}"]
     done = slurm.run("srun", *options, "sh", "-c", PROBE, "-", *(f"{user.pw_name}:{user.pw_dir}" for user in users))
     rows = re.findall(r"^([^:\n]+):(\d*):(.*)$", done.stdout, re.MULTILINE)
@@ -49,6 +55,7 @@ def probe(slurm: Install, node: str, users: Sequence[pwd.struct_passwd]) -> dict
 
 
 def account_problems(users: Sequence[pwd.struct_passwd], found: dict[str, tuple[str, str]]) -> str:
+    """Describe the users whose account, id or home is wrong in `found`, the result of `probe`."""
     faults: dict[str, list[str]] = {}
     for user in users:
         user_id, kind = found.get(user.pw_name, ("", ""))
@@ -65,7 +72,7 @@ def account_problems(users: Sequence[pwd.struct_passwd], found: dict[str, tuple[
 
 
 def run_job(slurm: Install, node: str, user: pwd.struct_passwd, *more: str) -> CheckResult:
-    """Slurm must open the job's output in the user's home, and the job then removes it."""
+    """Run a batch job as the user. Its output file is in the user's home, which tests write access there."""
     name, tiers = f".{paths.TEST_JOB}-{os.urandom(4).hex()}", slurm.partition_tiers(node)
     lowest = ",".join(partition for partition, tier in tiers.items() if tier == min(tiers.values()))
     options = [f"--job-name={paths.TEST_JOB}", f"--nodelist={node}", f"--partition={lowest}", "--time=1", "--mem=100"]
@@ -85,7 +92,7 @@ def run_job(slurm: Install, node: str, user: pwd.struct_passwd, *more: str) -> C
 
 
 def node_states(slurm: Install) -> dict[str, tuple[str, str]]:
-    """The state and the reason of each other node that answers."""
+    """Return the state and the drain reason of each responding node, except this host's own."""
     layout, own = "--Format=NodeList:|,StateComplete:|,Reason:|", slurm.config().node
     listed = slurm.run("sinfo", "--all", "--noheader", "--Node", "--responding", layout).stdout
     rows = (line[:-1].split("|", 2) for line in listed.splitlines() if line.count("|") >= 3)
@@ -96,7 +103,7 @@ def node_states(slurm: Install) -> dict[str, tuple[str, str]]:
 
 @contextlib.contextmanager
 def reserved(slurm: Install, node: str, user: str) -> Iterator[list[str]]:
-    """No other job starts on the node meanwhile. This gives the options with which the user's job can."""
+    """Reserve the node for the user, and yield the sbatch options that put a job into the reservation."""
     protection.delete_reservation(slurm, RESERVATION)
     created = protection.create_reservation(slurm, RESERVATION, RESERVATION_MINUTES, node, user)
     try:
@@ -120,7 +127,10 @@ def admit_node(slurm: Install, node: str, users: Sequence[pwd.struct_passwd], pr
 
 
 def admit(slurm: Install, names: Collection[str], local_users: Collection[str], force: bool) -> dict[str, object]:
-    """Drain or resume each of these nodes. A job runs on those that have not passed with these users and homes."""
+    """Drain or resume each named node.
+
+    A test job runs on a node unless the node has already passed with the same users and homes.
+    """
     users, passed, results, local = submitters(slurm, local_users), records.load(RECORD).get("nodes", {}), [], []
     before = node_states(slurm)
     for node, (state, reason) in before.items():
@@ -143,7 +153,7 @@ def admit(slurm: Install, names: Collection[str], local_users: Collection[str], 
 
 
 def examine(slurm: Install, local_users: Collection[str]) -> list[CheckResult]:
-    """The same for the report, which drains nothing."""
+    """Run the same checks as `admit` for the report, without draining or resuming any node."""
     users, results = submitters(slurm, local_users), []
     for node, (state, _reason) in node_states(slurm).items() if users else ():
         found = probe(slurm, node, users)

@@ -15,12 +15,12 @@ from .install import CHECKPOINT, Install
 from .job_check import BUSY, JOB_SECONDS, JobCheck
 
 RECORD = "proof-slurm"
-# The keys of slurm.conf that take part when a task starts.
+# The keys of slurm.conf that affect how a task is launched.
 LAUNCH_KEY = re.compile(r"prolog|plugin|plugstack|launch|proctrack|usepam|propagate|mpi|container|acctgather|namespace")
 
 
 def changes_launch(slurm: Install) -> bool:
-    """Whether the change that is being checked touches the way in which tasks start."""
+    """Whether the change under test affects how tasks are launched."""
     kept = records.load(CHECKPOINT).get("files")
     if not kept:
         return False
@@ -33,6 +33,7 @@ def changes_launch(slurm: Install) -> bool:
 
 
 def compare_queue(slurm: Install, before: Mapping[str, list[str]], forced: bool) -> list[str]:
+    """Fail if the change has killed or blocked a job. If the change was forced, return a note instead."""
     harm = "; ".join(protection.harm_since(slurm, before)) if before else ""
     if harm and not forced:
         fix = f"Wait until the waiting jobs have run, or set {paths.ROLE}_force=true to go on without them."
@@ -48,7 +49,11 @@ def check_host(
     queue_before: Mapping[str, list[str]] | None = None,
     may_lose_jobs: bool = False,
 ) -> dict[str, object]:
-    """With `may_resume`, a node that Slurm drained is resumed, and an admin's drain is a result instead of an error."""
+    """Check the daemons, the node's state and the queue, and run the test jobs.
+
+    With `may_resume`, a node that Slurm drained is resumed, and a drain by an admin is returned as a failed check
+    instead of being raised.
+    """
     checker, resumed = Checker(slurm), False
     try:
         checker.check_daemons()
@@ -99,7 +104,7 @@ def run_across(slurm: Install, names: Sequence[str]) -> CheckResult:
 
 
 def check_cluster(slurm: Install, names: Sequence[str]) -> dict[str, object]:
-    """The controller reaches each of these nodes, and one job spans those that are idle."""
+    """Check that the controller reaches each named node, and run one job across the idle ones."""
     checker = Checker(slurm)
     nodes = [name for name in names if name in checker.config.nodes]
     for name in nodes:

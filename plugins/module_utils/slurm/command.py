@@ -15,16 +15,19 @@ from .paths import COMMAND, COMMAND_FOLDER
 
 class Code(TypedDict):
     folder: str
-    sources: dict[str, str]  # by their paths in the folder
+    sources: dict[str, str]  # the text of each file, by its path in the folder
 
 
 def installed() -> list[str]:
-    """The folders that are complete, and whose Python is still there."""
+    """Return the folders of the versions that are fully installed and whose Python interpreter still exists."""
     return [os.path.dirname(path) for path in glob.glob(f"{COMMAND_FOLDER}/*/python") if os.path.exists(path)]
 
 
 def install(code: Code) -> dict[str, bool]:
-    """The link to Python comes last. The version in use stays, and older ones are removed."""
+    """Install a version, and remove all others except the one in use.
+
+    The link to Python is created last, because it marks the folder as complete.
+    """
     folder, python = code["folder"], process.python_for("nobody") or process.python_for("root")
     if not python:
         raise Refusal("The command gpunode needs Python 3.8 or newer in /usr/bin/python3. Install it.")

@@ -1,4 +1,4 @@
-"""Read a slurm.conf, whoever wrote it, and find a host's place in it."""
+"""Parse any slurm.conf, and work out which node and which daemons belong to this host."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def settings(lines: Sequence[Line]) -> Line:
 
 
 def entities(lines: Sequence[Line], kind: str) -> dict[str, Line]:
-    """The nodes or the partitions by name. Ranges are spelt out, and the DEFAULT lines above them applied."""
+    """Return the nodes or the partitions by name, with host ranges expanded and DEFAULT lines applied."""
     found: dict[str, Line] = {}
     defaults: Line = {}
     for line in (line for line in lines if next(iter(line)) == kind):
@@ -54,13 +54,13 @@ class Config:
         controls = any(name in own or address.startswith("127.") for name, address in controllers)
         self.controller = controllers[0]
         self.in_cluster = in_cluster or not controls or len(self.nodes) != 1
-        # A single node is this host even if the host was renamed.
+        # Outside a cluster, the only node is this host, even if the host has been renamed.
         names = (name for name, keys in self.nodes.items() if keys.get("nodehostname", name) in own)
         self.node = next(names if self.in_cluster else iter(self.nodes), "")
         self.daemons = ["slurmctld"] * controls + ["slurmd"] * bool(self.node)
 
     def controllers(self) -> list[tuple[str, str]]:
-        """The name and the address of each."""
+        """Return the name and the address of each controller."""
         named = [line["slurmctldhost"].rstrip(")").partition("(") for line in self.lines if "slurmctldhost" in line]
         legacy = self.settings.get("controlmachine", "localhost")
         found = [(name, address or name) for name, _bracket, address in named]
@@ -68,6 +68,6 @@ class Config:
 
     @property
     def partitions(self) -> dict[str, Line]:
-        """Those that include this host's node."""
+        """The partitions that include this host's node."""
         found = entities(self.lines, "partitionname")
         return {name: keys for name, keys in found.items() if includes(self.lines, keys.get("nodes", ""), self.node)}

@@ -17,7 +17,7 @@ class Obstacle(NamedTuple):
 
 
 def obstacle(host: Capabilities) -> Obstacle | None:
-    """Why jobs cannot be confined."""
+    """Return why jobs cannot be confined with cgroups, or None if they can."""
     if not host["systemd"]:
         return Obstacle("the host has no systemd", "To confine jobs, run Slurm on a host with systemd.")
     if host["cgroup_version"] is None:
@@ -35,7 +35,11 @@ def obstacle(host: Capabilities) -> Obstacle | None:
 
 
 def idle_plugin(version: str) -> str:
-    """slurmd loads a cgroup plugin even if nothing uses it. The v2 plugin creates a cgroup at once; these do not."""
+    """Return a CgroupPlugin for a host that cannot confine jobs.
+
+    slurmd loads a cgroup plugin even if nothing uses it. The v2 plugin would create a cgroup at startup, and the
+    plugins returned here do not.
+    """
     return "disabled" if versions.within(version, ">=24.5") else "cgroup/v1"
 
 

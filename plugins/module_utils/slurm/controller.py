@@ -13,7 +13,7 @@ from .install import Install
 def start(
     slurm: Install, daemons: Sequence[str], may_reload: bool, users: Sequence[str], qos_limits: Mapping[str, int] | None
 ) -> dict[str, bool]:
-    """Start the daemons in order, with accounting before them and the limits after them."""
+    """Start MariaDB and slurmdbd if they are wanted, then slurmctld and slurmd, and finally set the GPU limits."""
     settings, changes = slurm.config().settings, []
     if "slurmdbd" in daemons:
         cluster, state_folder = settings["clustername"].lower(), settings["statesavelocation"]
@@ -32,12 +32,12 @@ def start(
 
 
 def pause(slurm: Install) -> dict[str, bool]:
-    """Stop slurmctld. Jobs keep running, and those that end keep trying to report it."""
+    """Stop slurmctld. Running jobs continue, and jobs that finish keep trying to report their result."""
     return {"changed": system_services.stop(services.describe(slurm)["slurmctld"])}
 
 
 def resume(slurm: Install) -> dict[str, bool]:
-    """Run the daemons that the files in place call for."""
+    """Start the daemons that the installed configuration needs."""
     daemons = slurm.daemons()
     if "slurmdbd" in daemons:
         system_services.start([database.SERVER, services.describe(slurm)["slurmdbd"]])

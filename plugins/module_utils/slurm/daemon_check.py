@@ -16,7 +16,7 @@ NODE_SECONDS = 90
 
 
 class DrainedError(Fault):
-    """An admin has taken the node out of service, which says nothing about its configuration."""
+    """An admin has drained the node. This does not mean that its configuration is wrong."""
 
 
 class AwaitsUsersError(DrainedError):
@@ -47,7 +47,7 @@ class Checker:
             )
 
     def open_ports(self) -> list[str]:
-        """A warning for a single node whose daemons listen beyond loopback."""
+        """Return a warning if the daemons of a single node listen on other addresses than loopback."""
         for_accounting = [services.port(self.settings, "slurmdbd"), paths.DATABASE_PORT]
         own = [*self.ports.values(), *(for_accounting if self.slurm.slurmdbd_conf() == "ours" else [])]
         ports = [port for port in own if not all(map(network.is_loopback, network.listeners(port)))]
@@ -80,7 +80,10 @@ class Checker:
         return (flags, verdict.reason_in_force(flags, reason[1] if reason else "")) if state else ("", shown.text)
 
     def await_node(self, may_resume: bool, undone: bool = False) -> bool:
-        """Wait until the node takes jobs; say whether it had to be resumed."""
+        """Wait until the node accepts jobs, and return whether it had to be resumed.
+
+        `undone` is true after a rollback, when a drain for a failed prolog or epilog is cleared too.
+        """
         if "slurmd" not in self.daemons:
             return False
         resumed = False

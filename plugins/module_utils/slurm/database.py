@@ -1,4 +1,4 @@
-"""Keep MariaDB's database, slurmdbd, and the cluster's users as planned."""
+"""Set up accounting: the MariaDB database, slurmdbd.conf, and the cluster and its users in slurmdbd."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ GRANT ALL ON {DATABASE}.* TO {DATABASE}@localhost;
 
 
 def sql(statements: str) -> None:
-    """Its error may quote a statement, and so the secret: only its beginning is shown."""
+    """Run SQL as MariaDB's root. Errors are cut at the first quote, because the rest may contain the password."""
     done = process.run(["mariadb", "--user=root"], 600, env={"HOME": "/root"}, stdin=statements)
     if not done.ok:
         said = re.search(r"^ERROR [^']*", done.stderr, re.MULTILINE)
@@ -44,7 +44,7 @@ def sql(statements: str) -> None:
 
 
 def keep_on_loopback(slurm: Install) -> None:
-    """Only for a server that the role has just installed. Others may already have clients on the network."""
+    """Bind a MariaDB that the role has just installed to loopback. An existing one may have remote clients."""
     is_new = "mariadb-server" in packages.brought() and not slurm.slurmdbd_conf()
     if is_new and os.path.isdir(os.path.dirname(paths.DATABASE_ON_LOOPBACK)):
         text = managed.with_header(["[mysqld]", "bind-address=127.0.0.1"])
@@ -72,7 +72,7 @@ def slurmdbd_conf(slurm: Install, secret: str) -> str:
 
 
 def grant_access(slurm: Install, settings: Line) -> bool:
-    """The secret is generated on the host, and never leaves it."""
+    """Create the database user and write slurmdbd.conf. The password is generated on the host and stays there."""
     path, before = f"{slurm.config_dir}/slurmdbd.conf", slurm.read("slurmdbd.conf") if slurm.slurmdbd_conf() else ""
     secret = config.settings(syntax.parse_lines(before)).get("storagepass") or secrets.token_hex(24)
     text, owner = slurmdbd_conf(slurm, secret), pwd.getpwnam(settings.get("slurmuser", "root"))
@@ -89,7 +89,8 @@ def grant_access(slurm: Install, settings: Line) -> bool:
 def add_cluster(slurm: Install, cluster: str, state_folder: str) -> bool:
     if cluster in sacctmgr(slurm, "list", "cluster", "format=Cluster"):
         return False
-    # From 24.11, slurmctld will not start with an id other than the database's. Without one, it takes that.
+    # From 24.11, slurmctld does not start if its saved cluster id differs from the database's.
+    # Removing the saved id makes slurmctld adopt the one in the database.
     path = f"{state_folder}/clustername"
     name, _separator, own_id = files.read_word(path).partition("|")
     if own_id:
@@ -99,7 +100,7 @@ def add_cluster(slurm: Install, cluster: str, state_folder: str) -> bool:
 
 
 def add_users(slurm: Install, cluster_name: str, users: Sequence[str]) -> bool:
-    """The test job runs as the user nobody."""
+    """Register the users in accounting, including the user nobody, who runs the test job."""
     cluster = f"cluster={cluster_name}"
     known = sacctmgr(slurm, "list", "association", cluster, "format=User")
     missing = sorted({*host.people(), *users, "nobody"} - set(known))
@@ -119,7 +120,10 @@ def add_users(slurm: Install, cluster_name: str, users: Sequence[str]) -> bool:
 
 
 def adopt_jobs(slurm: Install) -> bool:
-    """Until limits are enforced, a job may name any account. Afterwards it would wait for ever."""
+    """Move pending jobs with an unknown account to the users' account.
+
+    Slurm accepts any account name until limits are enforced. After that, such a job would never start.
+    """
     listed = job_rows.of_users(slurm, ("Reason",), "--states=PENDING") or []
     stuck = [job for job, reason in listed if reason == "InvalidAccount"]
     moved = [job for job in stuck if slurm.run("scontrol", "update", f"JobId={job}", f"Account={USERS_ACCOUNT}").ok]

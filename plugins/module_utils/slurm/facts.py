@@ -38,26 +38,31 @@ def peer(asked_at: float, config_dir: str) -> Peer:
 
 
 def foreign_files(slurm: Install) -> list[str]:
-    """A site's own file has no checksum header, and is known by the digest in the record or in the checkpoint."""
+    """Return the managed files that somebody else wrote or edited.
+
+    Files from slurm_single_node_files have no checksum header, so they are recognised by the digests in the record and
+    in the checkpoint.
+    """
     present, kept = files.observe_files(slurm.managed_files()), records.load(CHECKPOINT).get("config") or {}
     known = {*slurm.record()["site_files"].items(), *kept.get("site_files", {}).items()}
     unsigned = managed.foreign_files(present)
     foreign = [path for path in unsigned if (path, managed.digest(present[path]["content"])) not in known]
-    # A package's unedited example is nobody's work, unless Slurm has run on it.
+    # A package's unedited example file may be replaced, unless Slurm has already run with it.
     is_unused = foreign and not os.path.exists(f"{slurm.config().state_folder}/clustername")
     return [path for path in foreign if not (is_unused and packages.is_as_packaged(path))]
 
 
 def package_names(system: System) -> list[str]:
-    """Where Slurm came from another family of packages, whatever is missing comes from that family too."""
+    """Return Slurm's packages, from the family that is already installed (such as SchedMD's) if there is one."""
     families = system.get("other_families", {})
     return next((families[name] for name in packages.installed(list(families))), system.get("packages", []))
 
 
 def gather(slurm: Install, system: System, munge_socket: str | None, asked_at: float, entries: int) -> SlurmFacts:
-    """`asked_at` is the time on Ansible's controller if this host is to be part of a cluster, and otherwise 0.
+    """Gather the facts about Slurm.
 
-    `entries` is how much of the history to return.
+    `asked_at` is the time on Ansible's controller if this host is to be part of a cluster, and otherwise 0. `entries`
+    is the number of history entries to return.
     """
     config, daemons, known = slurm.config(), slurm.daemons(), services.describe(slurm)
     present = files.observe_files(slurm.managed_files())
@@ -65,7 +70,7 @@ def gather(slurm: Install, system: System, munge_socket: str | None, asked_at: f
     running = [name for name in known if system_services.is_current(known[name])]
     checkpoint, controls = records.load(CHECKPOINT), "slurmctld" in daemons
     spool = config.settings.get("slurmdspooldir", paths.SPOOL_FOLDER)
-    # Slurm 24.11 and newer add the cluster's id after a bar.
+    # Slurm 24.11 and newer write "NAME|ID" into this file.
     saved_cluster = files.read_word(f"{state}/clustername").split("|")[0] or None
     address = network.resolve(socket.gethostname())
     loopback = {network.SPARE_LOOPBACK, *([address] if address and address.startswith("127.") else [])}
@@ -86,7 +91,7 @@ def gather(slurm: Install, system: System, munge_socket: str | None, asked_at: f
         "kernel": os.uname().release,
         "hostname": socket.gethostname(),
         "address": address,
-        # Slurm resolves with this flag, under which glibc answers nothing if there is only 127.0.0.1.
+        # Slurm resolves names with AI_ADDRCONFIG, for which glibc returns nothing if 127.0.0.1 is the only address.
         "has_second_address": network.resolve(network.LOCALHOST, socket.AI_ADDRCONFIG) is not None,
         "loopback_sources": sorted(one for one in loopback if network.source_for(one) == one),
         "ip_program": shutil.which("ip", path="/sbin:/usr/sbin:/bin:/usr/bin"),

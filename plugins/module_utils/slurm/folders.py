@@ -1,4 +1,4 @@
-"""The folders that slurm.conf names. One that holds other things keeps its owner and its mode."""
+"""Create and check the folders that slurm.conf names. A folder with unrelated files keeps its owner and mode."""
 
 from __future__ import annotations
 
@@ -31,6 +31,7 @@ def may_write(user: str, folder: str) -> bool:
 
 
 def check(settings: Line) -> None:
+    """Refuse a StateSaveLocation that SlurmUser cannot write to and that also holds unrelated files."""
     folder, user = settings["statesavelocation"], settings["slurmuser"]
     others = {path.name for path in set(Path(folder).glob("*")) - set(state_files(folder))} - {"lost+found"}
     if others and folder != paths.STATE_FOLDER and not may_write(user, folder):
@@ -47,7 +48,7 @@ def set_owner(path: str | Path, user: str) -> None:
 
 
 def prepare(settings: Line, daemons: Container[str], node: str) -> None:
-    """Create what is missing, and give slurmctld's state to the user that it runs as."""
+    """Create the missing folders, and make SlurmUser the owner of slurmctld's state files."""
     user, state = settings["slurmuser"], settings["statesavelocation"]
     owners = {"slurmd": {settings["slurmdspooldir"]: "root"}, "slurmctld": {state: user}}
     for daemon in (daemon for daemon in paths.DAEMONS if daemon in daemons):
@@ -67,7 +68,11 @@ def prepare(settings: Line, daemons: Container[str], node: str) -> None:
 
 
 def without_room(settings: Line, config_dir: str, daemons: Container[str]) -> list[str]:
-    """slurmctld writes each state file anew before it drops the old one. If it cannot, a restart loses the jobs."""
+    """Return the folders that lack the free space that Slurm needs.
+
+    slurmctld writes a new copy of each state file before it deletes the old one. If that write fails, the next restart
+    loses jobs.
+    """
     needed = dict.fromkeys([config_dir, records.FOLDER], SPARE_BYTES)
     if "slurmd" in daemons:
         needed[settings.get("slurmdspooldir", paths.SPOOL_FOLDER)] = SPARE_BYTES
@@ -79,7 +84,7 @@ def without_room(settings: Line, config_dir: str, daemons: Container[str]) -> li
 
 
 def state_version(folder: str) -> int | None:
-    """The protocol number of the release that saved the queue, which follows a fixed text at the file's start."""
+    """Return the protocol version in the header of job_state, which identifies the release that wrote it."""
     with contextlib.suppress(OSError), open(f"{folder}/job_state", "rb") as saved:
         found = re.match(rb"\0\0\0\x11PROTOCOL_VERSION\0(.)", saved.read(32), re.DOTALL)
         return found[1][0] if found else None

@@ -1,4 +1,4 @@
-"""Plan gres.conf."""
+"""Turn a list of GPUs into Slurm's generic resources (GRES), and write or read the text of gres.conf."""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ SPAN = re.compile(r"(\d+)-(\d+)")
 
 class Device(NamedTuple):
     type: str
-    file: str  # the one that is this device's alone
+    file: str  # the device file that no other device uses
     cores: str | None
-    shared_files: tuple[str, ...] = ()  # a MIG device also needs those of its GPU and its GPU instance
+    shared_files: tuple[str, ...] = ()  # a MIG device also needs the files of its GPU and its GPU instance
     uuid: str | None = None
 
     @property
@@ -32,7 +32,7 @@ class Device(NamedTuple):
 
 
 class Card(NamedTuple):
-    """An entry of gpu_info's list after it was checked, because users of gres_conf may write their own."""
+    """A validated entry of gpu_info's list. Validation is needed because users of gres_conf may write their own."""
 
     name: str
     minor: int
@@ -50,7 +50,11 @@ def type_name(product: str | None) -> str:
 
 
 def mig_device(name: str, given: object, minor: int) -> Device:
-    """After three files of its own, the driver numbers 15 GPU instances a GPU, each with 8 compute instances."""
+    """Compute a MIG device's files in /dev/nvidia-caps from its ids.
+
+    The driver uses the first 3 numbers itself. Each GPU then has 15 GPU instances, and each of those has one number of
+    its own followed by 8 for its compute instances.
+    """
     device = values.mapping(name, given)
     gpu_id, compute_id = (
         values.count(f"{name}.{key}", device.get(key)) for key in ("gpu_instance_id", "compute_instance_id")
@@ -92,7 +96,7 @@ def cards(gpus: object) -> list[Card]:
 
 
 def core_range(numa_node: int | None, topology: Topology | None) -> str | None:
-    """The whole sockets that a NUMA node touches, in Slurm's numbering, which runs socket by socket."""
+    """Return the value of Cores= for a NUMA node: all cores of its sockets, numbered socket by socket."""
     if not topology or not topology["equal_sockets"] or topology.get("cpu_limit"):
         return None
     width = int(topology["cores_per_socket"])
@@ -101,10 +105,10 @@ def core_range(numa_node: int | None, topology: Topology | None) -> str | None:
 
 
 def devices(gpus: object, topology: Topology | None = None, taken_cores: int = 0) -> list[Device]:
-    """What jobs can have: whole GPUs, and the devices of those in MIG mode.
+    """Return the schedulable devices: whole GPUs, and the MIG devices of GPUs in MIG mode.
 
-    Slurm refuses a job whose default CPUs do not fit on its GPUs' sockets. So GPUs are not tied to
-    sockets if one of them lacks a core for each GPU, after other jobs have had `taken_cores` there.
+    Slurm rejects a job whose default CPUs do not fit on its GPUs' sockets. Cores= is therefore left out if any socket
+    has fewer cores than GPUs once other jobs have taken `taken_cores` of them.
     """
     known, found = cards(gpus), []
     for gpu in known:
@@ -127,7 +131,10 @@ def in_slurm_order(schedulable: Sequence[Device]) -> list[Device]:
 
 
 def link_lists(schedulable: Sequence[Device], links: Mapping[frozenset[str], int]) -> dict[str, str]:
-    """The value of Links by device file. `links` counts the NVLinks between two files. Empty if all are alike."""
+    """Return the value of Links= for each device file, or nothing if all pairs of GPUs are linked equally.
+
+    `links` has the number of NVLinks between each pair of device files.
+    """
     files = [device.file for device in in_slurm_order(schedulable)]
     rows = {one: [-1 if one == other else links.get(frozenset((one, other)), 0) for other in files] for one in files}
     differ = len({count for row in rows.values() for count in row} - {-1}) > 1
@@ -146,6 +153,7 @@ def nearby_cores(schedulable: Sequence[Device], taken: int) -> int | None:
 
 
 def left_out(gpus: object) -> list[str]:
+    """Return a warning for each GPU that is in MIG mode but has no MIG device."""
     empty = (gpu for gpu in cards(gpus) if gpu.slices == [])
     return [f"/dev/nvidia{gpu.minor} is in MIG mode and has no MIG device, so it is not scheduled." for gpu in empty]
 
@@ -176,7 +184,7 @@ def render(
 
 
 def listed(text: str, node: str = "") -> dict[str, Line]:
-    """The line of each GPU or MIG device in a gres.conf, by its own device file. With `node`, only that one's."""
+    """Parse gres.conf into the line of each GPU or MIG device, by device file. `node` limits this to one node."""
     found = {}
     for line in syntax.parse_lines(text):
         if line.get("name", "").lower() == "gpu" and (not node or node in syntax.host_list(line.get("nodename", node))):
@@ -186,5 +194,5 @@ def listed(text: str, node: str = "") -> dict[str, Line]:
 
 
 def counted(node_keys: Line) -> int:
-    """The GPUs that a node's line in slurm.conf gives it."""
+    """Return the number of GPUs in the Gres= value of a node's line in slurm.conf."""
     return syntax.gres_counts(node_keys.get("gres", ""))["gpu"]

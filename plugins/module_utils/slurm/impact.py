@@ -27,6 +27,7 @@ def name_jobs(ids: Iterable[str]) -> str:
 
 
 def with_job_ids(loss: str, jobs: Iterable[Jobs]) -> str:
+    """Append the ids of the affected jobs to the description of a loss."""
     ids = [job for group in jobs for job in group["ids"]]
     return f"{loss} ({name_jobs(ids)})" if ids else loss
 
@@ -42,6 +43,7 @@ def geometry(node: Line) -> tuple[int, int, int]:
 
 
 def shape(node: Line) -> object:
+    """Return the properties of a node that cannot change while it runs jobs."""
     return geometry(node), syntax.gres_counts(node.get("gres", ""))
 
 
@@ -58,6 +60,7 @@ class Layout:
         self.nodes, self.partitions = config.entities(lines, "nodename"), config.entities(lines, "partitionname")
 
     def lacks_in(self, partition: Line, jobs: Jobs, minutes: int | None) -> str | None:
+        """Return the first thing that these jobs request and the partition cannot provide, or None."""
         names = [name for name in self.nodes if config.includes(self.lines, partition.get("nodes", ""), name)]
         nodes = [self.nodes[name] for name in names if has_features(self.nodes[name], jobs["features"])]
         limit = syntax.minutes(partition.get("maxtime", ""))
@@ -75,7 +78,7 @@ class Layout:
         return next((what for what, lacks in lacking.items() if lacks), None)
 
     def lacks(self, jobs: Jobs, minutes: int | None) -> str | None:
-        """What these jobs ask for and none of their partitions has."""
+        """Return something that these jobs request if none of their partitions can run them, and otherwise None."""
         found = [
             self.lacks_in(self.partitions[name], jobs, minutes)
             for name in jobs["partitions"]
@@ -84,7 +87,10 @@ class Layout:
         return found[0] if found and all(found) else None
 
     def own_time_limit(self, jobs: Jobs) -> int | None:
-        """squeue shows the partition's limit for a job that gave none, and such a job follows a new limit."""
+        """Return the time limit that the jobs requested, or None if it seems to come from the partition.
+
+        squeue shows the partition's limit for a job that requested none, and such a job follows a new limit.
+        """
         limits = (
             self.partitions.get(name, {}).get(key, "")
             for name in jobs["partitions"]
@@ -94,7 +100,10 @@ class Layout:
 
 
 def killed(old: Layout, new: Layout, queue: Sequence[Jobs] | None) -> Iterator[str]:
-    """Without a `queue`, saved jobs may be on any node and in any partition."""
+    """Describe each part of the change that would kill jobs.
+
+    If `queue` is None, the saved jobs are unknown, so every node and partition is assumed to have some.
+    """
     running = [jobs for jobs in queue or () if not jobs["waiting"]]
     busy = set(old.nodes) if queue is None else {node for jobs in running for node in jobs["nodes"]}
     state = old.settings["statesavelocation"]
@@ -116,7 +125,7 @@ def killed(old: Layout, new: Layout, queue: Sequence[Jobs] | None) -> Iterator[s
 
 
 def stranded(old: Layout, new: Layout, queue: Sequence[Jobs]) -> Iterator[str]:
-    """A job that could never start is not held against the change."""
+    """Describe the pending jobs that could start before the change, but could never start after it."""
     by_cause: dict[str, list[Jobs]] = {}
     for jobs in (jobs for jobs in queue if jobs["waiting"]):
         minutes = old.own_time_limit(jobs)

@@ -26,7 +26,7 @@ INCLUDE = re.compile(r'^[ \t]*include[ \t]+"?([^\s"#]+).*', re.IGNORECASE | re.M
 
 
 def discover() -> list[str]:
-    """The prefix and the folder of a Slurm that the host runs instead of the distribution's, if there is one."""
+    """Return the prefix and configuration folder of a Slurm outside /usr, or an empty list if there is none."""
     found_before: list[str] = (records.load(record.NAME).get("config") or {}).get("found_at", [])
     units = "\n".join(
         text for text in map(files.read_word, map(paths.unit, paths.DAEMONS)) if not managed.HEADER.search(text)
@@ -44,6 +44,8 @@ def discover() -> list[str]:
 
 
 class Install:
+    """One installation of Slurm: its programs and its configuration folder."""
+
     def __init__(self, prefix: object, config_dir: object) -> None:
         root = values.optional_path(f"{ROLE}_prefix", prefix)
         folder = values.optional_path(f"{ROLE}_config_dir", config_dir)
@@ -63,7 +65,7 @@ class Install:
         self.prefix, self.config_dir = prefix, config_dir
         found = {name: host.find_program(name, prefix) for name in (*PROGRAMS, *FOR_ACCOUNTING)}
         self.absent = [name for name, path in found.items() if not path]
-        # A host in a cluster may have only one of the two.
+        # A host in a cluster may have only one of the two daemons.
         self.daemon = next((name for name in ("slurmd", "slurmctld") if found[name]), "")
         self.installed = bool(self.daemon) and not set(self.absent) & set(COMMANDS)
         self.programs = {
@@ -74,7 +76,10 @@ class Install:
     def run(
         self, name: str, *words: str, seconds: float = 60, user: str | None = None, node: str = ""
     ) -> process.Outcome:
-        """`node` names the slurmd to ask; a Slurm built for several would try localhost instead."""
+        """Run one of Slurm's programs.
+
+        `node` names the slurmd to query. Without it, a Slurm built with --enable-multiple-slurmd would try localhost.
+        """
         environment = {"SLURM_CONF": f"{self.config_dir}/slurm.conf", **({"SLURMD_NODENAME": node} if node else {})}
         environment.update({"SLURM_TIME_FORMAT": "%s"} if name == "squeue" else {})
         return process.run([self.programs[name], *words], seconds, user=user, env=environment)
@@ -85,7 +90,7 @@ class Install:
         return {name: int(tier) for name, tier in re.findall(r"^(\S+) (\d+)$", listed, re.MULTILINE)}
 
     def read(self, name: str, kept: Mapping[str, str] | None = None, depth: int = 8) -> str:
-        """A file together with the files that it includes. Those in `kept` take the place of the ones on disk."""
+        """Return a file's text with its Include lines expanded. `kept` has texts to use instead of those on disk."""
 
         def included(line: re.Match[str]) -> str:
             pattern = os.path.join(self.config_dir, line[1].replace("%c", "*"))
@@ -102,7 +107,7 @@ class Install:
         return Config(self.read("slurm.conf"), socket.gethostname(), self.record()["in_cluster"])
 
     def checkpoint_lines(self) -> list[Line]:
-        """The slurm.conf that an unchecked change replaced."""
+        """Return the lines of the slurm.conf in the checkpoint, which a change not yet tested has replaced."""
         kept = {path: file["content"] for path, file in records.load(CHECKPOINT).get("files", {}).items()}
         return syntax.parse_lines(self.read("slurm.conf", kept)) if kept else []
 
@@ -112,7 +117,7 @@ class Install:
         return list(dict.fromkeys([*paths.all_files(self.config_dir), *self.record()["site_files"], *kept]))
 
     def slurmdbd_conf(self) -> str | None:
-        """The example that Enterprise Linux's package installs counts as no file."""
+        """Return who wrote slurmdbd.conf: "ours", "foreign", or None if it is missing or a package's example."""
         path = f"{self.config_dir}/slurmdbd.conf"
         content = files.read(path)
         if content is not None and managed.is_ours(content):
@@ -120,14 +125,17 @@ class Install:
         return None if content is None or packages.is_as_packaged(path) else "foreign"
 
     def daemons(self) -> list[str]:
-        """Those that the files in place give this host. Outside a cluster of ours, it runs slurmctld and slurmd."""
+        """Return the daemons that the installed configuration assigns to this host.
+
+        A host that is not in a cluster set up by this collection runs both slurmctld and slurmd.
+        """
         config = self.config()
         daemons = config.daemons if self.record()["in_cluster"] else list(paths.DAEMONS)
         stores = config.settings.get("accountingstoragetype") == paths.ACCOUNTING_STORAGE
         return ["slurmdbd", *daemons] if stores and self.slurmdbd_conf() == "ours" else daemons
 
     def version(self) -> str:
-        # The client commands want a configuration even for this.
+        # Ask a daemon, because the client commands need a slurm.conf even to print their version.
         answer = self.run(self.daemon, "-V")
         match = re.search(r"\d+\.\d+\.\d+", answer.stdout)
         if not match:
@@ -139,7 +147,7 @@ class Install:
         return next((os.path.dirname(path) for pattern in patterns for path in sorted(glob.glob(pattern))), None)
 
     def plugins(self, folder: str) -> list[str]:
-        """A Slurm that was built on another machine may have the Lua plugin without Lua."""
+        """List the usable plugins. A Slurm built elsewhere may have the Lua plugin but lack the Lua library."""
         found = {path.stem for path in Path(folder).glob("*.so")}
         linked = process.run(["ldd", f"{folder}/job_submit_lua.so"]).stdout
         return sorted(found - {"job_submit_lua"} if re.search(r"lua\S* => not found", linked) else found)

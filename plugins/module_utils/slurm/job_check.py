@@ -47,7 +47,11 @@ class JobCheck:
         self.request = [f"--job-name={TEST_JOB}", *self.placement(), *self.reservation()]
 
     def placement(self) -> list[str]:
-        """In a cluster, this very node, which the default partition may lack. The lowest tier preempts no job."""
+        """Return the options that choose the test job's node and partitions.
+
+        In a cluster, the default partition may not include this node. With preemption, only the partitions of the
+        lowest tier are used, so that the test job preempts no other job.
+        """
         preempts = "partition_prio" in self.checker.settings.get("preempttype", "")
         if not (self.checker.config.in_cluster or preempts):
             return []
@@ -56,7 +60,7 @@ class JobCheck:
         return [f"--nodelist={self.node}", f"--partition={','.join(listed)}"]
 
     def reservation(self) -> list[str]:
-        """Inside the one that is in force, or short enough to end before the next begins."""
+        """Return options that run the job in the active reservation, or make it end before the next one begins."""
         active = sorted((name for name, now in self.reservations.items() if now), key=protection.RESERVATION.__ne__)
         return [f"--reservation={active[0]}"] if active else ["--time=1"] * bool(self.reservations)
 
@@ -98,7 +102,7 @@ class JobCheck:
         return [checks.passed("sacct has that job")]
 
     def launch(self) -> list[CheckResult]:
-        """On a full node, root can still start a task without an allocation. It meets the prologs and the plugins."""
+        """Test the prologs and plugins on a full node, where root can still start a task without an allocation."""
         options = ["--no-allocate", f"--nodelist={self.node}", "--nodes=1", f"--job-name={TEST_JOB}"]
         done = self.slurm.run("srun", *options, "true", seconds=NODE_SECONDS)
         if not done.ok:
@@ -125,12 +129,12 @@ class JobCheck:
         if full:
             raise Fault(f"The disk of {', '.join(full)} is full.", "Make room there before slurmctld restarts.")
         device_files = list(gres.listed(self.slurm.read("gres.conf"), self.node))
-        # With AutoDetect, gres.conf names none.
+        # With AutoDetect, gres.conf lists no device files.
         if gres.counted(self.checker.config.nodes[self.node]) and not device_files:
             device_files = sorted(glob.glob("/dev/nvidia[0-9]*"))
         busy = bool(self.slurm.run("squeue", "--noheader", "--states=RUNNING,COMPLETING").stdout.strip())
         reserved = bool(set(self.reservations) - {protection.RESERVATION})
-        # An ordinary user's job proves more than root's, but the site's rules may shut this one out.
+        # An ordinary user's job tests more than root's, but the site's rules may reject the user nobody.
         for user in ("nobody", "root"):
             done = self.srun(user, device_files, 2 if busy else 10 if reserved else 60)
             if done.ok or not DENIED.search(done.stderr):

@@ -20,8 +20,8 @@ FIELDS = (
 
 
 def read(slurm: Install, fields: Sequence[str], *options: str) -> list[list[str]] | None:
-    """Each job's id and these fields. None if slurmctld does not answer."""
-    # A job's name may hold any character, so the separator is one that no user can know.
+    """Return each job's id followed by these fields, or None if slurmctld does not answer."""
+    # A job's name may hold any character, so the separator is random.
     separator, width = f"|{os.urandom(6).hex()}", len(fields) + 1
     layout = ",".join(f"{name}:{separator}" for name in ("JobID", *fields))
     listed = slurm.run("squeue", "--all", "--noheader", "--sort=i", f"--Format={layout}", *options)
@@ -34,7 +34,7 @@ def is_placeholder(user: str, name: str) -> bool:
 
 
 def of_users(slurm: Install, fields: Sequence[str], *options: str) -> list[list[str]] | None:
-    """Like `read`, without the jobs that only keep a GPU offline."""
+    """Like `read`, but without the placeholder jobs that keep a GPU offline."""
     listed = read(slurm, (*fields, "UserName", "Name"), *options)
     return listed and [row[:-2] for row in listed if not is_placeholder(*row[-2:])]
 

@@ -1,4 +1,4 @@
-"""Keep the GPU limits of Slurm's QOS as planned."""
+"""Set the per-user GPU limits, which Slurm stores in QOS (quality of service) records."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def sacctmgr(slurm: Install, *words: str) -> list[str]:
 
 
 def listed(slurm: Install) -> dict[str, tuple[int, bool]]:
-    """The limit of each QOS, and whether a job past it is refused instead of left waiting."""
+    """Return each QOS's GPU limit, and whether a job over the limit is rejected (DenyOnLimit) or left pending."""
     found = {}
     for row in sacctmgr(slurm, "list", "qos", "format=Name,MaxTRESPerUser,Flags"):
         limit = re.search(r"gres/gpu=(\d+)", row)
@@ -28,7 +28,7 @@ def listed(slurm: Install) -> dict[str, tuple[int, bool]]:
 
 
 def in_force(slurm: Install) -> dict[str, int] | None:
-    """None if the host has no slurmdbd of ours that answers."""
+    """Return the limits of the QOS that the role manages, or None if the role's slurmdbd is absent or down."""
     try:
         found = listed(slurm) if "slurmdbd" in slurm.daemons() else {}
     except Refusal:
@@ -37,7 +37,10 @@ def in_force(slurm: Install) -> dict[str, int] | None:
 
 
 def add_qos(slurm: Install, names: Iterable[str]) -> bool:
-    """slurmctld does not start if a partition names an unknown QOS. None is ever deleted, as jobs may still have it."""
+    """Create the missing QOS, because slurmctld does not start if a partition names an unknown one.
+
+    A QOS is never deleted, because jobs may still use it.
+    """
     missing = sorted(set(names) - set(listed(slurm))) if names else []
     for name in missing:
         sacctmgr(slurm, "add", "qos", name, *["Flags=OverPartQOS"] * name.startswith(USER_QOS))
@@ -45,7 +48,7 @@ def add_qos(slurm: Install, names: Iterable[str]) -> bool:
 
 
 def assign_users(slurm: Install, limits: Mapping[str, int]) -> bool:
-    """A user's own QOS is that user's default for as long as it has a limit."""
+    """Make a user's personal QOS the default while it has a limit, and reset the default afterwards."""
     cluster, changed = f"cluster={slurm.config().settings['clustername'].lower()}", False
     for user, default in (
         row.split("|") for row in sacctmgr(slurm, "list", "association", cluster, "format=User,DefaultQOS")
@@ -59,7 +62,10 @@ def assign_users(slurm: Install, limits: Mapping[str, int]) -> bool:
 
 
 def apply(slurm: Install, limits: Mapping[str, int]) -> bool:
-    """Clear the limits of the role's other QOS. This needs a running slurmctld, which tells slurmdbd about GPUs."""
+    """Set these limits, and clear the limits of the role's other QOS.
+
+    slurmctld must be running, because it registers the resource gres/gpu with slurmdbd.
+    """
     present = listed(slurm)
     others = {name: NO_LIMIT for name in present if name.startswith(ORDINARY_QOS)}
     differing = {
@@ -73,7 +79,7 @@ def apply(slurm: Install, limits: Mapping[str, int]) -> bool:
         flags = ["Flags+=DenyOnLimit"] * (limit != NO_LIMIT and not present[name][1])
         sacctmgr(slurm, "modify", "qos", name, "set", f"MaxTRESPerUser=gres/gpu={limit}", *flags)
     if PLACEHOLDER_QOS not in present and set(limits.values()) - {NO_LIMIT}:
-        # Its jobs get so little memory that it is of no use to anybody else.
+        # Jobs in this QOS get so little memory that users cannot use it to avoid their GPU limit.
         freed = [f"MaxTRESPerUser=gres/gpu={UNLIMITED}", f"MaxTRESPerJob=mem={PLACEHOLDER_MIB}"]
         sacctmgr(slurm, "add", "qos", PLACEHOLDER_QOS, "Flags=OverPartQOS,DenyOnLimit", *freed)
     has_users = any(name.startswith(USER_QOS) for name in present)

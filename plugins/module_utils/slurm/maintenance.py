@@ -1,6 +1,6 @@
-"""Empty a node for an upgrade of its driver, and give it back to Slurm afterwards.
+"""Drain a node for a driver upgrade, and resume it afterwards.
 
-The reason of the drain is the only record, so a later run knows which node to resume.
+Nothing is stored on disk. A later run recognises the node to resume by its drain reason.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ WAIT_SECONDS = 59
 
 
 def own_node(slurm: Install) -> Checker | None:
-    """None on a host that runs no jobs."""
+    """Return a checker for this host's node, or None if the host is not a compute node."""
     return Checker(slurm) if slurm.installed and slurm.config().node else None
 
 
@@ -49,7 +49,7 @@ def await_jobs(slurm: Install) -> dict[str, object]:
     checker = own_node(slurm)
     if not checker:
         return {"jobs": []}
-    # Looking at the processes spares slurmctld a question twice a second.
+    # Check the local processes first, to avoid querying slurmctld twice a second.
     process.wait_until(lambda: not host.jobs_run() and not running_jobs(checker), WAIT_SECONDS)
     jobs = running_jobs(checker)
     said = (

@@ -8,12 +8,12 @@ POLICIES = ("per_gpu", "per_node")
 
 
 def default_reserve(memory_mib: int) -> int:
-    """A twentieth, from 1 to 32 GiB; on a very small host, a quarter."""
+    """Return 5% of the memory, between 1 and 32 GiB, but never more than a quarter of the memory."""
     return min(max(memory_mib // 20, 1024), 32768, memory_mib // 4)
 
 
 def reserve(name: str, asked: object, memory_mib: int, shares: int) -> int:
-    """The MiB kept from jobs. It is refused when less than 1 MiB for each share would remain."""
+    """Return the MiB reserved for the system. Refuse a value that leaves less than 1 MiB for each share."""
     reserved = default_reserve(memory_mib) if values.unset(asked) else values.mebibytes(name, asked)
     if memory_mib - reserved < shares:
         fix = f"the host has {memory_mib} MiB, so nothing is left for jobs. Lower it, or unset it for the default."
@@ -48,7 +48,7 @@ def divide(
 
 
 def steady(found_mib: int, previous_mib: int | None, asked_reserve: int | None) -> int:
-    """Memory drifts between boots. While the reserve covers the drift, keep the previous figure."""
+    """Keep the previous memory size if the new one differs only slightly, as it often does after a reboot."""
     if previous_mib is None:
         return found_mib
     reserved = default_reserve(previous_mib) if asked_reserve is None else asked_reserve

@@ -1,4 +1,4 @@
-"""Keep a node's MIG devices as Slurm's files describe them."""
+"""Create the MIG devices that the plan asks for, and restore the previous ones if the change fails."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .paths import ROLE
 
 
 def divide(slurm: Install, layouts: Sequence[MigLayout], in_use: bool, force: bool) -> dict[str, object]:
-    """No job starts from here on, until Slurm's files have been changed to match."""
+    """Apply the MIG layouts. On success, new jobs stay blocked until Slurm's files have been updated to match."""
     if in_use:
         protection.hold_new_starts(slurm)
     try:
@@ -35,7 +35,7 @@ def divide(slurm: Install, layouts: Sequence[MigLayout], in_use: bool, force: bo
 
 
 def restore_layouts(before: Sequence[Scheduled], changed: Sequence[MigLayout]) -> None:
-    """Give the GPUs in `changed` the layouts that they had when Slurm's devices were `before`."""
+    """Restore the MIG layouts of the GPUs in `changed` from `before`, the devices that Slurm had."""
     uuids = {layout["uuid"] for layout in changed}
     with state.locked():
         for layout in mig.layouts(before):

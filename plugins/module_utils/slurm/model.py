@@ -1,4 +1,4 @@
-"""The types that cross from a Slurm host to the planner, and that are kept in its records."""
+"""The types that a Slurm host returns to the planners, and that are stored in its records."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ Line = Dict[str, str]
 
 
 class Shares(TypedDict):
-    """What jobs have to divide, after the system and CPU-only jobs have had their part."""
+    """The resources that jobs share, after subtracting what is reserved for the system and for CPU-only jobs."""
 
     gpus: int
     cores: int
     threads: int
     memory_mib: int
-    nearby_cores: int  # the most that every GPU can have on its own socket; 0 if GPUs are not tied to sockets
+    nearby_cores: int  # the cores that every GPU can have on its own socket; 0 if GPUs are not tied to sockets
     small_jobs: int  # the number of shards and MIG devices, on a node whose GPUs are sharded
 
 
@@ -32,11 +32,11 @@ class Node(TypedDict):
     hybrid: bool
     rdma: bool
     binds_cores: bool
-    has_unscheduled_gpus: bool  # CUDA sees them, so its numbers are not Slurm's
+    has_unscheduled_gpus: bool  # CUDA still sees such GPUs, so CUDA and Slurm number the GPUs differently
 
 
 class Scheduled(TypedDict):
-    """A whole GPU or a MIG device that jobs can have. Those fields that describe a card are its GPU's."""
+    """A whole GPU or a MIG device that Slurm schedules. For a MIG device, fields about the card describe its GPU."""
 
     file: str
     type: str
@@ -62,13 +62,13 @@ class LeftOut(TypedDict):
 
 
 class ConfigRecord(TypedDict):
-    """What the files in place were planned from."""
+    """The inputs from which the installed configuration files were planned."""
 
     in_cluster: bool
     memory_mib: int | None
     nodes: list[Node]  # only on a cluster's controller, which needs them when a node cannot be reached
     site_files: dict[str, str]  # the digest of each of the site's own files, by path
-    found_at: list[str]  # the prefix and the folder of a Slurm that was found without being named
+    found_at: list[str]  # the prefix and configuration folder of a Slurm that was discovered automatically
     policy: str  # the memory policy that was wanted; empty in the records of earlier releases
     devices: list[Scheduled]  # in the order in which Slurm numbers them
     left_out: list[LeftOut]
@@ -92,17 +92,17 @@ class CurrentConfig(TypedDict):
     # These three are known only on a controller.
     on_disk: list[Line]
     checkpoint: list[Line]  # the slurm.conf that an unchecked change replaced
-    loaded: list[Line]  # what slurmctld says of itself, if it has jobs and may not have loaded the file on disk
+    loaded: list[Line]  # the configuration that slurmctld reports, if it has jobs and may differ from the file
 
 
 class Jobs(TypedDict):
-    """Jobs of one user that ask for the same, and are in the same state."""
+    """A group of one user's jobs that request the same resources and are in the same state."""
 
     ids: list[str]
     user: str
     waiting: bool
     partitions: list[str]
-    nodes: list[str]  # those that they run on, or else those that they insist on
+    nodes: list[str]  # the nodes that the jobs run on or, for pending jobs, the nodes that they require
     node_count: int
     cpus: int
     memory_mib: int
@@ -112,7 +112,7 @@ class Jobs(TypedDict):
 
 
 class Peer(TypedDict):
-    """What the hosts of a cluster must agree on."""
+    """The facts that are compared between the hosts of a cluster."""
 
     clock_ahead: float
     user_ids: dict[str, int]
@@ -123,7 +123,7 @@ class Peer(TypedDict):
 
 
 class Capabilities(TypedDict):
-    """What decides whether jobs can be confined."""
+    """The facts that decide whether jobs can be confined."""
 
     version: str  # until Slurm is installed, the version that the system's packages are expected to have
     plugins: list[str] | None
@@ -132,7 +132,7 @@ class Capabilities(TypedDict):
 
 
 class SlurmFacts(Capabilities):
-    unknown_system: str | None  # its name, if Slurm would need packages that the role has no list of
+    unknown_system: str | None  # the distribution's name, if the role does not know its Slurm packages
     prefix: str | None
     prefix_was_found: bool
     config_dir: str
@@ -161,8 +161,8 @@ class SlurmFacts(Capabilities):
     history: list[Applied]  # the latest entries, newest first
     queue: list[Jobs] | None  # None: slurmctld cannot be asked, and has saved some jobs
     slurmdbd_conf: str | None  # "ours" or "foreign"
-    current_daemons: list[str]  # those that run on their present files, and start at boot
-    active_daemons: list[str]  # those that run, or start at boot
+    current_daemons: list[str]  # the daemons that run with the current files and start at boot
+    active_daemons: list[str]  # the daemons that run or start at boot
     rotated_logs: list[str]
     files: dict[str, FileState]
     other_files: list[str]  # the paths of everything else in Slurm's folder

@@ -16,14 +16,14 @@ DATABASE_ON_LOOPBACK = "/etc/my.cnf.d/gpunode.cnf"
 ACCOUNTING_STORAGE = "accounting_storage/slurmdbd"
 # The value with which sacctmgr clears a limit.
 NO_LIMIT = -1
-# A QOS without a limit would fall back on the partition's, so an exception gets this one.
+# A QOS without a limit would fall back on the partition's, so "unlimited" is written as this number.
 UNLIMITED = 1000000
-# The QOS of the ordinary partitions, and the beginning of the name of a queue's own and of a user's own.
+# The QOS of the ordinary partitions, and the name prefixes of the QOS for one queue and for one user.
 ORDINARY_QOS, QUEUE_QOS, USER_QOS = "gpunode", "gpunode-queue-", "gpunode-user-"
 LOG_FOLDER = "/var/log/slurm"
 STATE_FOLDER = "/var/lib/slurm/slurmctld"
 SPOOL_FOLDER = "/var/lib/slurm/slurmd"
-# Slurm's own defaults for the keys that say where its state is, and whose it is.
+# Slurm's own defaults for the keys that say where its state is stored and who owns it.
 STATE_DEFAULTS = {"statesavelocation": "/var/spool", "slurmdspooldir": "/var/spool/slurmd", "slurmuser": "root"}
 DAEMONS = ("slurmctld", "slurmd")
 ALL_DAEMONS = ("slurmdbd", *DAEMONS)
@@ -39,10 +39,11 @@ COMMAND = "/usr/local/bin/gpunode"
 COMMAND_FOLDER = "/usr/local/lib/gpunode"
 WAIT_SCRIPT = "gpunode-wait-for-gpus.sh"
 HEALTH_SCRIPT = "gpunode-health.sh"
+# The prefix of the drain reason that the GPU health check sets.
 HEALTH_MARK = "gpunode health:"
-# The beginning of the reason for which a node is drained until its users' jobs can run there.
+# The prefix of the drain reason for a node on which users' jobs cannot run yet.
 USERS_MARK = "gpunode users:"
-# It takes the place of a reason that Slurm has kept after a drain, and that cannot be cleared.
+# Slurm may keep the reason of a drain that has ended. It cannot be cleared, so it is overwritten with this text.
 NO_REASON = "(resumed)"
 BACKUP_SCRIPT = "gpunode-backup.sh"
 TASK_PROLOG = "gpunode-task-prolog.sh"

@@ -11,11 +11,11 @@ from . import impact, job_rows, paths, queue, syntax
 from .install import Install
 
 RESERVATION = "gpunode-change"
-# It ends by itself if the run is killed.
+# The reservation expires after this time, even if the run is killed.
 MINUTES = 10
 # The reasons for which a job waits until somebody changes either the job or the configuration.
 NEVER_STARTS = "BadConstraints|(Account|QOS)NotAllowed|Partition(Config|NodeLimit|TimeLimit)|MaxMemPerLimit"
-# Before 24.11, a Slurm that enforces nothing shows these for a while, and starts the job all the same.
+# Before 24.11, Slurm briefly shows these reasons even without AccountingStorageEnforce, and still starts the job.
 IF_ENFORCED = "|Invalid(Account|QOS)"
 SCHEDULING_SECONDS = 3
 
@@ -28,7 +28,10 @@ def reservations(slurm: Install, node: str) -> dict[str, bool]:
 
 
 def forget_old_reasons(slurm: Install) -> None:
-    """Otherwise a drain that the change causes could keep an admin's earlier reason, and pass for the admin's."""
+    """Overwrite the drain reasons that Slurm still shows for nodes in service.
+
+    Otherwise a drain that the change causes could keep an admin's old reason, and be mistaken for the admin's.
+    """
     listed = slurm.run("sinfo", "--all", "--noheader", "--Node", "--format=%N %T %E").stdout
     for node, reason in set(re.findall(r"^(\S+) (?:idle|mixed|allocated|completing) (.*)", listed, re.MULTILINE)):
         if reason not in ("none", paths.NO_REASON):
@@ -73,7 +76,10 @@ def newly_stuck(slurm: Install, before: Mapping[str, list[str]], now: Mapping[st
 
 
 def harm_since(slurm: Install, before: Mapping[str, list[str]]) -> list[str]:
-    """A job that has ended by itself stays listed for MinJobAge, five minutes by default."""
+    """Describe the jobs in `before` that have since vanished, been killed or become unable to start.
+
+    A job that ends normally is not counted, because it stays listed for MinJobAge (five minutes by default).
+    """
     if any(state == "PENDING" for state, _reason in before.values()):
         time.sleep(SCHEDULING_SECONDS)
     now, harmed = states(slurm, "--states=all"), {}
@@ -90,7 +96,7 @@ def harm_since(slurm: Install, before: Mapping[str, list[str]]) -> list[str]:
 
 
 def free_stuck(slurm: Install, before: Mapping[str, list[str]]) -> None:
-    """Slurm holds a job whose constraints it could not meet, and may keep it held when they can be met again."""
+    """Release the jobs that Slurm held for BadConstraints during the change. A rollback may not release them."""
     for job, why in newly_stuck(slurm, before, states(slurm)).items():
         if why == "BadConstraints":
             slurm.run("scontrol", "release", job)

@@ -12,6 +12,7 @@ from . import job_rows, services
 from .install import Install
 from .model import Jobs, Line
 
+# A job_state file of up to this size holds no jobs.
 EMPTY_STATE_BYTES = 100
 
 
@@ -30,7 +31,7 @@ def can_ask(slurm: Install) -> bool:
 
 
 def jobs(slurm: Install) -> list[Jobs] | None:
-    """The queue of this host's own slurmctld. None if that cannot be asked, and has saved some jobs."""
+    """Return the jobs of this host's slurmctld, or None if it does not answer but has saved jobs on disk."""
     if "slurmctld" not in slurm.daemons():
         return []
     listed = job_rows.of_users(slurm, job_rows.FIELDS) if can_ask(slurm) else None
@@ -46,7 +47,7 @@ def jobs(slurm: Install) -> list[Jobs] | None:
 
 
 def loaded(slurm: Install) -> list[Line]:
-    """What slurmctld runs on, as the lines of a slurm.conf with the keys that matter to jobs."""
+    """Return the configuration that slurmctld has loaded, in the form of parsed slurm.conf lines."""
     shown = re.findall(r"^(\w+) += ([^\s(]+)", slurm.run("scontrol", "show", "config").stdout, re.MULTILINE)
     lines = [{key.lower(): value} for key, value in shown]
     for kind in ("nodes", "partitions"):

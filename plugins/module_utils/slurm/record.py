@@ -1,4 +1,4 @@
-"""The record of what Slurm's files were planned from."""
+"""Load and save slurm-config.json, the record of the inputs from which Slurm's files were planned."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def stored() -> ConfigRecord:
 
 
 def save(config: ConfigRecord | None) -> None:
-    """Everyone may read it, because the command gpunode takes the node's GPUs from it."""
+    """The record is world-readable, because the command gpunode reads the node's GPUs from it."""
     records.save(NAME, records.FOLDER, 0o644, config=config)
 
 
@@ -63,7 +63,7 @@ def from_comments(text: str, hostname: str) -> ConfigRecord:
 
 
 def load(text: str, hostname: str) -> ConfigRecord:
-    """`text` is the slurm.conf in place. The record says nothing about one that somebody else wrote."""
+    """Return the record for `text`, the installed slurm.conf. It does not apply to a file that someone else wrote."""
     kept: ConfigRecord | None = records.load(NAME).get("config")
     if kept and managed.HEADER.search(text):
         return completed(kept)

@@ -17,7 +17,10 @@ from .model import Applied, ConfigRecord
 
 
 def begin(slurm: Install, planned: ConfigRecord, checkpoint: bool, renew: bool) -> dict[str, object]:
-    """Unless `renew`, a checkpoint that an interrupted run left behind stays: it has the last files that worked."""
+    """Start a change: save a checkpoint and the new record, block new jobs, and return the state of the queue.
+
+    A checkpoint left by an interrupted run has the last files that worked, so it is kept unless `renew` is set.
+    """
     answers = "slurmctld" in slurm.daemons() and queue.can_ask(slurm)
     if checkpoint:
         known = slurm.managed_files()
@@ -36,7 +39,10 @@ def begin(slurm: Install, planned: ConfigRecord, checkpoint: bool, renew: bool) 
 
 
 def keep(slurm: Install, applied: Applied | None = None, unchecked: bool = False) -> dict[str, bool]:
-    """The checkpoint of an `unchecked` change stays until a later run has checked it."""
+    """Finish a change: let jobs start, delete the checkpoint, and add `applied` to the history.
+
+    If the change is `unchecked` (no test job could run), the checkpoint stays until a later run has tested it.
+    """
     protection.allow_new_starts(slurm)
     checkpoint = records.load(CHECKPOINT)
     if checkpoint and unchecked:
@@ -49,14 +55,14 @@ def keep(slurm: Install, applied: Applied | None = None, unchecked: bool = False
 
 
 def undo(slurm: Install, queue_before: Mapping[str, list[str]], divided: Sequence[MigLayout]) -> dict[str, object]:
-    """`divided` has the MIG layouts that the change created."""
+    """Restore the checkpoint and restart the daemons. `divided` has the MIG layouts that the change created."""
     checkpoint = records.load(CHECKPOINT)
     if not checkpoint:
         return {"outcome": ""}
     full = folders.without_room(slurm.config().settings, slurm.config_dir, slurm.daemons())
     if full:
         return {"outcome": f"The change is not undone, because {full[0]} is full. Make room there, and run again."}
-    # The daemons stop while the files still say where their pid files are.
+    # Stop the daemons first, while slurm.conf still names the pid files that they use.
     for name in reversed(paths.DAEMONS):
         system_services.stop(services.describe(slurm)[name])
     for path in slurm.managed_files():

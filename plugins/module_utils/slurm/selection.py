@@ -18,12 +18,12 @@ EXCLUDED, FOR_DISPLAY, LOST, NO_FILE = (
     "it is lost",
     "it has no device file",
 )
-# A card this small, beside one at least so many times as large, is there for the screen.
+# A card counts as a display adapter if it has at most DISPLAY_MIB, and another has DISPLAY_RATIO times its memory.
 DISPLAY_MIB, DISPLAY_RATIO = 4096, 4
 
 
 def read_selector(variable: str, given: object) -> str:
-    """An index, a UUID or a PCI address, in the one spelling that `selectors` returns."""
+    """Validate a GPU's index, UUID or PCI address, and normalise it to the form that `selectors` returns."""
     text = values.trimmed(given).lower()
     address = smi.pci_address(text if text.count(":") == 2 else f"0:{text}")
     if not (address or re.fullmatch(r"\d{1,2}|gpu-[0-9a-f-]+", text)):
@@ -48,7 +48,7 @@ def names(gpu: Gpu) -> set[str]:
 
 
 def excluded_here(named: Sequence[str], applied: ConfigRecord) -> list[str]:
-    """The GPUs that the variable names, and those that the last run of site.yml was told to leave out."""
+    """Return the GPUs in `named`, plus those that the last run of site.yml excluded."""
     earlier = (gpu for gpu in applied["left_out"] if gpu["reason"] == EXCLUDED)
     return [*named, *(name for gpu in earlier for name in selectors(None, gpu["uuid"], gpu["pci_address"]))]
 
@@ -67,7 +67,7 @@ def reason_to_leave_out(gpu: Gpu, gpus: Sequence[Gpu], excluded: Sequence[str], 
 
 
 def split(gpus: Sequence[Gpu], excluded: Sequence[str], with_display: bool) -> tuple[list[Gpu], list[LeftOut]]:
-    """Those that Slurm gets, and the others."""
+    """Return the GPUs that Slurm schedules, and those that are left out."""
     reasons = [(gpu, reason_to_leave_out(gpu, gpus, excluded, with_display)) for gpu in gpus]
     left_out = [
         LeftOut(

@@ -14,7 +14,7 @@ from .install import Install
 from .model import Line
 
 PORTS = {"slurmctld": "6817", "slurmd": "6818", "slurmdbd": "6819"}
-# What `scontrol reconfigure` applies in every release, besides the partitions.
+# The keys that `scontrol reconfigure` applies in every release, besides the partitions.
 RELOADABLE = re.compile(
     r"def(mem|cpu)per\w+|maxmemper\w+|killwait|unkillablesteptimeout|schedulerparameters|returntoservice|minjobage"
     r"|priority(weight\w+|decayhalflife|maxage)|(task|srun)?(pro|epi)log|mail(prog|domain)|slurm(ctl)?d(debug|timeout)"
@@ -34,7 +34,7 @@ def port(settings: Line, daemon: str) -> int:
 
 
 def describe(slurm: Install) -> dict[str, Service]:
-    """Each of the three daemons, whether or not this host runs it."""
+    """Describe the services slurmdbd, slurmctld and slurmd, whether or not this host runs them."""
     current, folder = slurm.config(), slurm.config_dir
     settings, previous = {**current.settings, **paths.SLURMDBD}, config.settings(slurm.checkpoint_lines())
     shared_files = [*(f"{folder}/{name}" for name in paths.CONFIG_FILES), *slurm.record()["site_files"]]
@@ -67,7 +67,7 @@ def managed_daemons(slurm: Install) -> Sequence[str]:
 
 
 def start(slurm: Install, daemons: Sequence[str], may_reload: bool = True) -> dict[str, bool]:
-    """Run those of slurmctld and slurmd that are named, and stop every daemon of ours that is not named."""
+    """Start slurmctld and slurmd if they are in `daemons`, and disable each managed daemon that is not."""
     known, current = describe(slurm), slurm.config()
     folders.prepare(current.settings, daemons, current.node)
     stopped = [services.disable(known[name]) for name in managed_daemons(slurm) if name not in daemons]

@@ -14,7 +14,7 @@ PAIR = re.compile(r'(\w+)\s*=\s*(?:"([^"]*)"|(\S*))')
 
 
 def value_text(name: str, value: object) -> str:
-    """A user's value as one piece of text. What the language cannot hold is refused."""
+    """Convert a user's value to Slurm's syntax, or refuse it if that syntax cannot express it."""
     if isinstance(value, bool):
         return "YES" if value else "NO"
     if isinstance(value, Sequence) and not isinstance(value, str):
@@ -43,7 +43,7 @@ def pair(key: str, value: str) -> str:
 
 
 class Keys:
-    """Keys in order, each with the reason for its value. As in Slurm, letter case does not count."""
+    """An ordered set of keys, each with a value and an optional comment. Keys are case-insensitive, as in Slurm."""
 
     def __init__(self, **initial: object) -> None:
         self.entries: dict[str, tuple[str, str, str]] = {}
@@ -74,14 +74,14 @@ class Keys:
             self.set(key, value, why)
 
     def lines(self) -> Iterator[str]:
-        """One key a line."""
+        """Format the keys one on each line, with their comments above them."""
         for key, value, why in self.entries.values():
             if why:
                 yield f"# {why}"
             yield pair(key, value)
 
     def entity(self) -> Iterator[str]:
-        """All keys on one line, as for a node or a partition."""
+        """Format all keys on one line, as for a node or a partition, with their comments above it."""
         yield from (f"# {key}: {why}" for key, _value, why in self.entries.values() if why)
         yield " ".join(pair(key, value) for key, value, _why in self.entries.values())
 
@@ -92,7 +92,7 @@ def short_name(hostname: str) -> str:
 
 
 def host_list(text: str) -> list[str]:
-    """Spell out a list such as gpu[01-03,7],login. Slurm writes device files the same way."""
+    """Expand a host list such as gpu[01-03,7],login. Slurm uses the same syntax for device files."""
 
     def numbers(spans: str) -> list[str]:
         pairs = re.findall(r"(\d+)-?(\d*)", spans)
@@ -130,7 +130,10 @@ def minutes(text: str) -> int | None:
 
 
 def duration(name: str, given: object) -> str | None:
-    """A bare number is refused: YAML makes 14400 of 4:00:00, which Slurm would take for minutes."""
+    """Validate a user's time limit, and return it in Slurm's syntax, or None for no limit.
+
+    A bare number is refused, because YAML reads 4:00:00 as 14400, which Slurm would take as minutes.
+    """
     text = values.trimmed(given).lower()
     with_unit = re.fullmatch(r"([1-9]\d{0,5}) ?(?:(m)(?:in(?:utes?)?)?|(h)(?:ours?)?|(d)(?:ays?)?)", text)
     if values.unset(given) or text in ("infinite", "unlimited"):

@@ -23,7 +23,7 @@ from . import controller, database, folders, history, impact, paths, queue, serv
 from .install import Install
 from .paths import DATABASE
 
-# What else came with them, such as dbus and logrotate, serves the whole system by now.
+# Only these packages are removed. Others that the role installed, such as dbus and logrotate, may have other users.
 OWN_PACKAGES = ("slurm", "munge", "mariadb-server")
 DATA_FOLDERS = ("/var/lib/mysql", "/var/lib/mariadb")
 SYSTEM_DATABASES = ("mysql", "performance_schema", "sys")
@@ -35,7 +35,7 @@ class Action(NamedTuple):
 
 
 def original_backup(path: str) -> str | None:
-    """The last backup that did not begin as a file of ours."""
+    """Return the newest backup of this file that the collection did not generate."""
     backups = sorted(glob.glob(f"{glob.escape(path)}.[0-9]*~"), key=lambda name: name.rpartition(".")[2])
     return next((name for name in reversed(backups) if not managed.HEADER.search(files.read(name) or "")), None)
 
@@ -65,7 +65,10 @@ def drop_database() -> None:
 
 
 def data_paths(key: str) -> list[str]:
-    """A folder that a user named may hold other things, so only the usual ones count."""
+    """Return the paths that a purge deletes.
+
+    Only the default folders are included, because a folder that the user chose may hold unrelated files.
+    """
     usual = [paths.STATE_FOLDER, paths.SPOOL_FOLDER, paths.LOG_FOLDER, paths.BACKUPS, history.FOLDER]
     usual += glob.glob(f"{monitor.DATABASE}*")
     keys = [key, *glob.glob(f"{glob.escape(key)}.*")]
@@ -73,7 +76,7 @@ def data_paths(key: str) -> list[str]:
 
 
 def removable_packages() -> tuple[list[str], list[str]]:
-    """The packages that we brought, and notes on those that something else has come to need."""
+    """Return the packages to remove, and notes about those that stay because other packages need them."""
     ours = list(packages.installed([name for name in packages.brought() if name.startswith(OWN_PACKAGES)]))
     needing = {
         name: {other for other in packages.lost_by_removal([name]) if not (other in ours or other.startswith("slurm"))}
@@ -84,7 +87,7 @@ def removable_packages() -> tuple[list[str], list[str]]:
 
 
 def guard(slurm: Install, purging: bool, previous_conf: str | None) -> None:
-    """`previous_conf` is the backup of the slurm.conf that will be in force afterwards."""
+    """Refuse an uninstall that would lose jobs. `previous_conf` is the backup of slurm.conf to be restored."""
     jobs, current = queue.jobs(slurm), slurm.config()
     running = [each for each in jobs or () if not each["waiting"]]
     if running or host.jobs_run():
@@ -106,12 +109,12 @@ def guard(slurm: Install, purging: bool, previous_conf: str | None) -> None:
 
 
 def data_folder() -> str:
-    """MariaDB's, if it has Slurm's database."""
+    """Return MariaDB's data folder if it contains Slurm's database, and otherwise an empty string."""
     return next((folder for folder in DATA_FOLDERS if os.path.isdir(f"{folder}/{DATABASE}")), "")
 
 
 def database_actions(has_database: bool) -> list[Action]:
-    """For a purge. An earlier uninstall may have removed MariaDB's server, which leaves its files behind."""
+    """Return the actions that purge the database, even if an earlier uninstall removed MariaDB's server."""
     if not has_database:
         return []
     if packages.installed(["mariadb-server"]):
@@ -149,7 +152,7 @@ def forget_records() -> None:
 
 
 def uninstall(slurm: Install, purge: object, munge_prefix: object, preview: bool) -> dict[str, object]:
-    """The packages that this returns are left for the role to remove."""
+    """Stop the daemons, and remove or restore the files. The role then removes the returned `packages`."""
     purging, munge = values.flag("gpunode_purge", purge), munge_facts.gather(munge_prefix, [])
     conf, settings, (names, notes) = f"{slurm.config_dir}/slurm.conf", slurm.config().settings, removable_packages()
     is_ours, runs_slurmdbd = bool(managed.HEADER.search(files.read(conf) or "")), slurm.slurmdbd_conf() == "ours"
@@ -178,7 +181,7 @@ def uninstall(slurm: Install, purge: object, munge_prefix: object, preview: bool
     leftovers = [paths.COMMAND_FOLDER, *[paths.DATABASE_ON_LOOPBACK] * ("mariadb-server" in names)]
     actions += [Action(f"Remove {path}", partial(delete, path)) for path in leftovers if os.path.exists(path)]
     if actions and not preview:
-        # The sampler waits meanwhile, and ends when it finds its command gone.
+        # The lock pauses the GPU sampler, which then exits because its command has been removed.
         with state.locked():
             for action in actions:
                 action.do()

@@ -1,4 +1,4 @@
-"""Have the real parsers read new files before they replace the ones in use. This needs no daemon."""
+"""Validate new files with Slurm's own parsers before they are installed. No daemon has to be running."""
 
 from __future__ import annotations
 
@@ -50,7 +50,10 @@ def check_scripts(settings: Line, daemons: Sequence[str], coming: Container[str]
 def validate(
     slurm: Install, files: Mapping[str, str], daemons: Sequence[str], site_task_prolog: str | None
 ) -> dict[str, str]:
-    """`files` has the text of each file by name. The role's own task prolog may stand in front of the site's."""
+    """Refuse files that Slurm would reject. `files` has the text of each file by name.
+
+    `site_task_prolog` is the user's TaskProlog. slurm.conf may name the role's script instead, which then calls it.
+    """
     coming = {f"{slurm.config_dir}/{name}": text for name, text in files.items()}
     settings = Config(slurm.read("slurm.conf", coming), socket.gethostname()).settings
     as_given = {**settings, "taskprolog": site_task_prolog or ""}

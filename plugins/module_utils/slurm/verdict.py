@@ -1,4 +1,4 @@
-"""Judge what the node and the test job reported."""
+"""Interpret the node's state and the output of the test job."""
 
 from __future__ import annotations
 
@@ -27,13 +27,16 @@ def takes_jobs(state: str) -> bool:
 
 
 def reason_in_force(state: str, reason: str) -> str:
-    """Without accounting, Slurm 24.11 keeps the reason of a drain that is over, and adds the next one to it."""
+    """Return the reason for the node's current drain, or an empty string if the node is in service.
+
+    Without accounting, Slurm 24.11 keeps the reason of a drain that has ended, and appends the next reason to it.
+    """
     is_closed = {"DRAIN", "DOWN", "FAIL", "INVALID_REG"} & set(state.replace("*", "").split("+"))
     return reason.replace(f"{NO_REASON} : ", "", 1) if is_closed else ""
 
 
 def drained_by_slurm(state: str, reason: str, undone: bool = False) -> bool:
-    """Whether a drain is only left over from a configuration that the node now agrees with."""
+    """Whether Slurm drained the node for a configuration problem that has since been fixed."""
     flags = set(state.split("+"))
     is_over = OWN_REASON.match(reason) or (undone and SCRIPT_FAILED.match(reason))
     return "DRAIN" in flags and not flags & {"INVALID_REG", "NOT_RESPONDING"} and bool(is_over)

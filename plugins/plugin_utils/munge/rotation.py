@@ -13,7 +13,10 @@ from ..slurm import guard
 
 
 def plan(host: SlurmFacts, own: str, controller: str, present: Sequence[str], force: object) -> dict[str, str]:
-    """`present` has the host names of all that answered; `own` and `controller` are inventory names."""
+    """Choose the host that supplies the new key.
+
+    `present` has the host names of all reachable hosts. `own` and `controller` are inventory names.
+    """
     current = host["current"]
     if not (host["installed"] and current["settings"]):
         raise Refusal("No Slurm is set up here. Run site.yml or cluster.yml first, with the same variables.")

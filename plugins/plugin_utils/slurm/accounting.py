@@ -54,7 +54,7 @@ def billing(settings: Settings, types: Sequence[str]) -> Keys:
 
 
 def gatherer(host: SlurmFacts, accounts: bool) -> str | None:
-    """Slurm's manual allows a change of JobAcctGatherType only while no job runs."""
+    """Return the JobAcctGatherType to use. Slurm's manual allows changing it only while no job runs."""
     current = host["current"]["settings"].get("jobacctgathertype") if host["in_use"] else None
     is_quiet = host["queue"] is not None and all(jobs["waiting"] for jobs in host["queue"])
     if current or (host["in_use"] and not (accounts and is_quiet)):
@@ -63,7 +63,10 @@ def gatherer(host: SlurmFacts, accounts: bool) -> str | None:
 
 
 def limits_before(host: SlurmFacts, now: GpuLimits) -> GpuLimits:
-    """Release 0.3.0 kept no history. If it enforced a limit, that is taken to be the one of `now`."""
+    """Return the GPU limits of the last run.
+
+    Release 0.3.0 kept no history. If it enforced a limit, that limit is assumed to equal the one in `now`.
+    """
     if host["history"]:
         return lab_policy.read_limits(host["history"][0]["variables"])
     is_enforced = "limits" in host["current"]["settings"].get("accountingstorageenforce", "")
@@ -71,7 +74,10 @@ def limits_before(host: SlurmFacts, now: GpuLimits) -> GpuLimits:
 
 
 def qos_limits(host: SlurmFacts, settings: Settings, conf: Line) -> dict[str, int] | None:
-    """A limit that the role has set is cleared with its variable. One that an admin set by hand stays."""
+    """Return the GPU limit to set on each QOS.
+
+    A limit that the role set is cleared when its variable is removed. A limit that an admin set by hand stays.
+    """
     if "gpu" not in conf.get("accountingstoragetres", ""):
         return None
     limits = settings["gpu_limits"]

@@ -1,9 +1,9 @@
 """Plan the addresses that Slurm uses on one host.
 
-Slurm has no bind address: it listens everywhere, or where the host name resolves. In the second
-case srun listens there too, and slurmd calls it back at the address that srun called from. Linux
-calls all of 127/8 from 127.0.0.1, so with the usual 127.0.1.1 in /etc/hosts every srun would hang.
-Giving lo that address of its own makes it the source as well.
+Slurm has no setting for a bind address. It listens either on all addresses, or on the one that the host name resolves
+to. In the second case srun listens on that address too, and slurmd connects back to the source address of srun's
+request. Linux uses 127.0.0.1 as the source for all of 127.0.0.0/8, so with Debian's usual 127.0.1.1 in /etc/hosts every
+srun would hang. Adding 127.0.1.1 to the interface lo makes Linux use it as the source too.
 """
 
 from __future__ import annotations

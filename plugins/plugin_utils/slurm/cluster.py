@@ -11,12 +11,13 @@ from ...module_utils.slurm.paths import ACCOUNT, ACCOUNT_ID, ROLE, SRUN_PORTS
 from . import guard, slurm_conf
 from .model import ClusterPlan, Member, NodePlan
 
-# munge refuses a credential that is 300 s old or young. The rest allows for the time that asking takes.
+# munge rejects a credential if the clocks differ by more than 300 s. This limit leaves a margin for measuring delays.
 CLOCK_SECONDS = 120
 SHOWN = 5
 
 
 def mismatches(own: Member, controller: Member) -> Iterator[str]:
+    """Describe each difference from the controller that prevents a host from joining the cluster."""
     if not (own["peer"] and controller["peer"]):
         return
     apart, ids = abs(own["peer"]["clock_ahead"] - controller["peer"]["clock_ahead"]), controller["peer"]["user_ids"]
@@ -44,7 +45,7 @@ def absence_notes(absent: Sequence[str]) -> list[str]:
 
 
 def account_id(members: Sequence[Member]) -> int:
-    """The id for a host that lacks the account slurm: the one that it has elsewhere in the cluster."""
+    """Return the id for a new account slurm: its id on another host of the cluster, or else the default."""
     known = (member["peer"]["user_ids"].get(ACCOUNT) for member in members if member["peer"])
     return next(filter(None, known), ACCOUNT_ID)
 
@@ -57,7 +58,10 @@ def firewall_notes(members: Sequence[Member]) -> list[str]:
 
 
 def plan(host: SlurmFacts, own: NodePlan, members: Mapping[str, Member], listed: Sequence[str]) -> ClusterPlan:
-    """`members` has the other hosts that answered, and `listed` all other compute nodes, by inventory name."""
+    """Plan the cluster.
+
+    `members` has the other reachable hosts, and `listed` has all other compute nodes, both by inventory name.
+    """
     controller, refused = own["member"], {}
     accepted = {controller["name"]: controller}
     for label, member in members.items():
@@ -77,7 +81,7 @@ def plan(host: SlurmFacts, own: NodePlan, members: Mapping[str, Member], listed:
             if node["name"] in nodes and accepted[node["name"]]["awaits_driver"]
         }
     )
-    # An absent host cannot tell its host name. So while one is absent, no node is dropped.
+    # The host name of an unreachable host is unknown, so no node is removed while any host is unreachable.
     if any(label not in members or label in refused for label in listed):
         nodes.update({node["name"]: node for node in record["nodes"] if node["name"] not in accepted})
         unknown = set(config.entities(host["current"]["on_disk"], "nodename")) - {*nodes, *accepted}
@@ -90,7 +94,7 @@ def plan(host: SlurmFacts, own: NodePlan, members: Mapping[str, Member], listed:
         raise Refusal(" ".join(["No compute node can be set up.", *list(refused.values())[:1]]))
     ordered = [nodes[name] for name in sorted(nodes)]
     firewalls = firewall_notes(list(accepted.values()))
-    # The range stays while the host with the firewall is down.
+    # Keep an existing SrunPortRange, because the host with the firewall may only be down.
     pins_srun_ports = bool(firewalls) or (
         bool(controller["peer"]) and host["current"]["settings"].get("srunportrange") == SRUN_PORTS
     )

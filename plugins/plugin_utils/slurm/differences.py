@@ -18,7 +18,7 @@ SHOWN = 40
 
 
 def sections(text: str) -> dict[tuple[str, str], Keys]:
-    """The keys in their own spelling, by the kind and the name of what they describe. Both are empty for the rest."""
+    """Group a file's keys by (kind, name), such as ("partition", "gpu"). Global keys are under ("", "")."""
     found: dict[tuple[str, str], Keys] = {("", ""): Keys()}
     defaults: dict[str, list[tuple[str, str]]] = {}
     for line in syntax.pairs_by_line(text):
@@ -60,7 +60,7 @@ def describe(before: str, after: str) -> list[str]:
 
 
 def announce(host: SlurmFacts, pending: SystemChanges, is_controller: bool) -> list[str]:
-    """Slurm's own files are described key by key. A compute node leaves slurm.conf to its controller."""
+    """List the pending changes, key by key for Slurm's own files. Only the controller does so for slurm.conf."""
     lines, whole = [], []
     for file in pending["files"]:
         name, found = posixpath.basename(file["path"]), host["files"].get(file["path"])

@@ -16,7 +16,10 @@ from .model import Settings
 
 
 def absent_but_excluded(facts: HostFacts, excluded: Sequence[str]) -> list[LeftOut]:
-    """A card that the driver no longer lists is known from the last run or from the PCI bus, but not by its index."""
+    """Return the excluded GPUs that the driver no longer lists, and refuse an exclusion of an unknown GPU.
+
+    Such a GPU is found in the last run's record or on the PCI bus, so it cannot be excluded by its index.
+    """
     record, listed = facts["slurm"]["current"]["record"], facts["gpus"]["gpus"]
     cards = [(device["gpu_uuid"], device["pci_address"], device["name"]) for device in record["devices"]]
     cards += [(gpu["uuid"], gpu["pci_address"], gpu["name"]) for gpu in record["left_out"]]
@@ -36,7 +39,10 @@ def absent_but_excluded(facts: HostFacts, excluded: Sequence[str]) -> list[LeftO
 
 
 def choose(facts: HostFacts, settings: Settings) -> tuple[list[Gpu], list[LeftOut], list[MigLayout]]:
-    """A display adapter is scheduled if gpu_count includes it, or if the role has scheduled it before."""
+    """Return the GPUs to schedule, the GPUs left out, and the MIG layouts to create.
+
+    A display adapter is scheduled only if gpu_count includes it, or if the role has scheduled it before.
+    """
     listed, current = facts["gpus"]["gpus"], facts["slurm"]["current"]
     absent = absent_but_excluded(facts, settings["exclude_gpus"])
     excluded = [*settings["exclude_gpus"], *(gpu["pci_address"] or "" for gpu in absent)]
@@ -75,7 +81,7 @@ def describe_devices(gpus: Sequence[Gpu]) -> list[Scheduled]:
 
 
 def vanished(facts: HostFacts, scheduled: Sequence[Gpu], left_out: Sequence[LeftOut], settings: Settings) -> list[str]:
-    """Name each device that Slurm has and will not have, unless the settings ask for that."""
+    """Name each device that Slurm would lose, except those that the settings remove on purpose."""
     host, present = facts["slurm"], gres.devices(scheduled)
     declared = [gpu for gpu in scheduled if selection.names(gpu) & set(settings["mig_layout"])]
     by_choice = [gpu for gpu in left_out if gpu["reason"] in (selection.EXCLUDED, selection.FOR_DISPLAY)]
@@ -97,7 +103,7 @@ def vanished(facts: HostFacts, scheduled: Sequence[Gpu], left_out: Sequence[Left
 
 
 def guard_count(facts: HostFacts, scheduled: Sequence[Gpu], left_out: Sequence[LeftOut], settings: Settings) -> None:
-    """The admin's count may leave out MIG devices."""
+    """Refuse if GPUs are missing or differ from gpu_count, which may count MIG devices or only whole GPUs."""
     devices, seen, asked = gres.devices(scheduled), facts["gpus"], settings["gpu_count"]
     if asked in (len(devices), len(gres.whole_gpus(devices))):
         return

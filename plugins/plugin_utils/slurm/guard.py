@@ -1,4 +1,4 @@
-"""Refuse a change that would cost jobs, saved state or somebody's files."""
+"""Refuse a change that would lose jobs or saved state, or overwrite files that somebody else wrote."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ EARLY_RELEASES = {
 
 
 def foreign_files(wanted: Iterable[str], host: SlurmFacts, settings: Settings, advice: str = "") -> list[str]:
-    """Return the wanted files that need a backup. `advice` has the variables that would keep their settings."""
+    """Refuse to replace other people's files without replace_config, and return those that need a backup.
+
+    `advice` lists the variables that would keep the settings in those files.
+    """
     foreign = [path for path in wanted if path in host["current"]["foreign"] or path in host["other_files"]]
     if foreign and not settings["replace_config"]:
         edited = [path for path, file in host["files"].items() if managed.HEADER.search(file["content"])]
@@ -77,12 +80,15 @@ def release(version: str) -> str:
 
 
 def release_of(protocol: int) -> str:
-    """From 24.05, which has the number 41, there is a release every May and November."""
+    """Return the release with this protocol version. From 24.05 (41), there is one every May and November."""
     return EARLY_RELEASES.get(protocol, f"{24 + (protocol - 41) // 2}.{'05' if protocol % 2 else '11'}")
 
 
 def saved_state(host: SlurmFacts) -> None:
-    """Slurm reads the state of the two releases before it, and from 24.11 of three. It reads no newer one."""
+    """Refuse a Slurm that cannot read the saved queue.
+
+    Slurm reads the state of the two previous releases (three from 24.11), but never that of a newer release.
+    """
     saved = host["state_version"] if host["installed"] else None
     own = release(host["version"])
     installed = next((number for number in range(min(EARLY_RELEASES), 100) if release_of(number) == own), None)
@@ -111,7 +117,10 @@ def installation(host: SlurmFacts, settings: Settings) -> None:
 
 
 def configurations_in_force(host: SlurmFacts) -> list[list[Line]]:
-    """What the jobs run under. While slurmctld is down, an interrupted change leaves two possibilities."""
+    """Return the configuration that the jobs run under.
+
+    If a change was interrupted and slurmctld is down, that may be the new one or the checkpoint, so both are returned.
+    """
     current = host["current"]
     if host["queue"] is None and host["checkpoint"] == "unfinished":
         return [current["on_disk"], current["checkpoint"]]

@@ -1,4 +1,4 @@
-"""Compare a run's variables with those in the host's history, and take earlier ones from it."""
+"""Compare a run's variables with those in the host's history, and restore earlier ones for a rollback."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from .. import shipped
 from . import differences
 from .model import Settings
 
-# These say how to run or where Slurm is, and are no part of a configuration.
+# These variables control the run or locate Slurm, so the history does not store them.
 RUN_OPTIONS = ("force", "replace_config", "gpu_timeout", "gpu_count", "manage_munge", "prefix", "config_dir")
-# Leaving one of these out undoes nothing.
+# The effect of these variables persists when a later run omits them.
 PERSISTENT = ("accounting", "users", "memory_policy")
 
 
@@ -38,16 +38,19 @@ def recordable(variables: Mapping[str, object], settings: Settings) -> dict[str,
 
 
 def dropped(history: Sequence[Applied], now: Container[str], named: Container[str]) -> list[str]:
-    """`named` has the full names that the inventory or the command line sets, even if only to the default."""
+    """Return the variables that the last run set and this run omits.
+
+    `named` has the full names of all variables that the inventory or the command line sets, even to their default.
+    """
     before = (name for name in (history[0]["variables"] if history else ()) if name not in PERSISTENT)
     return [f"{ROLE}_{name}" for name in before if name not in now and f"{ROLE}_{name}" not in named]
 
 
 def restore(entry: Applied, variables: Mapping[str, object], secrets: Mapping[str, str]) -> dict[str, object]:
-    """`secrets` has the settings in force, which take the place of the hidden ones."""
+    """Return the variables of a history entry. Hidden values are filled in from `secrets`, the current settings."""
     earlier = {
         **defaults(),
-        # An entry without a policy is from a release in which this was the default.
+        # An entry without a policy is from a release in which per_gpu was the default.
         "memory_policy": "per_gpu",
         **entry["variables"],
         **{name: variables[name] for name in RUN_OPTIONS if name in variables},
@@ -72,7 +75,7 @@ def new_entry(host: SlurmFacts, variables: dict[str, object], texts: Mapping[str
 
 
 def choose(entries: Sequence[Applied], steps_back: object, is_controller: bool) -> Applied:
-    """A node that joined its cluster later goes back as far as it can."""
+    """Return the entry to roll back to. A compute node with a shorter history uses its oldest entry."""
     steps = values.count("gpunode_rollback_steps", steps_back, 1)
     if not entries or (is_controller and steps >= len(entries)):
         fix = f"the history has only {values.plural(max(len(entries) - 1, 0), 'earlier configuration')}."

@@ -1,4 +1,4 @@
-"""The third planner. Each host compares what it has with what the cluster's plan asks of it."""
+"""The third planner. Each host compares its current state with the cluster's plan, and lists what must change."""
 
 from __future__ import annotations
 
@@ -96,7 +96,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
         "address_command": member["command"] if member["pending"] else [],
         "daemons": daemons,
         "start": start,
-        # slurmctld may have loaded a foreign file, whatever is on record.
+        # Replacing somebody else's file needs a restart, because it is unknown what slurmctld has loaded.
         "may_reload": not foreign,
         "users": [*settings["users"], *limit["users"], *sorted({jobs["user"] for jobs in host["queue"] or ()})],
         "new_mig_layouts": own["gpus"]["new_mig_layouts"],

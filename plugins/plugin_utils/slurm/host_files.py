@@ -18,7 +18,7 @@ from .. import templates
 from . import command, gpu_choice, job_defaults
 from .model import NodePlan, Settings, SharedConfig
 
-# Where a site's job_submit.lua goes when the role has its own, which then calls the site's first.
+# The site's job_submit.lua is installed under this name if the role generates its own, which calls the site's first.
 SITE_LUA = "gpunode-site-job_submit.lua"
 
 
@@ -91,13 +91,13 @@ def generated_files(facts: HostFacts, own: NodePlan, shared: SharedConfig, daemo
 
 
 def folders(host: SlurmFacts, conf: Line, files: Iterable[str]) -> list[tuple[str, str, str]]:
-    """The path, the owner and the mode of each. Those that slurm.conf names are made when the daemons start."""
+    """Return the path, owner and mode of each folder. Those in slurm.conf are created when the daemons start."""
     missing = (path for path in dict.fromkeys(map(posixpath.dirname, files)) if path not in host["folders"])
     return [*((path, "root", "0755") for path in missing), (paths.LOG_FOLDER, conf.get("slurmuser", "root"), "0755")]
 
 
 def candidates(host: SlurmFacts, wanted: Mapping[str, str], own: NodePlan) -> dict[str, str]:
-    """The files in Slurm's folder, by name, if any of them is new and there is a Slurm to read them."""
+    """Return the files for Slurm to validate, by name. Empty if none has changed or Slurm is not installed yet."""
     in_folder = {path: text for path, text in wanted.items() if posixpath.dirname(path) == host["config_dir"]}
     is_new = any(path not in host["files"] or host["files"][path]["content"] != wanted[path] for path in in_folder)
     if not (is_new and host["installed"]) or own["member"]["needs_packages"]:
@@ -116,7 +116,7 @@ def system_changes(
     foreign: Sequence[str],
 ) -> SystemChanges:
     installing = own["member"]["needs_packages"]
-    # An account that the user names is the user's to create, and Slurm's parser says so if it is missing.
+    # Only the default account is created. If a custom SlurmUser is missing, Slurm's parser reports that.
     lacks_account = conf.get("slurmuser") == paths.ACCOUNT and not host["has_account"]
     return SystemChanges(
         packages=paths.packages_for(daemons, host["missing_packages"]),

@@ -1,4 +1,4 @@
-"""Plan what a job gets when it does not say: the memory policy, and the shares that job_submit.lua fills in."""
+"""Plan a job's default resources: the memory policy, and the shares that job_submit.lua fills in."""
 
 from __future__ import annotations
 
@@ -13,8 +13,9 @@ from ...module_utils.slurm.syntax import Keys
 from .model import Settings
 
 POLICIES = ("auto", "flexible", *memory.POLICIES)
-# Rather than give a GPU less than this part of its even share of cores, fewer cores are left for small jobs.
+# A GPU gives up one core for small jobs if it keeps this fraction of an even share, or if no core would be spare.
 LEAST_PART = 0.85
+# One part in this many of the memory is left for jobs without GPUs.
 SPARE_MEMORY_PARTS = 16
 
 
@@ -30,7 +31,7 @@ class Share(NamedTuple):
 
 
 def wanted_policy(settings: Settings, host: SlurmFacts) -> str:
-    """With auto, a host keeps the policy that it has. Before there was a record of it, the default was per_gpu."""
+    """Resolve the policy auto: a host keeps its policy, which is per_gpu if an earlier release set it up."""
     current = host["current"]
     is_from_before = host["in_use"] and "slurm.conf" not in current["foreign_text"]
     kept = current["record"]["policy"] or ("per_gpu" if is_from_before else "flexible")
@@ -38,7 +39,7 @@ def wanted_policy(settings: Settings, host: SlurmFacts) -> str:
 
 
 def has_lua_plugin(host: SlurmFacts) -> bool:
-    """A Slurm that is yet to be installed comes from packages, which have it."""
+    """If Slurm is not installed yet, assume that it will come from packages, which include the plugin."""
     return "job_submit_lua" in (host["plugins"] or ["job_submit_lua"])
 
 
@@ -47,7 +48,7 @@ def given_key(settings: Settings, key: str, default: str) -> str:
 
 
 def lua_obstacle(settings: Settings, host: SlurmFacts) -> str | None:
-    """Why the role cannot have a job_submit.lua."""
+    """Return why the role cannot install its own job_submit.lua, or None if it can."""
     script = f"{host['config_dir']}/job_submit.lua"
     if not has_lua_plugin(host):
         return "this Slurm has no job_submit/lua plugin that it can load"
@@ -65,7 +66,7 @@ def obstacle(settings: Settings, host: SlurmFacts) -> str | None:
 
 
 def limitation(settings: Settings, cause: str | None) -> str | None:
-    """What to tell an admin who has the policy per_gpu without having named it."""
+    """Return a note about the drawbacks of the policy per_gpu, unless the admin chose that policy."""
     if settings["memory_policy"] == "per_gpu":
         return None
     loss = "A GPU can stand idle beside a small CPU job, or a job that gives its own --mem, --hint or --ntasks"
@@ -80,7 +81,7 @@ def cores_for_each_gpu(cores: int, gpus: int) -> int:
 
 
 def of_node(left: Shares, leaves_spare: bool) -> Share:
-    """With `leaves_spare`, the GPUs' shares leave a little over, so that a small job blocks no GPU."""
+    """Divide a node among its GPUs. `leaves_spare` keeps a little free, so that a small CPU job blocks no GPU."""
     gpus, cores, threads, memory_mib = left["gpus"], left["cores"], left["threads"], left["memory_mib"]
     if not leaves_spare:
         return Share(gpus, max(1, cores // gpus), threads, memory_mib // gpus, 0)
@@ -90,7 +91,7 @@ def of_node(left: Shares, leaves_spare: bool) -> Share:
 
 
 def of_nodes(nodes: Sequence[Node], settings: Settings, partition: Keys | None = None) -> Share:
-    """The least of the shares of the nodes that have GPUs. A default that the site sets in Slurm itself wins."""
+    """Return the smallest share among the GPU nodes. A field is 0 if the site sets that default in slurm.conf."""
     shares = [of_node(node["shares"], not settings["cpu_job_cores"]) for node in nodes if node["shares"]["gpus"]]
     least = Share(*map(min, zip(*shares))) if shares else Share(0, 0, 1, 0, 0)
     named = {*map(str.lower, settings["config"]), *(partition.entries if partition else ())}
@@ -105,7 +106,7 @@ def of_nodes(nodes: Sequence[Node], settings: Settings, partition: Keys | None =
 
 
 def by_partition(nodes: Sequence[Node], settings: Settings, partitions: Sequence[Keys]) -> dict[str, Share]:
-    """The entry with an empty name serves the partitions that the role does not know."""
+    """Return each partition's share. The entry "" applies to partitions that the role does not know."""
     shares = {"": of_nodes(nodes, settings)}
     for keys in partitions:
         listed = set(syntax.host_list(keys.get("Nodes")))

@@ -15,7 +15,7 @@ DEBUG_TIER, PREEMPTIBLE_TIER = 10, 0
 
 
 def read_queue(kind: str, given: object) -> Queue | None:
-    """`kind` is debug or preemptible. The variable is a switch, or a dictionary that changes the usual values."""
+    """Read the debug or preemptible queue's variable: a boolean, or a dictionary that overrides the defaults."""
     variable = f"{ROLE}_{kind}_queue"
     if not isinstance(given, Mapping) and not values.flag(variable, given):
         return None
@@ -30,7 +30,7 @@ def read_queue(kind: str, given: object) -> Queue | None:
 
 
 def read_limits(variables: Mapping[str, object]) -> GpuLimits:
-    """`variables` has the role's variables without their prefix. Those of an entry of the history will do."""
+    """Read the GPU limits from the role's variables (without their prefix), or from those of a history entry."""
 
     def exceptions(kind: str) -> dict[str, int | None]:
         variable = f"{ROLE}_{kind}_gpu_limits"
@@ -96,7 +96,7 @@ def keys(settings: Settings) -> Keys:
 
 
 def partition_defaults(settings: Settings) -> list[Keys]:
-    """A DEFAULT line also holds for the partitions in the site's own files."""
+    """Return a PartitionName=DEFAULT line, which also applies to partitions in the site's own files."""
     line = Keys(PartitionName="DEFAULT")
     line.set("PreemptMode", "OFF" if settings["preemptible_queue"] else None, "only preemptible jobs give way")
     line.set("QOS", ORDINARY_QOS if settings["gpu_limits"]["queues"] else None, "it holds the usual GPU limit")
@@ -104,7 +104,7 @@ def partition_defaults(settings: Settings) -> list[Keys]:
 
 
 def queues(settings: Settings) -> dict[str, Keys]:
-    """The keys that set each of the two queues apart, by its name."""
+    """Return the keys that are specific to the debug queue and to the preemptible queue, by partition name."""
     found = {}
     for queue, tier in ((settings["debug_queue"], DEBUG_TIER), (settings["preemptible_queue"], PREEMPTIBLE_TIER)):
         if queue:

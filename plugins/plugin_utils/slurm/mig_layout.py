@@ -28,14 +28,14 @@ def read(given: object) -> dict[str, list[str]]:
 
 
 def expected_device(at: int, profile: str) -> MigDevice:
-    """Its real ids are known only once it exists."""
+    """Describe a planned MIG device with placeholder ids. Its real ids are known only after it is created."""
     return MigDevice(
         index=at, gpu_instance_id=at, compute_instance_id=0, memory_mib=None, profile=profile, uuid=None, start=None
     )
 
 
 def apply(gpus: Sequence[Gpu], layout: Mapping[str, Sequence[str]]) -> tuple[list[Gpu], list[MigLayout]]:
-    """The GPUs as they will be, and the layouts that have to be created for that."""
+    """Return the GPUs as they will be after the change, and the MIG layouts that have to be created."""
     unknown = set(layout).difference(*map(selection.names, gpus))
     if unknown:
         known = ", ".join(str(gpu["index"]) for gpu in gpus)

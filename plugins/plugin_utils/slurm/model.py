@@ -35,7 +35,7 @@ class GpuLimits(TypedDict):
 
 
 class Settings(TypedDict):
-    """The role's variables, checked and in one spelling."""
+    """The role's variables, validated and normalised."""
 
     config: Overrides
     node_config: Overrides
@@ -78,7 +78,7 @@ class Addressing(TypedDict):
     name: str
     address: str
     bind_parameters: str | None
-    command: list[str]  # gives lo the address that it needs, if any
+    command: list[str]  # the command that adds a loopback address to lo; empty if none is needed
     pending: bool  # that command has yet to run
 
 
@@ -89,7 +89,7 @@ class Member(Addressing):
     node: Node | None
     needs_packages: bool
     provisional: bool  # its hardware roles have work left, or its MIG devices are yet to be created
-    awaits_driver: bool  # its GPUs cannot be counted until then
+    awaits_driver: bool  # its GPUs cannot be counted yet, so it keeps its current line in slurm.conf
     version: str
     obstacle: str | None
     folders: list[str | None]
@@ -101,7 +101,7 @@ class GpuChoice(TypedDict):
     left_out: list[LeftOut]
     new_mig_layouts: list[MigLayout]
     tied_to_sockets: bool  # Slurm's sockets are the hardware's, so gres.conf may name them
-    taken_cores: int  # by the system and by CPU-only jobs
+    taken_cores: int  # the cores reserved for the system and for CPU-only jobs
 
 
 class NodePlan(TypedDict):
@@ -132,7 +132,7 @@ class SharedConfig(TypedDict):
     digest: str
     settings: Line
     files: list[SiteFile]
-    policy: str  # the one that is wanted, which is never auto
+    policy: str  # the requested memory policy, with auto resolved
     policy_in_force: str
     submit_rules: SubmitRules | None  # None: the role needs no job_submit.lua
     site_task_prolog: str | None
@@ -147,10 +147,10 @@ class ClusterPlan(TypedDict):
     needs_packages: bool
     provisional: bool
     awaits_driver: bool  # on any host
-    losses: list[str]  # what a restart on the new slurm.conf would cost
-    renew_checkpoint: bool  # the checkpoint in place must not be the way back from a new change
+    losses: list[str]  # the jobs that a restart with the new slurm.conf would lose
+    renew_checkpoint: bool  # a new change must replace the existing checkpoint instead of keeping it
     account_id: int
-    checkpoint_is_safe: bool  # going back to it would cost no job
+    checkpoint_is_safe: bool  # rolling back to the checkpoint would lose no job
     refused: dict[str, str]  # why each host cannot join, by inventory name
     notes: list[str]
 
@@ -160,14 +160,14 @@ class HostPlan(SystemChanges):
     needs_packages: bool  # on any host of the cluster
     candidates: dict[str, str]  # the files to validate, by name
     record: ConfigRecord
-    provisional: bool  # it is made again after the hardware roles have run
+    provisional: bool  # the plan is made again after the hardware roles have run
     dropped: list[str]
     unchanged: dict[str, object]  # what the lock compares; empty if this run needs no lock
     applied: Applied | None  # the new entry of the history
     account_ids: dict[str, int]
     can_undo: bool
     renew_checkpoint: bool
-    settle: bool  # there is a checkpoint or an entry to deal with after the check
+    settle: bool  # after the check, there is a checkpoint to keep or restore, or a history entry to add
     force: bool
     address_command: list[str]
     daemons: list[str]
@@ -175,7 +175,7 @@ class HostPlan(SystemChanges):
     may_reload: bool
     users: list[str]
     qos_limits: dict[str, int] | None
-    command_code: Code | None  # None if it is installed
+    command_code: Code | None  # the code of the command gpunode; None if it is already installed
     new_mig_layouts: list[MigLayout]
     fingerprint: str
     force_check: bool

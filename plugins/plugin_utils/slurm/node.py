@@ -117,7 +117,10 @@ def plan(
     named: Sequence[str] = (),
     steps_back: object = None,
 ) -> NodePlan:
-    """`pending` has the work that the hardware roles have left. Until a driver runs, the GPUs cannot be counted."""
+    """Plan one node.
+
+    `pending` has the work that the hardware roles have left. GPUs cannot be counted until the driver is loaded.
+    """
     host, topology, driver_coming = facts["slurm"], facts["topology"], bool(pending and pending["driver"])
     roles = (cluster["name"] == cluster["controller"], cluster["name"] in cluster["nodes"]) if cluster else (True, True)
     daemons = [daemon for daemon, runs in zip(paths.DAEMONS, roles) if runs]

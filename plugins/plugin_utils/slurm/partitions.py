@@ -16,7 +16,7 @@ CPU_PARTITION = "cpu"
 
 
 def caps_cpu_jobs(left: Shares, settings: Settings) -> bool:
-    """Whether CPU-only jobs are held to a part of the node."""
+    """Whether CPU-only jobs are limited to a part of the node."""
     return bool(left["gpus"] and settings["cpu_job_cores"])
 
 
@@ -47,7 +47,7 @@ def default_keys(left: Shares, policy: str) -> Keys:
 
 
 def least_defaults(nodes: Sequence[Node], policy: str) -> Keys:
-    """Slurm has defaults for a partition and none for a node, so nodes that share one get the least of theirs."""
+    """Return the smallest defaults among the nodes, because Slurm has defaults per partition but not per node."""
     distinct = {tuple(node["shares"].items()): node["shares"] for node in nodes}.values()
     defaults = [default_keys(shares, policy).entries for shares in distinct]
     common = (key for key in defaults[0] if all(key in each for each in defaults))
@@ -55,7 +55,7 @@ def least_defaults(nodes: Sequence[Node], policy: str) -> Keys:
 
 
 def main_nodes(nodes: Sequence[Node]) -> Sequence[Node]:
-    """Those whose defaults are the cluster's."""
+    """Return the nodes that determine the cluster's defaults: the GPU nodes, or all nodes if none has a GPU."""
     return [node for node in nodes if node["shares"]["gpus"]] or nodes
 
 

@@ -10,7 +10,7 @@ from ...module_utils.slurm.paths import ROLE
 from . import differences, job_defaults, lab_policy, mig_layout, site_files
 from .model import Overrides, Settings
 
-# Keys that Slurm takes on the node's line; users give them beside all others.
+# These keys belong on the NodeName line. Users set them in slurm_single_node_config, like any other key.
 NODE_KEYS = {
     *("boards", "sockets", "socketsperboard", "corespersocket", "threadspercore", "cpus", "cpubind"),
     *("corespeccount", "cpuspeclist", "realmemory", "memspeclimit", "tmpdisk"),
@@ -27,9 +27,11 @@ PATH_KEYS = {
 
 
 def refuse_clock_times(name: str, given: object) -> None:
-    """YAML reads 4:00:00 as 14400 and 30:00 as 1800, which Slurm would take for minutes.
+    """Refuse a number that probably comes from an unquoted time.
 
-    Plain minutes have always been allowed, so short times pass, and so do half days that no round clock time gives.
+    YAML reads 4:00:00 as 14400 and 30:00 as 1800, which Slurm would take as minutes. Plain minutes are valid too, so a
+    number is accepted if it is below 600, or if it is a multiple of 12 hours (720) that a round clock time (a multiple
+    of 300) cannot produce.
     """
     for key, value in values.mapping(name, given).items():
         is_number = key.lower() in MINUTE_KEYS and isinstance(value, int)

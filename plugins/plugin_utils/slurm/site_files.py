@@ -13,7 +13,7 @@ from .model import SiteFile
 VARIABLE = f"{paths.ROLE}_files"
 LARGEST = 1 << 20
 GENERATED = (*paths.KEY_VALUE_FILES, "slurmdbd.conf")
-# Takes a variable's name, the path that it gives, and a size limit.
+# Reads a file on Ansible's controller. The arguments are a variable's name (for errors), the path and a size limit.
 ReadFile = Callable[[str, str, int], bytes]
 
 

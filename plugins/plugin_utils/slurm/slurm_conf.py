@@ -14,7 +14,7 @@ from . import accounting, job_defaults, lab_policy, partitions
 from .model import Addressing, Settings, SharedConfig, SubmitRules
 
 FEW_NODES = 16
-# A user's key drops the key of ours that Slurm does not accept beside it.
+# Slurm rejects these pairs of keys together. If the user sets the first key, the role omits the second.
 EXCLUSIVE = {
     "defmempercpu": "defmempernode",
     "defmempernode": "defmempercpu",
@@ -23,7 +23,10 @@ EXCLUSIVE = {
 
 
 def identity(host: SlurmFacts, at: Addressing, binds_cores: bool) -> Keys:
-    """A host that has run Slurm keeps its cluster name, its queue and the user who owns that."""
+    """Return the keys for names, ports, paths and plugins.
+
+    A host that has already run Slurm keeps its ClusterName, its state folders and its SlurmUser.
+    """
     current = host["current"]["settings"]
     # A slurm.conf that never ran, such as a package's example, has no state in Slurm's default folders.
     if not host["in_use"]:
@@ -102,7 +105,7 @@ def submit_rules(
 def plan(
     settings: Settings, host: SlurmFacts, at: Addressing, nodes: Sequence[Node], pins_srun_ports: bool = False
 ) -> tuple[SharedConfig, list[Line]]:
-    """`host` is the controller. The lines are the same configuration as the guard reads it."""
+    """Plan slurm.conf on `host`, the controller. Also return its parsed lines, for `guard.losses`."""
     main, shares = partitions.main_nodes(nodes), [node["shares"] for node in nodes]
     types = ["gpu"] * any(each["gpus"] for each in shares) + ["shard"] * any(each["small_jobs"] for each in shares)
     own_lua = any(file["name"] == "job_submit.lua" for file in settings["files"])

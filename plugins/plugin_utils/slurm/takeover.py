@@ -11,7 +11,7 @@ from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.syntax import Keys
 from . import differences
 
-# The role derives these from the host, or Slurm has dropped them.
+# These keys are not suggested, because the role derives them from the host or Slurm no longer supports them.
 NOT_KEPT = re.compile(
     r"slurmctldhost|control(machine|addr)|slurm(ctl)?d(pidfile|port)|grestypes|gres|node(addr|hostname)|state|nodeset"
     r"|nodes|downnodes|reason|cryptotype|fastschedule|cgroupautomount|\w*kmem\w*"
@@ -32,7 +32,7 @@ def partitions(sections: Mapping[tuple[str, str], Keys], in_cluster: bool) -> li
 
 
 def advice(foreign: Mapping[str, str], planned: Mapping[str, str], in_cluster: bool) -> str:
-    """Both mappings have the text of slurm.conf and cgroup.conf by name."""
+    """Return the suggestion as text. `foreign` and `planned` have the text of slurm.conf and cgroup.conf by name."""
     variables: dict[str, object] = {}
     if "slurm.conf" in foreign:
         theirs, ours = differences.sections(foreign["slurm.conf"]), differences.sections(planned["slurm.conf"])
