@@ -1,6 +1,6 @@
 ---
-# For an image as it is built, or a running container. It needs no systemd, kernel or GPU.
-- name: Install in a container RDMA's user space, a CUDA-aware MPI, mpi4py and ChainerMN
+# Runs during an image build or in a running container. It needs no systemd, kernel modules or GPU.
+- name: Install the RDMA libraries, a CUDA-aware MPI, mpi4py and ChainerMN in a container
   hosts: "{{ lookup('gpunode.hpc.targets') }}"
   become: true
   gather_facts: false
@@ -28,7 +28,7 @@
         name: gpunode.hpc.ofed
         tasks_from: preflight
 
-    - name: Check MPI, and what runs on it
+    - name: Check MPI and the features before the first change
       ansible.builtin.include_role:
         name: gpunode.hpc.{{ __container_role }}
         tasks_from: preflight
@@ -41,7 +41,7 @@
         name: gpunode.hpc.ofed
         tasks_from: converge
 
-    # From its start, because UCX is built with the verbs that have just come.
+    # Run each role in full, so that it plans again and UCX is built with the verbs libraries that were just installed.
     - name: Set up and check MPI and the features
       ansible.builtin.include_role:
         name: gpunode.hpc.{{ __container_role }}

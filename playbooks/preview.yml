@@ -1,5 +1,5 @@
 ---
-# Every task runs on the controller. An inventory only lends its variables.
+# Every task runs on the controller. An inventory only supplies variables, and no host is contacted.
 - name: Show the files that site.yml would write
   hosts: "{{ lookup('gpunode.hpc.targets') }}"
   gather_facts: false

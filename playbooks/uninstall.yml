@@ -35,7 +35,7 @@
         name: gpunode.hpc.containers
         tasks_from: uninstall
 
-    - name: Manage the lab's accounts
+    - name: Remove the record of the lab's users if gpunode_purge is set
       ansible.builtin.import_role:
         name: gpunode.hpc.lab_users
         tasks_from: uninstall

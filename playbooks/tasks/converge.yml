@@ -10,7 +10,7 @@
     __site_phase: check
   when: not __site_hardware_changes
 
-# Before Slurm, which registers the users and checks that their jobs can run on every node.
+# The users come before Slurm, whose role registers them and checks that their jobs can run on every node.
 - name: Set up the lab's users
   ansible.builtin.include_role:
     name: gpunode.hpc.lab_users
@@ -34,7 +34,7 @@
     rolespec_validate: false
   tags: slurm
 
-# These two plan again if the driver has changed.
+# The next two roles plan again if the driver has changed.
 - name: Set up the sampler
   ansible.builtin.include_role:
     name: gpunode.hpc.gpu_monitor
@@ -43,7 +43,7 @@
     apply: {tags: monitor}
   tags: monitor
 
-- name: Set who may open the GPUs
+- name: Configure access to the GPUs
   ansible.builtin.include_role:
     name: gpunode.hpc.gpu_access
     tasks_from: "{{ __site_replanned }}"
@@ -51,7 +51,7 @@
     apply: {tags: access}
   tags: access
 
-# After Slurm, which can run jobs without it. It plans again if the driver or the RDMA stack has changed.
+# GPUDirect comes after Slurm, which works without it. It plans again if the driver or the RDMA stack has changed.
 - name: Set up GPUDirect
   ansible.builtin.include_role:
     name: gpunode.hpc.gpudirect

@@ -2,7 +2,7 @@
 - name: Run each role's preflight checks
   vars:
     __site_phase: preflight
-    # What the later roles cannot see until the hardware roles have run.
+    # Tells the later roles what the hardware roles are going to install, which the facts do not show yet.
     common_pending:
       changes: >-
         {{ ((ofed_plan.changes | default([]) + nvidia_driver_plan.changes | default([])) is truthy)
@@ -50,7 +50,7 @@
         rolespec_validate: false
       tags: monitor
 
-    - name: Check who may open the GPUs
+    - name: Check the settings for access to the GPUs
       ansible.builtin.import_role:
         name: gpunode.hpc.gpu_access
         tasks_from: preflight

@@ -1,6 +1,6 @@
 # Copyright: the gpunode.hpc contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Ask a person at a terminal before going on. Without a terminal, warn and go on."""
+"""Ask the user for confirmation. Without a terminal, show a warning and continue."""
 
 from __future__ import annotations
 

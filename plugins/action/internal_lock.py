@@ -20,7 +20,7 @@ class ActionModule(ControllerAction):
     def work(self, options: dict[str, Any]) -> dict[str, Any]:
         if self._task.check_mode:
             return {}
-        # Each task runs in a child of ansible-playbook.
+        # Each task runs in a child process of ansible-playbook, so the parent process identifies the run.
         arguments = {**options, "run": lock.describe_run(os.getppid())}
         result = self.call_module("internal_lock", arguments)
         if result.get("holder") and lock.has_ended(result["holder"]["run"]):

@@ -1,6 +1,6 @@
 # Copyright: the gpunode.hpc contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Report misspelt variables, which Ansible would pass over in silence."""
+"""Report misspelt variables, which Ansible would silently ignore."""
 
 from __future__ import annotations
 

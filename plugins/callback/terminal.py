@@ -31,7 +31,7 @@ ERASE_LINE = "\r\x1b[K"
 
 
 def printable(text: object) -> str:
-    """What a host says must not control the terminal."""
+    """Replace control characters, so that a host's output cannot send escape sequences to the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", str(text))
 
 
@@ -55,7 +55,7 @@ class CallbackModule(CallbackBase):
         self.check_mode = False
 
     def progress(self, text: str = "") -> None:
-        """The cursor returns to the start of the line, so that warnings and prompts are not appended to it."""
+        """Show the progress line, and move the cursor back to its start so that a warning or prompt overwrites it."""
         if sys.stdout.isatty():
             sys.stdout.write(f"{ERASE_LINE}{printable(text)[: shutil.get_terminal_size().columns - 1]}\r")
             sys.stdout.flush()

@@ -52,7 +52,7 @@ DEFAULT_INVENTORY = "/etc/ansible/hosts"
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: Any = None, **kwargs: Any) -> list[Any]:
         groups, sources = variables["groups"], list(variables.get("ansible_inventory_sources") or [])
-        # Ansible names its default inventory even when there is none, or only a package's comments.
+        # Ansible lists its default inventory even if that file is missing or contains only comments.
         implied = sources == [DEFAULT_INVENTORY] and not groups["all"] and not targets.names_inventory(sys.argv)
         if implied and not re.search(r"^\s*[^#;\s]", files.read(DEFAULT_INVENTORY) or "", re.MULTILINE):
             sources = []

@@ -1,4 +1,4 @@
-"""The result of a check, and the record that saves a later run from repeating one that has passed."""
+"""The result of a check, and the stored record that lets later runs skip a check that has passed."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def distinct(results: Sequence[CheckResult]) -> list[CheckResult]:
 
 
 def recorded(record: Mapping[str, Sequence[str]], fingerprint: str) -> list[CheckResult] | None:
-    """The results in a record, if it was made for this fingerprint."""
+    """Return the results stored in a record, or None if the record has another fingerprint."""
     if record.get("fingerprint") != fingerprint:
         return None
     earlier = [passed(f"{line} (in an earlier run, on this same configuration)") for line in record["proved"]]
@@ -57,7 +57,7 @@ def run_once(
     earlier = None if force else recorded(records.load(name, folder), fingerprint)
     if earlier is not None:
         return earlier
-    # The record goes first, so that a check that fails or is interrupted leaves no pass behind.
+    # Delete the record first, so that a failed or interrupted check does not leave an earlier pass in place.
     records.forget(name, folder)
     results = check()
     if not any(result["retry"] for result in results):

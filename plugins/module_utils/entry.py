@@ -1,4 +1,4 @@
-"""The bridge from a thin module to the function that does its work."""
+"""Run a module's function, and turn its result or error into the module's result."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ Step = Callable[..., Mapping[str, Any]]
 
 
 def finish(module: AnsibleModule, work: Callable[[], Mapping[str, Any]]) -> None:
-    """End the module with what `work` returns, or with its refusal and no traceback."""
+    """Exit the module with the result of `work`. A Refusal or OSError fails the module without a traceback."""
     failure = ""
     scope.leave_login()
     try:

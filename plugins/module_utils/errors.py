@@ -6,11 +6,11 @@ from . import checks
 
 
 class Refusal(Exception):
-    """Work cannot go on. The message names the cause and the fix."""
+    """An error that stops the run. The message states the cause and the fix."""
 
 
 class Fault(Refusal):
-    """A check failed. `result` keeps the evidence and the fix apart for the report."""
+    """A failed check. `result` holds the evidence and the fix as separate fields, for the report."""
 
     def __init__(self, evidence: str, fix: str, output: str = "") -> None:
         self.result = checks.failed(evidence, fix, output)

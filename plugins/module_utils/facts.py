@@ -22,9 +22,9 @@ from .system.model import System
 
 
 class Request(TypedDict):
-    parts: list[str]  # "hardware" stands for the roles that the hardware calls for
+    parts: list[str]  # "hardware" selects the hardware roles that apply to this host
     variables: dict[str, object]  # by their full names
-    offers: bool  # also ask the repositories which versions of the hardware roles' packages they have
+    offers: bool  # also look up the available versions of the hardware roles' packages
     asked_at: float  # the time on Ansible's controller if the host is part of a cluster, and otherwise 0
     history: int  # the number of entries of Slurm's history to return
     slurm_systems: dict[str, System]

@@ -1,4 +1,4 @@
-"""Plan the files, folders and accounts that a role manages: which of them differ, and which are not ours."""
+"""Plan the files, folders and accounts that a role manages: find what differs, and which files others have written."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def digest(value: object) -> str:
 
 
 def with_header(lines: Iterable[str], comment: str = "#") -> str:
-    """Join lines under a checksum header, by which a later run knows that the file is ours and unedited."""
+    """Join lines under a checksum header, which lets a later run recognise the file as generated and unedited."""
     body = "".join(f"{line}\n" for line in lines)
     at = body.index("\n") + 1 if body.startswith("#!") else 0
     return f"{body[:at]}{comment} {NOTICE} {digest(body)[:12]}\n{body[at:]}"
@@ -37,7 +37,7 @@ def foreign_files(found: Mapping[str, FileState]) -> list[str]:
 def pending_files(
     wanted: Mapping[str, str], found: Mapping[str, FileState], foreign: Container[str] | None = None
 ) -> list[PendingFile]:
-    """The files to write. All belong to root, and everyone may read them and run the scripts."""
+    """Return the files to write. All are owned by root and world-readable, and scripts are executable."""
     foreign = foreign_files(found) if foreign is None else foreign
     pending = []
     for path, content in wanted.items():
@@ -52,12 +52,12 @@ def obsolete_files(wanted: Container[str], found: Mapping[str, FileState]) -> li
 
 
 def pending_folders(wanted: Iterable[tuple[str, str, str]], owners: Mapping[str, str]) -> list[Folder]:
-    """Of the wanted (path, owner, mode), those that are missing or have another owner."""
+    """Return the wanted (path, owner, mode) folders that are missing or have another owner."""
     return [Folder(path=path, owner=owner, mode=mode) for path, owner, mode in wanted if owners.get(path) != owner]
 
 
 def plan_files(wanted: Mapping[str, str], found: Mapping[str, FileState], folders: Container[str]) -> SystemChanges:
-    """For a role that has only files of root's. `folders` are those that exist."""
+    """Plan the changes of a role whose files and folders all belong to root. `folders` lists the existing ones."""
     missing = (folder for folder in dict.fromkeys(map(posixpath.dirname, wanted)) if folder not in folders)
     return SystemChanges(
         packages=[],
@@ -69,7 +69,7 @@ def plan_files(wanted: Mapping[str, str], found: Mapping[str, FileState], folder
 
 
 def announce(changes: SystemChanges) -> list[str]:
-    """Say in words what will change."""
+    """Describe the planned changes, one line each."""
     lines = [f"Install {', '.join(changes['packages'])}"] if changes["packages"] else []
     lines += [f"Add the system account {name}" for name in changes["accounts"]]
     lines += [f"Set up the folder {folder['path']}, owned by {folder['owner']}" for folder in changes["folders"]]

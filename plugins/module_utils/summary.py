@@ -1,4 +1,4 @@
-"""The few lines that every role ends with."""
+"""The summary that every role prints at its end."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Summary(TypedDict):
 
 
 def lines(summary: Summary, results: Sequence[checks.CheckResult] | None) -> list[str]:
-    """`results` is None in check mode, where no check runs."""
+    """Format the summary. `results` is None in check mode, where no check runs."""
     ordered = sorted(results or [], key=lambda result: result["status"] != "passed")
     return [
         *summary["found"],

@@ -57,14 +57,14 @@ def pattern_for(
 ) -> str:
     has_own = groups.get("gpunode") or not values.unset(variables["gpunode_hosts"])
     found = cluster(variables, groups) if kind == "cluster" or (kind == "any" and not has_own) else None
-    # With no inventory at all the role refuses, so that the playbook's syntax can be checked.
+    # Without any inventory, leave the error to the role, so that --syntax-check works on the playbook.
     if kind == "cluster" and sources and not found:
         raise Refusal("Give an inventory that has the groups slurm_controller and slurm_nodes, with -i.")
     return str(found["pattern"]) if found else host_pattern(variables["gpunode_hosts"], groups, sources)
 
 
 def check_encoding(path: str, start: bytes) -> None:
-    """Ansible takes a byte order mark for a part of the first word, and so loses that line of an INI file."""
+    """Refuse an inventory with a byte order mark, which Ansible would read as part of the first word of an INI file."""
     is_yaml = path.lower().endswith((".yml", ".yaml", ".json"))
     if start.startswith((b"\xff\xfe", b"\xfe\xff")) or (
         not is_yaml and re.match(rb"\xef\xbb\xbf(\[|[^#;\n]*=)", start)

@@ -1,4 +1,4 @@
-"""Turn variables, as people write them, into plain values, or refuse them by name."""
+"""Validate and normalise the values of variables. Each error names the variable and says what to give instead."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def trimmed(value: object) -> str:
 
 
 def unset(value: object) -> bool:
-    """Old Ansible releases turn a templated null into empty text, so both mean the same."""
+    """Whether the value is null or blank. Older Ansible releases turn a templated null into an empty string."""
     return value is None or (isinstance(value, str) and not trimmed(value))
 
 
@@ -54,7 +54,7 @@ def flag(name: str, value: object) -> bool:
 
 
 def optional_flag(name: str, value: object) -> bool | None:
-    """None leaves the choice to the role."""
+    """Read a boolean. Return None for an unset value or auto, which leaves the choice to the role."""
     return None if unset(value) or trimmed(value).lower() == "auto" else flag(name, value)
 
 
@@ -73,7 +73,7 @@ def identifier(name: str, value: object) -> str:
 
 
 def user_name(name: str, value: object) -> str:
-    """Directory services have names such as ann@lab.example."""
+    """Read an account name. It may contain @, because directory services have names such as ann@lab.example."""
     word = trimmed(value)
     if value is None or not re.fullmatch(r"\w[\w.@-]*", word):
         raise refuse(f"An entry of {name}", value, "give the name of an account.")
@@ -85,7 +85,7 @@ def user_names(name: str, value: object) -> list[str]:
 
 
 def path(name: str, value: object) -> str:
-    """An absolute path that means the same in a shell, a unit file and slurm.conf."""
+    """Read an absolute path that needs no quoting in a shell, a unit file or slurm.conf."""
     text = trimmed(value)
     if not re.fullmatch(r"/[\w.+@=/~-]*", text):
         raise refuse(name, value, "give an absolute path without spaces, quotes or line breaks.")

@@ -1,4 +1,4 @@
-"""Compare versions as packages and kernels spell them."""
+"""Parse and compare the versions of packages and kernels."""
 
 from __future__ import annotations
 
@@ -23,13 +23,13 @@ TERM = re.compile(r"(>=|<=|==|<|>|=|)\s*v?(\d+(?:\.\d+)*)(?:\.[x*])?", re.IGNORE
 
 
 def terms(span: str) -> list[tuple[str, tuple[int, ...]]] | None:
-    """The conditions in a span such as '>=8.4, <11' or '12'; None if it is no span."""
+    """Parse a version range such as '>=8.4, <11' or '12' into its conditions. Return None if it is invalid."""
     found = [TERM.fullmatch(term.strip()) for term in span.split(",") if term.strip()]
     return [(term[1], numbers(term[2])) for term in found if term] if all(found) else None
 
 
 def within(version: str, span: str) -> bool:
-    """A bound counts for as many places as it has: 12.4 is within '12' and '<=12', but not '>12'."""
+    """Whether the version is in the range. Only a bound's own places are compared: 12.4 matches '<=12', not '>12'."""
     for sign, bound in terms(span) or []:
         own = (*numbers(version), *[0] * len(bound))[: len(bound)]
         relation = "=" if own == bound else "<" if own < bound else ">"

@@ -6,8 +6,8 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: internal_confirm
-short_description: Ask before going on
-description: Runs on the controller. Without a terminal, and in check mode, it shows the warning and goes on.
+short_description: Ask the user for confirmation
+description: Runs on the controller. Without a terminal, and in check mode, it shows the warning and continues.
 options:
   warning:
     description: What is about to happen.

@@ -10,7 +10,9 @@ short_description: Gather the facts about a host
 description: Returns the type C(HostFacts). It changes nothing.
 options:
   parts:
-    description: Any of C(hardware), C(ofed), C(nvidia_driver), C(gpudirect), C(munge) and C(slurm).
+    description: >-
+      Any of C(hardware), C(ofed), C(nvidia_driver), C(gpudirect), C(munge), C(slurm), C(gpu_monitor) and
+      C(gpu_access).
     type: list
     elements: str
   known:
@@ -50,7 +52,7 @@ from ..module_utils.facts import gather
 
 
 def main() -> None:
-    # The action plugin turns the other options into the request. That may hold a mirror's password.
+    # The action plugin builds `request` from the other options. It may contain a mirror's password, hence no_log.
     module = AnsibleModule(
         argument_spec={
             "parts": {"type": "list", "elements": "str"},

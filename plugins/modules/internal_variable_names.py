@@ -8,8 +8,8 @@ DOCUMENTATION = r"""
 module: internal_variable_names
 short_description: Report misspelt variables
 description:
-  - Runs on the controller. A variable with one of the collection's prefixes that no role has gets a warning with the
-    nearest name; one that is at most two letters from it is an error.
+  - Runs on the controller. An unknown variable that has one of the collection's prefixes causes a warning that names
+    the closest known variable. If the two differ by at most two characters, the task fails instead.
   - The patterns in C(gpunode_foreign_variables) are left alone.
 options:
   role:

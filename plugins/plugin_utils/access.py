@@ -21,12 +21,12 @@ SWITCH = f"{ROLE}_only_through_slurm"
 class AccessPlan(SystemChanges):
     changes: list[str]
     fingerprint: str  # empty if logins are not restricted
-    lifts: bool  # the restriction is on, and this run takes it off
+    lifts: bool  # this run removes a restriction that is in place
     summary: Summary | None  # None on a host without GPUs
 
 
 def wanted_files(host: AccessFacts, exempt: Sequence[str], left_out: Sequence[LeftOut]) -> dict[str, str]:
-    """The exemptions come first, because a new login gets its rules as soon as they are written."""
+    """Render the files. The exemptions come first, because a rule applies to new logins as soon as it is written."""
     render = partial(templates.render, ROLE, rules=rules)
     minors = [gpu["gpu_file"].removeprefix("/dev/nvidia") for gpu in left_out if gpu["gpu_file"]]
     return {
@@ -42,7 +42,7 @@ def wanted_files(host: AccessFacts, exempt: Sequence[str], left_out: Sequence[Le
 
 
 def describe(host: AccessFacts, is_on: bool, exempt: Sequence[str], changes: bool) -> Summary:
-    """After a change, the host names the ways around the rules itself."""
+    """Return the summary. After a change, the step load_rules reports the bypasses, so they are omitted here."""
     if not is_on:
         offer = f" To prevent that, set {SWITCH}=true." if host["can_restrict"] else ""
         return Summary(found=[], notes=[f"Logins outside Slurm still reach every GPU.{offer}"], next=[])
@@ -53,7 +53,7 @@ def describe(host: AccessFacts, is_on: bool, exempt: Sequence[str], changes: boo
 def plan(
     variables: Mapping[str, object], facts: HostFacts, left_out: Sequence[LeftOut] | None = None, remove: bool = False
 ) -> AccessPlan:
-    """`left_out` has the GPUs that Slurm will not schedule, if this run plans Slurm too. Everybody may open those."""
+    """Plan the role. If this run also plans Slurm, `left_out` lists the unscheduled GPUs, which anyone may open."""
     host, has_gpus = facts["gpu_access"], not remove and facts["gpus"]["status"] != "no_gpu"
     is_on = not remove and values.flag(SWITCH, variables["only_through_slurm"]) and has_gpus
     exempt = values.user_names(f"{ROLE}_exempt_users", variables["exempt_users"]) if is_on else []

@@ -1,4 +1,4 @@
-"""What the collection's actions share."""
+"""The base class of the collection's action plugins."""
 
 from __future__ import annotations
 
@@ -38,12 +38,12 @@ class ControllerAction(ActionBase):
         self._task.environment = [settings, *(own if isinstance(own, list) else [own])]
 
     def role_variables(self, role: str) -> dict[str, object]:
-        """All that the role has a default for, without the role's name in front."""
+        """Return the values of the variables in the role's defaults, keyed by their names without the role's prefix."""
         defaults = shipped.defaults(role).items()
         return {name.removeprefix(f"{role}_"): self.variable(name, default) for name, default in defaults}
 
     def read_file(self, variable: str, name: str, limit: int) -> bytes:
-        """A file on the controller, found and decrypted as by the module copy."""
+        """Read a file on the controller, finding and decrypting it as ansible.builtin.copy does."""
         try:
             path = self._find_needle("files", name)
         except AnsibleError:
@@ -73,7 +73,7 @@ class ControllerAction(ActionBase):
 
 
 def output_folder(name: str, value: object, usual: str) -> Path:
-    """Unless one is named: `usual` in the working folder, or in the home folder if that one is not the user's."""
+    """Return the folder for output. The default is `usual` in the working folder or, if that is read-only, the home."""
     base = Path.cwd() if os.access(".", os.W_OK) else Path.home()
     folder = base / usual if values.unset(value) else Path(values.trimmed(value)).expanduser().absolute()
     existing = Path(machine.nearest_existing(str(folder)))

@@ -23,7 +23,7 @@ def folder_variable(name: str, value: object, must_exist: bool) -> Path | None:
 
 
 def patch_text(data: bytes) -> str:
-    """Byte for byte, unless an editor gave even the patch's own header lines a CRLF."""
+    """Decode a patch, keeping its bytes. CRLF becomes LF only if every line has it, which means an editor added it."""
     data = data.removeprefix(codecs.BOM_UTF8)
     if data.count(b"\r\n") == data.count(b"\n"):
         data = data.replace(b"\r\n", b"\n")
@@ -31,10 +31,10 @@ def patch_text(data: bytes) -> str:
 
 
 def pack_folder(folder: Path, archive_path: Path) -> str:
-    """Returns the archive's checksum, which depends on names, content and the executable bit alone."""
+    """Archive a folder, and return a checksum that depends only on names, content and the executable bit."""
 
     def plain(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
-        # With one time for all, make does not try to regenerate a configure script.
+        # If all files have the same timestamp, make does not try to regenerate a configure script.
         member.mtime, member.uid, member.gid, member.uname, member.gname = 1_000_000_000, 0, 0, "", ""
         member.mode = 0o755 if member.mode & 0o100 else 0o644
         return None if os.path.basename(member.name) == ".git" else member
@@ -46,7 +46,7 @@ def pack_folder(folder: Path, archive_path: Path) -> str:
 
 
 class ControllerFiles:
-    """`find` turns a path, as a role or a playbook gives it, into the file; `scratch` holds packed folders."""
+    """`find` resolves a path from a role or playbook to a file. `scratch` is the folder for temporary archives."""
 
     def __init__(self, find: Callable[[str], Path], scratch: Path, variables: values.Variables) -> None:
         self.find, self.scratch = find, scratch
@@ -76,7 +76,7 @@ class ControllerFiles:
         return {**entry, "sha256": checksum}
 
     def resolve(self, given: object) -> dict[str, object]:
-        """The recipe, with no reference left that only the controller can follow."""
+        """Return the recipe with its patches read and its source folders archived, so that the host can use it."""
         package = {key.lower(): value for key, value in values.mapping("An entry of packages", given).items()}
         for key, read in (("patches", self.patch), ("sources", self.source)):
             label = f"{package.get('name')}.{key}"

@@ -14,7 +14,7 @@ from ..module_utils.facts import Request
 from . import shipped
 from .controller import ControllerAction
 
-# The variables that decide what is looked at.
+# The variables that affect which facts are gathered.
 VARIABLES = (
     *("slurm_single_node_prefix", "slurm_single_node_config_dir", "slurm_single_node_manage_munge"),
     *("slurm_single_node_gpu_timeout", "slurm_single_node_gpu_count", "munge_prefix", "munge_socket"),

@@ -29,7 +29,7 @@ class MonitorPlan(SystemChanges):
 
 
 def seconds(name: str, given: object) -> int:
-    """0 if it is unset. A bare number is refused, because its unit would be a guess."""
+    """Convert a duration such as 30m to seconds, or return 0 if it is unset. A number without a unit is refused."""
     found = TIME.fullmatch(values.trimmed(given).lower())
     if not (found or values.unset(given)):
         raise values.refuse(f"{ROLE}_{name}", given, "give a time with its unit, such as 30m, 2h or 1d.")
@@ -64,7 +64,7 @@ def describe(chosen: Settings) -> Summary:
 
 
 def plan(variables: Mapping[str, object], facts: HostFacts, remove: bool = False) -> MonitorPlan:
-    """With `remove`, the variables do not matter."""
+    """Plan the role. With `remove`, the variables are ignored."""
     host, given = facts["gpu_monitor"], shipped.short_defaults(ROLE) if remove else variables
     chosen, enabled = read(given), values.optional_flag(f"{ROLE}_enabled", given["enabled"])
     runs = not remove and (facts["gpus"]["status"] != "no_gpu" if enabled is None else enabled)

@@ -16,14 +16,14 @@ class SitePlan(TypedDict):
 
 
 def feature_roles(asked: object) -> list[str]:
-    """ChainerMN's role runs that of MPI itself."""
+    """Return the roles of the features. MPI is omitted if ChainerMN is listed, because that role runs it itself."""
     known = shipped.features()
     listed = values.choices("gpunode_features", asked, list(known))
     return [role for name, role in known.items() if name in listed and not (name == "mpi" and "chainermn" in listed)]
 
 
 def plan(hardware: Mapping[str, str | None], features: object, tags: Sequence[str] = ()) -> SitePlan:
-    """`hardware` has the reason to skip each hardware role. A feature's tag asks for that feature too."""
+    """Choose the roles. `hardware` maps each hardware role to a reason to skip it. A feature's tag also enables it."""
     tagged = [tag for tag in tags if tag in shipped.features()]
     return SitePlan(
         hardware=[role for role, reason in hardware.items() if not reason],
@@ -33,6 +33,6 @@ def plan(hardware: Mapping[str, str | None], features: object, tags: Sequence[st
 
 
 def container(asked: object) -> dict[str, list[str]]:
-    """A container always gets MPI, and runs no containers itself."""
+    """Choose the roles for container.yml. MPI is always included, and the role containers never is."""
     roles = feature_roles([*values.word_list("gpunode_features", asked), "mpi"])
     return {"roles": [role for role in roles if role != "containers"]}

@@ -1,4 +1,4 @@
-"""Find the variables that look like ours and are not."""
+"""Find unknown variables that look like misspellings of the collection's variables."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ MAX_TYPO_EDITS = 2
 class Stray(NamedTuple):
     name: str
     nearest: str
-    certain: bool  # it has our prefix, and is a slip of the hand away
+    certain: bool  # it has one of the collection's prefixes, and is within MAX_TYPO_EDITS of `nearest`
 
 
 def edits(one: str, other: str) -> int:
@@ -26,7 +26,7 @@ def edits(one: str, other: str) -> int:
 def strays(
     names: Iterable[str], known: Sequence[str], prefixes: tuple[str, ...], foreign: Sequence[str]
 ) -> list[Stray]:
-    """`foreign` has the patterns of names that belong to someone else."""
+    """Return the likely misspellings among `names`. Names that match a pattern in `foreign` are ignored."""
     found, ours = [], [name for name in known if name.startswith(prefixes)]
     for name in sorted(set(names) - set(known)):
         if name.startswith(("_", "ansible_")) or any(fnmatchcase(name, pattern) for pattern in (*OUTPUTS, *foreign)):

@@ -1,4 +1,4 @@
-"""What the role gpu_access needs to know of a host."""
+"""The facts that the role gpu_access plans from."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from ..system.model import FileState
 
 
 class AccessFacts(TypedDict):
-    can_restrict: bool  # systemd runs, and may write cgroups
+    can_restrict: bool  # systemd is running, and cgroups are writable
     files: dict[str, FileState]
     folders: dict[str, str]
-    user_ids: dict[str, int]  # of those exempt users that exist
+    user_ids: dict[str, int]  # the ids of the exempt users that exist on the host
     left_out: list[LeftOut]
     bypasses: list[str]
-    checked: str | None  # the fingerprint of the rules that systemd has loaded, and that have passed their check
+    checked: str | None  # the fingerprint of the rules that systemd has loaded and that passed their check

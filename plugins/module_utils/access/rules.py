@@ -1,4 +1,4 @@
-"""Observe, load and check the rules that keep logins off the GPUs."""
+"""Observe, load and check the systemd device rules that deny login sessions access to the GPUs."""
 
 from __future__ import annotations
 
@@ -20,13 +20,13 @@ from . import scope
 from .model import AccessFacts
 
 RECORD = "proof-access"
-# systemd reads drop-ins in the order of their names, so this one overrides that of all users.
+# systemd reads drop-ins in the order of their names, so this one overrides the rule for all users.
 EXEMPTION = "20-gpunode-exempt.conf"
 DESKTOP_DROP_IN = "30-gpunode-desktop.conf"
 DESKTOP_SCRIPT = "/etc/gpunode/exempt-desktops.sh"
 DESKTOP_UNIT = "/etc/systemd/system/gpunode-desktops.service"
 SESSION_DROP_IN = scope.drop_in("session-.scope", DESKTOP_DROP_IN)
-# Their members can have a daemon of root start a process for them.
+# Members of these groups can ask a root daemon to start a process outside their login session.
 PRIVILEGED_GROUPS = ("docker", "lxd", "incus-admin", "libvirt")
 # The slice of a user id that no account has.
 TEST_SLICE = "user-65533.slice"
@@ -41,6 +41,7 @@ def is_on() -> bool:
 
 
 def bypasses() -> Iterator[str]:
+    """Describe the ways in which users can still reach the GPUs outside Slurm."""
     for name in PRIVILEGED_GROUPS:
         with contextlib.suppress(KeyError):
             members = grp.getgrnam(name).gr_mem
@@ -60,7 +61,7 @@ def user_ids(names: object) -> Iterator[tuple[str, int]]:
 
 def gather(exempt_users: object) -> AccessFacts:
     exempt = dict(user_ids(exempt_users))
-    # Without a rule, an exemption does no harm. So the rules come first, and are removed first.
+    # Files are removed in this order. The rules go before the exemptions, so that no exempt user loses access.
     paths = [
         *map(scope.drop_in, scope.UNITS),
         SESSION_DROP_IN,
@@ -80,7 +81,7 @@ def gather(exempt_users: object) -> AccessFacts:
 
 
 def check() -> list[CheckResult]:
-    """systemd goes on in silence where it cannot load its filter, so this tries to open the GPUs."""
+    """Try to open the GPUs from a user slice, because systemd does not fail when it cannot load a device filter."""
     devices = sorted({device["gpu_file"] for device in record.stored()["devices"]})
     if not devices:
         return [checks.not_provable("that a login cannot open a GPU, because Slurm schedules none here", retry=True)]
@@ -97,7 +98,11 @@ def check() -> list[CheckResult]:
 
 
 def clear_filters() -> None:
-    """systemd leaves its filter on a running unit whose rule is gone. So each first gets one that allows everything."""
+    """Remove the device filters from running units.
+
+    systemd keeps a running unit's filter after its rule is deleted, so a temporary rule that allows every device is
+    loaded first.
+    """
     for path in Path("/run/systemd/system").glob(f"user-*.slice.d/{DESKTOP_DROP_IN}"):
         path.unlink()
     paths = {unit: Path(f"/run/systemd/system/{unit}.d/{scope.DROP_IN}") for unit in scope.UNITS}
@@ -110,7 +115,7 @@ def clear_filters() -> None:
 
 
 def load(fingerprint: str) -> dict[str, object]:
-    """Have systemd apply the files in place, also to the units that run. `fingerprint` is empty if there are none."""
+    """Make systemd apply the drop-ins, also to running units. `fingerprint` is empty if the rules were removed."""
     records.save(RECORD, fingerprint="unchecked")
     if fingerprint:
         process.run([DESKTOP_SCRIPT])

@@ -1,4 +1,4 @@
-"""Let root's own tools reach the GPUs from a login that cannot, because sudo stays in its caller's cgroup."""
+"""Let root's tools reach the GPUs from a restricted login. sudo does not help: it stays in its caller's cgroup."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import re
 from ..system import files, process
 
 DROP_IN = "10-gpunode-no-gpus.conf"
-# The units whose processes lose the GPUs. The first stands for the slice of every user.
+# The units whose processes are denied the GPUs. A drop-in for user-.slice applies to every user's slice.
 UNITS = ("user-.slice", "cron.service", "crond.service", "atd.service")
 
 
@@ -22,13 +22,13 @@ def section(unit: str) -> str:
 
 
 def is_restricted() -> bool:
-    """Whether this process may be in one of those units."""
+    """Whether the rules are installed and this process runs in one of the UNITS."""
     inside = re.search(r"/(user-\d+\.slice|(crond?|atd)\.service)\b", files.read_word("/proc/self/cgroup"))
     return bool(inside) and os.path.exists(drop_in(UNITS[0]))
 
 
 def leave_login() -> None:
-    """Move this process into a scope of its own, as systemd-run --scope does for a new one."""
+    """Move this process into a new systemd scope, as systemd-run --scope does for a command."""
     if os.geteuid() == 0 and is_restricted():
         manager = ["org.freedesktop.systemd1", "/org/freedesktop/systemd1", "org.freedesktop.systemd1.Manager"]
         scope = [f"gpunode-{os.urandom(6).hex()}.scope", "fail", "1", "PIDs", "au", "1", str(os.getpid()), "0"]

@@ -30,7 +30,7 @@ class Queue(TypedDict):
     is_default: bool
     max_minutes: int | None
     default_minutes: int | None
-    gpu_limit: int | None  # that of the user who asks
+    gpu_limit: int | None  # the limit for the user who runs the command
     starts_first: bool
     is_preemptible: bool
 
@@ -41,7 +41,7 @@ class Guide(TypedDict):
 
 
 def gpu_limit(partition: Line, known: dict[str, int]) -> int | None:
-    """A queue's own limit comes first, then the user's own, and then the usual one."""
+    """Return the first limit that is set: the queue's own, the user's own, or the default for all users."""
     qos = partition.get("qos", "")
     queue_qos = qos if qos.startswith(paths.QUEUE_QOS) else ""
     names = [queue_qos, paths.USER_QOS + getpass.getuser().lower(), qos, "normal"]
@@ -99,7 +99,7 @@ def lines(guide: Guide) -> list[str]:
 
 
 def copy_examples(folder: str) -> list[str]:
-    """A file that is there already may have been edited, and stays. Return the paths of those that were copied."""
+    """Copy the example scripts and return the new paths. Existing files are kept, as they may have been edited."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     targets = {path: Path(folder, path.name) for path in sorted(Path(sys.path[0], "examples").glob("*.*"))}
     return [str(shutil.copyfile(path, target)) for path, target in targets.items() if not target.exists()]

@@ -14,7 +14,7 @@ from ..monitor import store
 from ..monitor.settings import DATABASE
 from . import text
 
-# Below these, the job is told that it could have asked for less.
+# Below these thresholds, the output suggests requesting fewer GPUs or less memory.
 LOW_PERCENT, LOW_MEMORY_PART = 10, 0.25
 
 
@@ -36,7 +36,7 @@ class JobUse(TypedDict):
     partition: str
     start: str
     last_seen: str
-    runs: int  # more than 1 if it was requeued; the figures are those of the last
+    runs: int  # more than 1 if the job was requeued; the figures describe the last run
     peak_memory_mib: int
     memory_mib: int
     gpus: list[GpuUse]

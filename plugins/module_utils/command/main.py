@@ -15,7 +15,7 @@ from ..monitor.node import Node
 from ..slurm.install import Install
 
 CLEAR_SCREEN = "\x1b[H\x1b[2J"
-# Slurm, systemd and the placeholder jobs run these.
+# Subcommands that only Slurm, systemd and the placeholder jobs run. They are not listed in the help.
 INTERNAL = ("sampler", "health", "boot", "settle")
 SESSIONS = {
     "jupyter": "start your JupyterLab in a job",
@@ -66,7 +66,7 @@ def show(asked: argparse.Namespace, data: object, lines: Iterable[str], indent: 
 
 
 def show_status(slurm: Install, asked: argparse.Namespace) -> None:
-    """With --watch and --json, each line is one status."""
+    """Show the status once, or repeatedly with --watch. --watch with --json prints one JSON object per line."""
     from . import status, status_text
 
     pause = getattr(asked, "watch", None)
@@ -152,7 +152,7 @@ def run_internal(slurm: Install, name: str) -> None:
 
 
 def main(argv: Sequence[str]) -> int:
-    """The launcher puts Slurm's prefix and folder in front of the user's arguments."""
+    """Run the command. The launcher passes Slurm's prefix and configuration folder before the user's arguments."""
     prefix, config_dir, *words = argv
     for number in (signal.SIGINT, signal.SIGPIPE):
         signal.signal(number, signal.SIG_DFL)

@@ -14,7 +14,7 @@ from ..slurm.model import Scheduled
 from ..system import process
 from . import text
 
-# How long the command waits for a placeholder job to take the GPU, or to let it go.
+# How long the command waits for a placeholder job to allocate the GPU.
 SECONDS = 15
 
 
@@ -38,7 +38,7 @@ def find(node: Node, given: str) -> tuple[Scheduled, str]:
 
 
 def holders(node: Node, uuid: str) -> dict[int, list[Job]]:
-    """The jobs on each device of the GPU."""
+    """Return the jobs on each device of the GPU, by Slurm's device index. With MIG, a GPU has several devices."""
     held = Allocations().of(node, jobs.running_on(node, jobs.listed(node.slurm) or []))
     own = (at for at, device in enumerate(node.devices) if device["gpu_uuid"] == uuid)
     return {at: [job for job, each in held.items() if at in (*each.devices, *each.shards)] for at in own}
@@ -65,7 +65,7 @@ def offline(node: Node, given: str, reason: str) -> Outcome:
 
 
 def online(node: Node, given: str) -> Outcome:
-    """The GPU's present faults are accepted. A new one takes it offline again."""
+    """Put a GPU back into service. Its current faults are accepted, and a new fault takes it offline again."""
     gpu, uuid = find(node, given)
     with state.locked():
         known = health.examine(node)

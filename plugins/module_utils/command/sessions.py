@@ -19,14 +19,14 @@ from ..slurm.install import Install
 from ..system import process
 
 GPU_OPTION = re.compile(r"-G|--gpus|--gres|--tres-per-task|--ntasks-per-gpu")
-# The options that each of them gives to srun. SSH's bytes must not wait for the end of a line.
+# srun's options for each kind of session. SSH traffic is binary, so it must not be line-buffered.
 SRUN_OPTIONS = {"jupyter": ["--quit-on-interrupt"], "editor": ["--unbuffered"]}
-# sshd would drop these, by which the programs in a login find the job and its GPUs.
+# Programs need these variables to find the job and its GPUs, and sshd drops them unless they are in SetEnv.
 JOB_VARIABLE = re.compile(r"(SLURM_(JOB_?\w*|CONF|CPUS_\w+|MEM_\w+|GPUS\w*)|CUDA_\w+)=[-\w.,:/()\[\]]*")
 
 
 def users_environment(slurm: Install) -> dict[str, str]:
-    """The launcher has replaced the user's own path for libraries."""
+    """Return the environment with the user's own LD_LIBRARY_PATH, which the launcher script has replaced."""
     found = {**os.environ, "SLURM_CONF": f"{slurm.config_dir}/slurm.conf"}
     found["LD_LIBRARY_PATH"] = found.pop("GPUNODE_USER_LIBRARIES", "")
     return {name: value for name, value in found.items() if value or name != "LD_LIBRARY_PATH"}
@@ -40,7 +40,7 @@ def jupyter_program() -> str:
 
 
 def submit(slurm: Install, kind: str, options: Sequence[str]) -> NoReturn:
-    """Become srun, so that the job ends with this command or with its terminal."""
+    """Replace this process with srun, so that the job ends when the command is interrupted or its terminal closes."""
     if kind == "jupyter":
         jupyter_program()
     has_gpus = any(map(gres.counted, slurm.config().nodes.values()))
@@ -51,7 +51,7 @@ def submit(slurm: Install, kind: str, options: Sequence[str]) -> NoReturn:
 
 
 def ssh_line(slurm: Install, port: int) -> str:
-    """The address that the user has logged in to is one that their own machine can reach."""
+    """Return the ssh command for a tunnel to the port. It uses the address that the user logged in to."""
     login_host, user = os.environ["GPUNODE_LOGIN_HOST"], getpass.getuser()
     address, ssh_port = (os.environ.get("SSH_CONNECTION") or f"{login_host} 22").split()[-2:]
     tunnel = f"ssh -N -L {port}:127.0.0.1:{port}"
@@ -64,7 +64,7 @@ def ssh_line(slurm: Install, port: int) -> str:
 
 
 def run_jupyter(slurm: Install) -> NoReturn:
-    """The token goes through the environment, because every user can read a command line."""
+    """Run JupyterLab in the job. The token is passed in the environment, because any user can read a command line."""
     program = jupyter_program()
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -75,7 +75,7 @@ def run_jupyter(slurm: Install) -> NoReturn:
         "To end the job and free its GPU, press Ctrl-C here, or choose File > Shut Down.\n"
     )
     sys.stdout.flush()
-    # This folder's settings come before the user's own, which may turn the token off.
+    # This folder's settings take precedence over the user's own, which may disable the token.
     folders = filter(None, [f"{sys.path[0]}/jupyter", os.environ.get("JUPYTER_CONFIG_PATH")])
     environment = {**users_environment(slurm), "JUPYTER_TOKEN": token, "JUPYTER_CONFIG_PATH": ":".join(folders)}
     options = ["--no-browser", "--ip=127.0.0.1", f"--port={port}", "--ServerApp.port_retries=0", "--log-level=WARN"]
@@ -83,7 +83,7 @@ def run_jupyter(slurm: Install) -> NoReturn:
 
 
 def run_sshd(slurm: Install) -> NoReturn:
-    """An sshd of the user's own, which listens on no port and speaks through the job's input and output."""
+    """Run sshd as the user in inetd mode: it listens on no port, and uses the job's standard input and output."""
     key = Path.home() / ".ssh/gpunode_job_host_key"
     if not key.exists():
         key.parent.mkdir(0o700, exist_ok=True)

@@ -49,7 +49,7 @@ class GpuStatus(TypedDict):
 
 class NodeStatus(TypedDict):
     name: str
-    closed: str | None  # why it takes no jobs
+    closed: str | None  # why the node accepts no jobs; None if it accepts them
     sample_age_seconds: int | None
     stale: bool
     problems: list[str]
@@ -72,7 +72,7 @@ class Status(TypedDict):
 
 
 def describe_job(holding: Holding, job: Job | None, sample: Sample | None) -> JobStatus:
-    """`sample` is None unless it is fresh."""
+    """Describe a job's use of one GPU. `sample` is None if the latest sample is missing or stale."""
     idle_seconds = int(sample["time"] - holding["idle_since"]) if sample and holding["idle_since"] else 0
     return JobStatus(
         id=holding["id"],
@@ -89,7 +89,7 @@ def describe_job(holding: Holding, job: Job | None, sample: Sample | None) -> Jo
 
 
 def describe_gpu(card: Card, on: NodeStatus, by_id: Mapping[int, Job], sample: Sample | None) -> GpuStatus:
-    """`sample` is None unless it is fresh. What a stale one measured is left out."""
+    """Describe one GPU. `sample` is None if the latest sample is missing or stale, which omits the measurements."""
     states = {"unscheduled": not card["type"], "offline": card["offline"], "allocated": card["jobs"]}
     return GpuStatus(
         node=on["name"],
@@ -113,7 +113,7 @@ def describe_gpu(card: Card, on: NodeStatus, by_id: Mapping[int, Job], sample: S
 
 
 def local_cards(node: Node, sample: Sample | None, listed: list[Job]) -> list[Card]:
-    """Slurm is asked about the jobs that have started since the sample."""
+    """Return this node's GPUs, adding the jobs that have started since the sample was taken."""
     cards = sample["gpus"] if sample and not state.is_stale(sample) else node.cards()
     known = state.health()
     sampled = {(each["id"], each["start"]) for card in cards for each in card["jobs"]}
@@ -126,7 +126,7 @@ def local_cards(node: Node, sample: Sample | None, listed: list[Job]) -> list[Ca
 
 
 def gpu_nodes(node: Node) -> dict[str, tuple[str | None, str]]:
-    """Why each node takes no jobs, if that is so, and its field Extra."""
+    """Return, for each node with GPUs, the reason why it accepts no jobs (or None) and its Extra field."""
     layout = "--Format=NodeList:|,StateComplete:|,Gres:|,Extra:|,Reason:|"
     listed = node.slurm.run("sinfo", "--all", "--noheader", "--Node", layout, seconds=20).stdout
     found: dict[str, tuple[str | None, str]] = {node.name: (None, "")} if node.devices or node.left_out else {}

@@ -28,7 +28,7 @@ def job_cells(job: JobStatus, note: str) -> list[object]:
 
 
 def gpu_rows(gpu: GpuStatus) -> Iterator[Sequence[object]]:
-    """A GPU that is divided has a row of its own, followed by one for each job and one for what is free."""
+    """Yield a GPU's table rows. With MIG or shards, the GPU's row is followed by rows for its jobs and free parts."""
     used, total = gpu["memory_used_mib"], gpu["memory_mib"]
     memory = "-" if used is None or not total else f"{text.gib(used)}/{text.gib(total)} GiB"
     card: list[object] = ["-" if gpu["index"] is None else gpu["index"], gpu["type"] or gpu["name"] or "?"]

@@ -1,4 +1,4 @@
-"""Lay text out for a terminal of 80 columns. Names that users chose are shown, and never obeyed."""
+"""Format text for an 80-column terminal. Control characters in names that users chose are replaced."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ def printable(value: object) -> str:
 
 
 def columns(text: str) -> int:
+    """The display width of the text. East Asian wide characters take two columns."""
     return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 
@@ -27,7 +28,7 @@ def cut(text: str, width: int) -> str:
 
 
 def table(rows: Iterable[Sequence[object]], numeric: Sequence[int] = ()) -> list[str]:
-    """The columns in `numeric` are aligned to the right. The widest of the others give way until the table fits."""
+    """Format a table. The columns in `numeric` are right-aligned, and the widest others are cut until it fits."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(columns, column)) for column in zip(*cells)]
     while sum(widths) + 2 * (len(widths) - 1) > WIDTH:
@@ -47,7 +48,7 @@ def paragraph(text: str) -> list[str]:
 
 
 def duration(seconds: float) -> str:
-    """The two largest units, as in 2d 5h."""
+    """Format a duration compactly, such as 2d 5h, 3h 20m, 7m or 45s."""
     minutes, hours, days = int(seconds) // 60, int(seconds) // 3600, int(seconds) // 86400
     if hours:
         return f"{days}d {hours % 24}h" if days else f"{hours}h {minutes % 60}m"

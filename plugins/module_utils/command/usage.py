@@ -26,7 +26,7 @@ class UserUsage(TypedDict):
     user: str
     held_gpu_hours: float
     used_gpu_hours: float
-    outside_gpu_hours: float  # in which the user had a process on a GPU without a job
+    outside_gpu_hours: float  # hours in which the user had a process on a GPU outside any job
 
 
 class Usage(TypedDict):
@@ -36,6 +36,7 @@ class Usage(TypedDict):
 
 
 def moment(option: str, given: str, now: float) -> int:
+    """Convert a time ago such as 7d, or an ISO date, to a Unix timestamp."""
     ago = re.fullmatch(r"(\d{1,4}) ?([hdw])", given.strip().lower())
     if ago:
         return int(now) - int(ago[1]) * {"h": HOUR, "d": DAY, "w": 7 * DAY}[ago[2]]
@@ -45,7 +46,7 @@ def moment(option: str, given: str, now: float) -> int:
 
 
 def gather(since: str, until: str | None, user: str | None, now: float, path: str = DATABASE) -> Usage:
-    """The records are sums for each hour, so the period is widened to whole hours."""
+    """Sum each user's GPU hours. The records are hourly totals, so the period is widened to whole hours."""
     first, last = moment("--since", since, now), moment("--until", until, now) if until else int(now) + 1
     if first >= last:
         raise values.refuse("--since", since, f"give a time before {until or 'now'}.")
@@ -93,7 +94,7 @@ def chart(usage: Usage) -> list[str]:
 
 
 def as_csv(usage: Usage) -> list[str]:
-    """A spreadsheet would take a name that begins with one of these signs for a formula."""
+    """Format the usage as CSV. A name that a spreadsheet would read as a formula gets a leading apostrophe."""
     written = io.StringIO()
     writer = csv.DictWriter(written, list(UserUsage.__annotations__))
     writer.writeheader()

@@ -40,7 +40,7 @@ def gather(prefix: object, systems: Mapping[str, System]) -> dict[str, Container
 
 
 def try_container() -> list[CheckResult]:
-    """The image is empty, and borrows the host's programs, so nothing is downloaded."""
+    """Build and run a test container. It bind-mounts the host's programs, so nothing is downloaded."""
     borrowed = list(filter(os.path.exists, ("/usr", "/bin", "/lib", "/lib64")))
     options = ["--no-home", "--pwd=/", f"--bind={','.join(borrowed)}"]
     if glob.glob("/dev/nvidia[0-9]*"):

@@ -18,7 +18,7 @@ from .model import HomesFacts, Share
 
 VARIABLE = "shared_homes_folders"
 EXPORTS = "/etc/exports.d/gpunode.exports"
-# The module blockinfile puts these around the role's lines.
+# The block of /etc/fstab between the markers that ansible.builtin.blockinfile writes for the role.
 FSTAB_BLOCK = re.compile(r"^# BEGIN shared_homes .*?\n(.*?)^# END shared_homes ", re.MULTILINE | re.DOTALL)
 SYSTEM_FOLDER = re.compile(
     r"/(bin|boot|dev|etc|lib\d*|proc|root|run|sbin|sys|tmp|usr)(/|$)|/(var(/lib|/log|/spool)?)?$"
@@ -32,7 +32,10 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def offer(folders: object, coming: Sequence[str], address: str | None, ansible_host: str) -> dict[str, Share]:
-    """`coming` has the homes that this run is about to create. Without `folders`, each user's home is shared."""
+    """Return the controller's address and the folders to export.
+
+    If `folders` is empty, each user's home is exported. `coming` lists the homes that this run will create.
+    """
     named = [values.path(f"An entry of {VARIABLE}", each) for each in values.word_list(VARIABLE, folders)]
     for folder in named:
         if SYSTEM_FOLDER.match(folder) or not (os.path.isdir(folder) or folder in coming):
@@ -50,7 +53,7 @@ def offer(folders: object, coming: Sequence[str], address: str | None, ansible_h
 
 
 def comes_with_an_account(path: Path, home: str) -> bool:
-    """A copy of a file in /etc/skel, or a file that holds only the keys of lab_users."""
+    """Whether the file is an unchanged copy from /etc/skel, or contains only the SSH keys that lab_users wrote."""
     if path.is_symlink() or not path.is_file() or path.stat().st_size > users.LARGEST_FILE:
         return False
     if path == users.keys_file(home):
@@ -59,6 +62,7 @@ def comes_with_an_account(path: Path, home: str) -> bool:
 
 
 def would_be_hidden(folder: str) -> Iterator[str]:
+    """Yield the local files that a mount on this folder would hide, except those that every new account gets."""
     homes = [user.pw_dir for user in pwd.getpwall() if is_inside(user.pw_dir, folder)]
     for path in (path for path in Path(folder).rglob("*") if path.is_symlink() or not path.is_dir()):
         if not any(is_inside(str(path), home) and comes_with_an_account(path, home) for home in homes):
@@ -71,7 +75,7 @@ def own_mounts() -> dict[str, str]:
 
 
 def gather(share: Share | None, is_server: bool, systems: Mapping[str, Mapping[str, System]]) -> dict[str, HomesFacts]:
-    """A folder that is mounted already is not looked into, so this works while the server is down."""
+    """Gather the facts. Folders that are already mounted are not read, so this works while the NFS server is down."""
     host.require_root()
     mounts, wanted = own_mounts(), share["folders"] if share and not is_server else []
     new = [one for one in wanted if not any(is_inside(one, other) or is_inside(other, one) for other in mounts)]
@@ -100,7 +104,7 @@ def units(folders: Sequence[str], kind: str) -> list[str]:
 
 
 def unmount(folders: Sequence[str]) -> dict[str, bool]:
-    """Stopping an automount unit would detach a folder that is in use, so each is unmounted first."""
+    """Unmount the folders, then stop their automount units. Stopping a unit first would detach a folder in use."""
     for folder in folders:
         if not disks.mount_of(folder, files.read_word("/proc/self/mounts"))[0].startswith("nfs"):
             continue
@@ -112,7 +116,7 @@ def unmount(folders: Sequence[str]) -> dict[str, bool]:
 
 
 def mount(share: Share) -> dict[str, object]:
-    """systemd mounts a folder when it is first used, so no program sees the empty one beneath it."""
+    """Start the automount units and check each mount. With automounts, no program sees the empty local folder."""
     listed = units(share["folders"], "automount")
     stopped = set(process.run(["systemctl", "is-active", *listed]).stdout.split()) != {"active"}
     if stopped:

@@ -8,7 +8,7 @@ from ..system.model import FileState
 
 
 class User(TypedDict):
-    """An entry of lab_users. None leaves that as it is."""
+    """An entry of lab_users. A field that is None leaves the account's current value unchanged."""
 
     name: str
     uid: int | None
@@ -26,8 +26,8 @@ class Account(TypedDict):
     shell: str
     groups: list[str]
     is_local: bool  # it is in /etc/passwd, and not from a directory service
-    is_locked: bool  # by the role
-    ssh_keys: list[str] | None  # those that the role wrote; None if the file cannot be read
+    is_locked: bool  # locked by the role, not by an admin
+    ssh_keys: list[str] | None  # the keys that the role wrote; None if the file cannot be read
 
 
 class UsersFacts(TypedDict):
@@ -42,7 +42,7 @@ class UsersFacts(TypedDict):
 
 
 class Share(TypedDict):
-    """What the server offers."""
+    """The NFS server's address and the folders that it exports."""
 
     address: str
     folders: list[str]
@@ -51,7 +51,7 @@ class Share(TypedDict):
 class HomesFacts(TypedDict):
     has_systemd: bool
     missing_packages: list[str]
-    address: str | None  # from which this host calls the server
+    address: str | None  # this host's source address for connections to the NFS server
     exports: dict[str, FileState]
     folders: dict[str, str]
     mounts: dict[str, str]  # the role's lines in /etc/fstab, by folder
@@ -63,8 +63,8 @@ class HomesFacts(TypedDict):
 class ContainersFacts(TypedDict):
     prefix: str
     machine: str
-    has_apptainer: bool  # one that is not the role's
-    system_packages: list[str]  # those that would bring it
+    has_apptainer: bool  # an Apptainer that the role did not install from conda-forge
+    system_packages: list[str]  # the distribution's packages for Apptainer, if it has any
     restricts_namespaces: bool  # AppArmor allows user namespaces only to programs with a profile
     files: dict[str, FileState]
     folders: dict[str, str]

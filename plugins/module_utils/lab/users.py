@@ -1,6 +1,6 @@
-"""Observe the lab's accounts, and keep the role's part of each user's authorized_keys.
+"""Observe the lab's accounts, and maintain the role's block in each user's authorized_keys.
 
-A user could point that file anywhere, so it is only ever opened with that user's own rights.
+A user could replace that file with a symlink to any other file, so it is only opened with that user's permissions.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ def read_keys(home: str) -> dict[str, list[str]]:
 
 
 def replace_keys(home: str, keys: Sequence[str]) -> dict[str, bool]:
-    """The user's own lines stay as they are."""
+    """Replace the role's block of keys, and keep the user's own lines."""
     path = keys_file(home)
     path.parent.mkdir(0o700, exist_ok=True)
     own = BLOCK.sub("", content(path))
@@ -90,7 +90,7 @@ def gather(wanted: list[User]) -> dict[str, UsersFacts]:
 
 
 def write_keys(keys: Mapping[str, Sequence[str]], record: Mapping[str, Sequence[str]]) -> dict[str, object]:
-    """One user's broken home folder does not stop the run."""
+    """Write the users' keys and save the record. A broken home folder causes a warning instead of a failure."""
     warnings = []
     for name, listed in keys.items():
         done = isolated.call(partial(replace_keys, pwd.getpwnam(name).pw_dir, listed), name, SECONDS)

@@ -1,4 +1,4 @@
-"""Join what the driver has measured with what Slurm has allocated."""
+"""Attribute the driver's measurements to the jobs that Slurm has allocated the GPUs to."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ MIG_SLICES = 7
 
 
 def holding(node: Node, card: Card, job: Job, allocation: Allocation) -> Holding | None:
-    """What the job has of this GPU, with nothing measured."""
+    """Return the job's share of this GPU, without measurements, or None if it has no share."""
     devices = [node.devices[at] for at in allocation.devices if node.devices[at]["index"] == card["index"]]
     shards = sum(count for at, count in allocation.shards.items() if node.devices[at]["index"] == card["index"])
     if job.is_placeholder or not (devices or shards):
@@ -50,7 +50,10 @@ def add_holdings(node: Node, card: Card, held: Mapping[Job, Allocation]) -> None
 
 
 def outsider(process: GpuProcess) -> Outsider | None:
-    """None for a process that cannot be seen from here, as in a container, whose ids are not the driver's."""
+    """Describe a process that belongs to no job.
+
+    Return None if it is not visible here. In a container, for example, the driver reports the host's process ids.
+    """
     folder = f"/proc/{process.pid}"
     name = files.read_word(f"{folder}/comm")
     if process.pid <= 1 or not name:
@@ -70,10 +73,10 @@ def instances(node: Node, card: Card, allocation: Allocation) -> list[tuple[int 
 def add_measurements(
     node: Node, card: Card, reading: Reading, held: Mapping[Job, Allocation], job_of: Mapping[int, int], now: float
 ) -> None:
-    """`job_of` has the job of each process. `idle_since` is set to `now` for a job that is idle."""
+    """Add a reading to the GPU and its jobs. `job_of` maps process ids to job ids. Idle jobs get `idle_since=now`."""
     card.update({"utilization": reading.utilization, "temperature": reading.temperature, "power_w": reading.power_w})
     card.update({"memory_used_mib": reading.memory_used_mib, "memory_mib": reading.memory_mib or card["memory_mib"]})
-    # If Slurm names no process of any job, it cannot be told which processes are outside.
+    # If the GPU has jobs but Slurm lists no processes at all, processes outside Slurm cannot be identified.
     strangers = [each for each in reading.processes if each.pid not in job_of and (job_of or not card["jobs"])]
     seen = {each.pid: outsider(each) for each in strangers}
     card["outside"] = list(filter(None, (seen[each.pid] for each in strangers if not each.draws)))
@@ -89,8 +92,10 @@ def add_measurements(
 
 
 def measure(job: Holding, reading: Reading, own: Sequence[GpuProcess], active: float, now: float) -> None:
-    """The driver measures whole GPUs. A MIG device counts as busy while it has a process, and the jobs that have
-    processes on a sharded GPU divide its utilization. `active` is the part of the GPU that those jobs hold.
+    """Estimate one job's utilization and memory from a reading of the whole GPU.
+
+    A MIG device counts as fully busy while it has a process. On a sharded GPU, the jobs with processes share the
+    utilization. `active` is the fraction of the GPU that those jobs hold.
     """
     is_whole = not (job["mig"] or job["shards"])
     names_no_process = is_whole and not reading.processes
@@ -105,7 +110,7 @@ def measure(job: Holding, reading: Reading, own: Sequence[GpuProcess], active: f
 
 
 def resident_mib(job_of: Mapping[int, int]) -> dict[int, int]:
-    """The main memory that each job's processes hold. Pages that they share count once for each."""
+    """Sum the resident memory of each job's processes. Shared pages are counted once per process."""
     pages: dict[int, int] = {}
     for pid, job in job_of.items():
         pages[job] = pages.get(job, 0) + int([*files.read_word(f"/proc/{pid}/statm").split(), "0", "0"][1])

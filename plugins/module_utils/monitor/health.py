@@ -19,12 +19,12 @@ from .model import HealthState
 from .node import Node
 
 MISSING, MIG_MISSING = "the driver has lost it", "its MIG devices are gone"
-# An admin cannot put a GPU with one of these back into service.
+# An admin cannot put a GPU with one of these faults back into service.
 FATAL = (MISSING, MIG_MISSING)
 
 
 def note_xids(node: Node, known: HealthState, logged: Sequence[xid.Xid]) -> None:
-    """The kernel's log wraps around, so the codes are kept."""
+    """Add new Xid errors to `known`. They are stored because the kernel's ring buffer drops old messages."""
     uuids = {device["pci_address"]: device["gpu_uuid"] for device in node.devices}
     for each in (each for each in logged if each.sequence > known["sequence"]):
         uuid, known["sequence"] = uuids.get(each.pci_address), each.sequence
@@ -45,7 +45,7 @@ def faults_of(node: Node, uuid: str, seen: Readings, known: HealthState) -> list
 
 
 def judge(node: Node, seen: Readings, logged: Sequence[xid.Xid], known: HealthState) -> None:
-    """Bring `known` up to date. While no GPU answers, what was known of each stays."""
+    """Update `known` from the readings and the kernel's log. If no GPU responds, each keeps its previous faults."""
     note_xids(node, known, logged)
     are_gone = bool(node.uuids) and all(map(seen.is_missing, node.uuids))
     known["driver_fault"] = (seen.problem or "the driver has lost every GPU") if are_gone else None
@@ -67,7 +67,10 @@ def offline_reasons(node: Node, known: HealthState) -> dict[str, str]:
 
 
 def set_drain(node: Node, reason: str | None) -> bool:
-    """Somebody else's drain is left alone. Return whether slurmctld answered."""
+    """Drain the node, or resume it if `reason` is None. Return whether slurmctld answered.
+
+    A drain that someone else has set is left unchanged.
+    """
     shown = node.slurm.run("scontrol", "show", "node", node.name, seconds=20)
     found = re.search(r"^ +Reason=(.*?)(?: \[\S+@[^]]*\])?$", shown.stdout, re.MULTILINE)
     flags = re.search(r"\bState=(\S+)", shown.stdout)
@@ -83,9 +86,12 @@ def set_drain(node: Node, reason: str | None) -> bool:
 def enforce(
     node: Node, known: HealthState, listed: list[Job] | None, cache: Allocations, thorough: bool = True
 ) -> None:
-    """Make Slurm follow `known`, and save that. Unless `thorough`, a healthy node's state is not asked for."""
+    """Apply `known` to Slurm with placeholder jobs or a drain, and save it.
+
+    Unless `thorough` is set, Slurm is not asked for the state of a healthy node.
+    """
     known["offline"] = offline_reasons(node, known)
-    # A placeholder that cancels itself does not come back from `settle`.
+    # Save the state first: if the caller is a placeholder job, `settle` may cancel it and never return.
     known["placeholders"] = [job.id for job in listed or () if job.is_placeholder] or known["placeholders"]
     state.save_health(known)
     if listed is None:
@@ -109,9 +115,9 @@ def act(node: Node, known: HealthState) -> None:
 
 
 def restore_after_boot(node: Node) -> None:
-    """Before slurmd starts, bring back the MIG devices, and queue the placeholders ahead of the waiting jobs.
+    """Before slurmd starts, recreate the MIG devices, and queue the placeholders ahead of the waiting jobs.
 
-    A GPU that has any MIG devices is left alone, because an admin may have just made them.
+    A GPU that has any MIG devices is left alone, because an admin may have just created them.
     """
     known = state.health()
     known["mig_fault"] = None

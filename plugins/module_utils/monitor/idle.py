@@ -30,10 +30,11 @@ class IdlePolicy:
         self.warned: dict[tuple[int, int], float] = {}
 
     def due(self, sample: Sample, jobs: Mapping[int, Job]) -> Iterator[tuple[Literal["warn", "cancel"], Job, float]]:
-        """What to do to which job, and the seconds for which it has been idle.
+        """Yield each action that is due, with its job and the seconds for which the job has been idle.
 
-        One idle GPU earns a warning. A job is cancelled only if all of its GPUs are idle, which cannot be told for
-        a job on several nodes, and only after its owner has had the whole time between the two limits to react.
+        One idle GPU is enough for a warning. A job is cancelled only if all of its GPUs are idle, and only once the
+        full time between the two limits has passed since the warning. Multi-node jobs are never cancelled, because this
+        node cannot see their other GPUs.
         """
         warn, cancel, now = self.settings.idle_warn_seconds, self.settings.idle_cancel_seconds, sample["time"]
         seconds: dict[Job, list[float]] = {}

@@ -1,4 +1,4 @@
-"""Ask Slurm which jobs there are, and which devices and processes each of them has on this node."""
+"""Query Slurm for its jobs, and for the devices and processes that each job has on this node."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Job(NamedTuple):
     name: str
     partition: str
     state: str
-    nodes: tuple[str, ...]  # those that it runs on, or else those that it insists on
+    nodes: tuple[str, ...]  # the allocated nodes, or for a pending job the nodes that it requires
     start: int
     minutes_left: int | None
     reason: str
@@ -45,12 +45,12 @@ class Job(NamedTuple):
 
     @property
     def run(self) -> tuple[int, int]:
-        """A requeued job keeps its id."""
+        """Identify one run of the job. The id alone is not enough, because a requeued job keeps it."""
         return self.id, self.start
 
 
 class Allocation(NamedTuple):
-    """By Slurm's index of the device."""
+    """The devices and shards that a job holds on this node, by Slurm's device index."""
 
     devices: list[int]
     shards: dict[int, int]
@@ -77,7 +77,7 @@ def describe(job: str, row: dict[str, str]) -> Job:
 
 
 def listed(slurm: Install, *options: str) -> list[Job] | None:
-    """The jobs that wait or hold their resources. None if slurmctld does not answer."""
+    """Return the jobs that are pending or hold resources, or None if slurmctld does not answer."""
     rows = job_rows.read(slurm, FIELDS, "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED,STOPPED", *options)
     return None if rows is None else [describe(job, dict(zip(FIELDS, row))) for job, *row in rows]
 
@@ -106,7 +106,7 @@ def parse_allocation(shown: str, job: Job, node: Node) -> Allocation:
 
 
 class Allocations:
-    """An allocation lasts as long as its job runs, so Slurm is asked once."""
+    """A cache of allocations. An allocation does not change while its job runs, so Slurm is asked only once."""
 
     def __init__(self) -> None:
         self.known: dict[tuple[int, int], Allocation] = {}

@@ -65,11 +65,11 @@ def render(sample: Sample, jobs: Mapping[int, Job], is_private: bool) -> str:
 
 
 def path(folder: str) -> str:
-    """Unless a folder is named, that of the distribution's node exporter is used as soon as it exists."""
+    """Return the metrics file's path. By default it is in the packaged node exporter's folder, if that exists."""
     usual = settings.EXPORTER_FOLDER if os.path.isdir(settings.EXPORTER_FOLDER) else records.MONITOR_FOLDER
     return f"{folder or usual}/{settings.METRICS_NAME}"
 
 
 def write(folder: str, text: str) -> None:
-    """The exporter's account may own the folder, so a link in it is replaced and not followed."""
+    """Write the metrics. The exporter's account may own the folder, so a symlink is replaced instead of followed."""
     files.write(path(folder), text.encode(errors="replace"), 0o644, follow=False)

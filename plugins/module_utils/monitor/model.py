@@ -8,14 +8,14 @@ from ..system.model import FileState
 
 
 class Holding(TypedDict):
-    """What one job has of one GPU."""
+    """One job's share of one GPU."""
 
     id: int
-    start: int  # tells the runs of a requeued job apart
+    start: int  # distinguishes the runs of a requeued job
     mig: list[str]  # the profiles of its MIG devices
     shards: int
-    part: float  # of the whole GPU
-    utilization: float | None  # in percent of what it holds
+    part: float  # the fraction of the GPU, from 0 to 1
+    utilization: float | None  # in percent of the job's share
     memory_used_mib: int | None
     idle_since: float | None
 
@@ -59,7 +59,7 @@ class HealthState(TypedDict):
     """What is known of the GPUs' health since the host booted. The dictionaries are by UUID."""
 
     boot: str
-    sequence: int  # of the last kernel message that was looked at
+    sequence: int  # the sequence number of the last kernel message that was processed
     xids: dict[str, list[int]]
     faults: dict[str, list[str]]
     accepted: dict[str, list[str]]  # the faults with which an admin has put a GPU back into service
@@ -67,12 +67,12 @@ class HealthState(TypedDict):
     placeholders: list[int]
     driver_fault: str | None
     mig_fault: str | None  # why the MIG devices could not be restored
-    drained: str | None  # the reason that was last given to Slurm
+    drained: str | None  # the drain reason that was last set in Slurm
 
 
 class MonitorFacts(TypedDict):
     systemd: bool
     files: dict[str, FileState]
     folders: dict[str, str]
-    is_current: bool  # the sampler runs on its present settings, and starts at boot
-    is_active: bool  # it runs, or starts at boot
+    is_current: bool  # the sampler is running with the current settings, and starts at boot
+    is_active: bool  # the sampler is running, or starts at boot

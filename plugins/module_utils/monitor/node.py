@@ -38,7 +38,7 @@ class Node:
         if not self.config.nodes:
             raise Refusal(f"No Slurm is set up in {slurm.config_dir}. Run site.yml.")
         self.name, self.settings = self.config.node, self.config.settings
-        # A device's place in this list is Slurm's index of it.
+        # A device's position in this list is its index in Slurm.
         self.devices, self.left_out = record["devices"], record["left_out"]
         self.whole = [at for at, device in enumerate(self.devices) if not device["mig"]]
         self.uuids = list(dict.fromkeys(device["gpu_uuid"] for device in self.devices if device["gpu_uuid"]))
@@ -49,7 +49,7 @@ class Node:
         self.is_private = bool(re.search("jobs|usage", self.settings.get("privatedata", "").lower()))
 
     def cards(self) -> list[Card]:
-        """Each GPU, with nothing measured."""
+        """Return a Card for each GPU, without measurements."""
         found: dict[int, Card] = {}
         for device in self.devices:
             card = found.setdefault(device["index"], blank_card(device, device["gpu_uuid"]))

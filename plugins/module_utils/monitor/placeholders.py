@@ -1,8 +1,8 @@
-"""Keep jobs off a GPU by having a job of root hold it.
+"""Keep jobs off an offline GPU by allocating it to a placeholder job that root owns.
 
-Changing the GPUs in Slurm's files would kill the running jobs, and a job cannot ask for a certain GPU. So a placeholder
-is submitted for every device of that type, at the top of the queue. Each one calls `settle` when it starts, and once
-the right device is held, the others are cancelled.
+Changing the GPUs in Slurm's configuration would kill the running jobs, and a job cannot request a specific GPU. So one
+placeholder is submitted for every device of that type, at the top of the queue. Each calls `settle` when it starts, and
+once the right device is held, the others are cancelled.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from . import jobs
 from .jobs import Allocation, Allocations, Job
 from .node import Node
 
-# The reasons for which a placeholder would not start although its device is free.
+# Slurm's pending reasons that keep a placeholder from starting even though its device is free.
 HELD_BACK = re.compile(r"QOS|Assoc|Partition|BadConstraints|JobHeld")
 
 
@@ -38,11 +38,11 @@ class Group(NamedTuple):
 class Plan(NamedTuple):
     submit: dict[Group, int]
     cancel: list[int]
-    obstacle: str | None  # why only a drain can keep jobs away
+    obstacle: str | None  # why no placeholder can hold the GPU, so that the node must be drained
 
 
 def plan(node: Node, offline: Container[str], held: Mapping[Job, Allocation], waiting: list[Job]) -> Plan:
-    """`held` has the running jobs, and `waiting` the placeholders that have not started."""
+    """Choose the placeholders to submit and cancel. `held` has the running jobs, `waiting` pending placeholders."""
     holder = {at: job for job, allocation in held.items() for at in allocation.devices}
     sharded = {at for allocation in held.values() for at in allocation.shards}
     ours = {at for at, job in holder.items() if job.is_placeholder}
@@ -51,7 +51,7 @@ def plan(node: Node, offline: Container[str], held: Mapping[Job, Allocation], wa
     for target in wanted - ours - sharded:
         group = Group(node.devices[target]["type"], holder[target].id if target in holder else 0)
         alike = {at for at, device in enumerate(node.devices) if device["type"] == group.type} - ours
-        # Where jobs can be preempted, a placeholder too many would do that.
+        # With preemption, a placeholder for a device that is in use would preempt the job on that device.
         taken = {at for at in alike if at in sharded or (at in holder and holder[at].id != group.after)}
         needed[group] = len(alike - taken if node.preempts else alike)
     searched = {group.type for group in needed if not group.after}
@@ -69,7 +69,10 @@ def plan(node: Node, offline: Container[str], held: Mapping[Job, Allocation], wa
 
 
 def submit(node: Node, group: Group, count: int) -> str | None:
-    """Return Slurm's error, if any. The job is short enough for any partition, and lifts its own limit."""
+    """Submit placeholders, and return Slurm's error if there is one.
+
+    Each requests one minute, which any partition accepts, and removes its own time limit when it starts.
+    """
     tiers = node.slurm.partition_tiers(node.name)
     script = (
         f"{shlex.quote(node.slurm.programs['scontrol'])} update JobId=$SLURM_JOB_ID TimeLimit=UNLIMITED; "
@@ -85,14 +88,14 @@ def submit(node: Node, group: Group, count: int) -> str | None:
     qos = [f"--qos={paths.PLACEHOLDER_QOS}"] if "accountingstorageenforce" in node.settings else []
     for _number in range(count):
         done = node.slurm.run("sbatch", *options, *qos)
-        # A site with accounting of its own lacks that QOS.
+        # A site that manages its own accounting does not have the placeholder QOS, so retry without it.
         if not (done.ok or (qos and node.slurm.run("sbatch", *options).ok)):
             return f"Slurm refuses its job ({' '.join(done.text.split())[-100:]})"
     return None
 
 
 def from_before_the_boot(running: list[Job]) -> list[Job]:
-    """slurmctld lists them as running until slurmd has started."""
+    """Return the jobs that a reboot has killed. slurmctld lists them as running until slurmd has started."""
     booted = re.search(r"^btime (\d+)", files.read_word("/proc/stat"), re.MULTILINE)
     earlier = [job for job in running if booted and job.start < int(booted[1])]
     alive = host.jobs_with_processes() if earlier else set()
@@ -100,7 +103,7 @@ def from_before_the_boot(running: list[Job]) -> list[Job]:
 
 
 def settle(node: Node, offline: Container[str], listed: list[Job], cache: Allocations) -> tuple[list[int], str | None]:
-    """Return the ids of the placeholders that stay, and why a GPU cannot be held if that is so."""
+    """Submit and cancel placeholders. Return the ids of those that remain, and why a GPU cannot be held (or None)."""
     own = [job for job in listed if job.is_placeholder and node.name in job.nodes]
     if not (own or offline):
         return [], None
@@ -109,7 +112,7 @@ def settle(node: Node, offline: Container[str], listed: list[Job], cache: Alloca
     held = {job: allocation for job, allocation in cache.of(node, running).items() if job not in dead}
     planned = plan(node, offline, held, [job for job in own if job.is_waiting])
     errors = [submit(node, group, count) for group, count in planned.submit.items() if count > 0]
-    # The caller may be one of them.
+    # This code may be running in one of these placeholders, so that job is cancelled last.
     caller = os.environ.get("SLURM_JOB_ID")
     cancel = [str(job) for job in planned.cancel]
     for ids in ([job for job in cancel if job != caller], [job for job in cancel if job == caller]):

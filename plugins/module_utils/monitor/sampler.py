@@ -25,7 +25,7 @@ from .settings import Settings
 
 
 def has_stuck_child() -> bool:
-    """An nvidia-smi that hangs in the driver cannot be killed, and another one would only join it."""
+    """Whether an earlier nvidia-smi hangs in the driver. It cannot be killed, and a new one would hang as well."""
     children = files.read_word(f"/proc/self/task/{os.getpid()}/children").split()
     return any(child and child.state == "D" for child in map(process.stat, children))
 
@@ -50,7 +50,7 @@ class Sampler:
         self.store = store.Writer(chosen.retention_days)
 
     def measure(self, node: Node) -> tuple[Sample, list[Job], dict[int, int]]:
-        """The sample, all jobs, and the job of each process."""
+        """Return the sample, all jobs, and the job id of each process."""
         with state.locked():
             seen = readings.failed(readings.HANGS) if has_stuck_child() else readings.take(node.uuids)
             known, listed = state.health(), jobs.listed(self.slurm)
@@ -75,7 +75,7 @@ class Sampler:
         node = Node(self.slurm)
         sample, listed, job_of = self.measure(node)
         by_id, now, seconds = {job.id: job for job in listed}, sample["time"], float(self.settings.interval)
-        # Nothing is assumed about a gap in the samples.
+        # After a gap in the samples, only one interval is counted, and the idle times start again.
         if self.last and not state.is_stale(self.last, now):
             seconds = max(0, now - self.last["time"])
             carry_idle_times(self.last, sample)
@@ -94,7 +94,7 @@ class Sampler:
 
 
 def run(slurm: Install) -> None:
-    """Sample until the sampler is turned off. After an update of the command, go on with the new one."""
+    """Take samples, if the sampler is enabled. When the command gpunode is updated, restart with the new version."""
     chosen, launcher = settings.load(), files.read(paths.COMMAND)
     if not chosen:
         return
@@ -112,7 +112,7 @@ def run(slurm: Install) -> None:
                 last_error = traceback.format_exc()
                 with contextlib.suppress(OSError):
                     sys.stderr.write(last_error)
-        # A driver that answers slowly is left alone for at least as long as it took.
+        # If the driver is slow, pause for as long as the sample took (up to 10 seconds), even beyond the interval.
         spent = time.monotonic() - started
         time.sleep(max(chosen.interval - spent, min(spent, 10)))
     if os.path.exists(paths.COMMAND):

@@ -14,7 +14,7 @@ from ..system import files, host, process, records, services
 from . import metrics, settings, state
 from .model import MonitorFacts
 
-# The sampler goes on with a new version of the command by itself.
+# The command is not in `watch`, because the sampler restarts itself when the command is updated.
 SAMPLER = services.Service(
     name=settings.SERVICE,
     command=["setsid", "--fork", COMMAND, "sampler"],
@@ -36,7 +36,7 @@ def gather() -> MonitorFacts:
 
 
 def start() -> dict[str, object]:
-    """Start it, and wait for its first sample."""
+    """Start the sampler, and wait for its first sample."""
     if not os.path.exists(COMMAND):
         raise Refusal(
             f"The sampler is part of {COMMAND}, which is missing. Run site.yml, or the role slurm_single_node."
@@ -55,7 +55,7 @@ def start() -> dict[str, object]:
 
 
 def stop() -> dict[str, object]:
-    """Its last sample and its metrics go too, because they would look like those of a sampler that has failed."""
+    """Stop the sampler. Its last sample and metrics are deleted, or they would suggest that it had failed."""
     chosen, stopped = settings.load(), services.disable(SAMPLER)
     records.forget("sample", records.MONITOR_FOLDER)
     records.forget(f"daemon-{settings.SERVICE}")

@@ -1,4 +1,4 @@
-"""The sampler's settings and the places of its files."""
+"""The sampler's settings and the paths of its files."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ class Settings(NamedTuple):
     interval: int
     retention_days: int
     metrics_folder: str
-    idle_warn_seconds: int  # 0 is never
+    idle_warn_seconds: int  # 0 turns the warning off
     idle_cancel_seconds: int
     idle_exempt_users: list[str]
 
 
 def load() -> Settings | None:
-    """None if the sampler is turned off."""
+    """Return the settings, or None if the sampler is turned off."""
     parser = configparser.ConfigParser(interpolation=None)
     parser.read_string(files.read(FILE) or "")
     if not parser.has_section("sampler"):

@@ -27,7 +27,7 @@ def decode(extra: str) -> Sample | None:
 
 
 def publish(node: Node, sample: Sample) -> None:
-    """A site that uses the field for something else keeps it."""
+    """Store the sample in the node's Extra field, unless the site uses that field for something else."""
     shown = node.slurm.run(
         "sinfo", "--all", "--noheader", "--Node", f"--nodes={node.name}", "--Format=Extra:", seconds=10
     )

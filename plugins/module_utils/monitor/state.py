@@ -1,4 +1,4 @@
-"""The small files through which the sampler, the health check and the command gpunode work together."""
+"""The state files that the sampler, the health check and the command gpunode share."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from ..system import kernel, records
 from ..system.records import MONITOR_FOLDER
 from .model import HealthState, Sample
 
-# It outlasts a reboot, unlike the others.
-BY_ADMIN = "gpu-offline"
-# A sample is stale after three intervals, and this much time for a slow driver.
+# The record of the GPUs that an admin took offline. Unlike the other records here, it survives a reboot.
+OFFLINE_RECORD = "gpu-offline"
+# A sample is stale after three intervals plus this allowance for a slow driver.
 GRACE_SECONDS = 30
 
 
@@ -25,7 +25,7 @@ def make_folder() -> None:
 
 @contextlib.contextmanager
 def locked() -> Iterator[None]:
-    """Whoever asks the driver or changes what is offline holds this. Only root can open the file."""
+    """Hold the lock for querying the driver or changing which GPUs are offline. Only root can open the lock file."""
     make_folder()
     with open(os.open(f"{MONITOR_FOLDER}/lock", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -53,18 +53,18 @@ def health() -> HealthState:
 
 
 def save_health(known: HealthState) -> None:
-    """A full disk must not stop the health check, which can work the state out again."""
+    """Save the state if it has changed. A full disk is ignored, because the health check can recompute the state."""
     if known != health():
         with contextlib.suppress(OSError):
             records.save("health", MONITOR_FOLDER, 0o644, **known)
 
 
 def offline_by_admin() -> dict[str, str]:
-    return dict(records.load(BY_ADMIN).get("reasons", {}))
+    return dict(records.load(OFFLINE_RECORD).get("reasons", {}))
 
 
 def save_offline_by_admin(reasons: dict[str, str]) -> None:
-    records.save(BY_ADMIN, records.FOLDER, 0o644, reasons=reasons)
+    records.save(OFFLINE_RECORD, records.FOLDER, 0o644, reasons=reasons)
 
 
 def latest_sample() -> Sample | None:

@@ -1,4 +1,4 @@
-"""Keep the use of the GPUs in SQLite: sums for each hour, and for each run of a job."""
+"""Store GPU usage in SQLite, as totals for each hour and for each run of a job."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .settings import DATABASE
 
 FORMAT = 1
 HOUR, DAY = 3600, 86400
-# The times are seconds. In `hours` they are weighted by the part of the GPU that was held.
+# Durations are in seconds. In `hours` they are weighted by the fraction of the GPU that was held.
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE hours (
@@ -39,7 +39,7 @@ DO UPDATE SET last = excluded.last, held = held + excluded.held, measured = meas
   used = used + excluded.used, idle = idle + excluded.idle, peak_gpu_mib = max(peak_gpu_mib, excluded.peak_gpu_mib),
   peak_mib = max(peak_mib, excluded.peak_mib)
 """
-# While the file cannot be written, this many rows wait in memory: about three hours of eight GPUs.
+# While the file cannot be written, up to this many rows are kept in memory: about three hours of eight GPUs.
 MAX_PENDING_ROWS = 20000
 
 
@@ -71,7 +71,7 @@ class Writer:
         self.pending: list[tuple[str, tuple[Any, ...]]] = []
 
     def add(self, sample: Sample, seconds: float, jobs: Mapping[int, Job], resident_mib: Mapping[int, int]) -> None:
-        """The sample stands for the `seconds` before it."""
+        """Queue the rows for a sample, which represents the preceding `seconds`."""
         now = int(sample["time"])
         for card in (card for card in sample["gpus"] if card["type"]):
             where = (now - now % HOUR, card["index"])
@@ -104,7 +104,7 @@ class Writer:
         self.pending, self.pruned = [], now if is_due else self.pruned
 
     def flush(self, now: float, is_private: bool) -> str | None:
-        """Return the problem, if there is one. A damaged file is set aside, and the next call begins a new one."""
+        """Write the queued rows, and return a message if that fails. A damaged file is renamed, to start a new one."""
         try:
             self.write(now, is_private)
         except (OSError, Refusal, sqlite3.OperationalError) as error:

@@ -11,7 +11,7 @@ from . import files
 
 
 def admins() -> set[str]:
-    """The account that became root for this run. sudo names it, and the kernel remembers who logged in."""
+    """Return root and the account that became root for this run, from SUDO_USER and the kernel's login uid."""
     found = {"root", os.environ.get("SUDO_USER", "root")}
     with contextlib.suppress(KeyError, ValueError, OverflowError):
         found.add(pwd.getpwuid(int(files.read_word("/proc/self/loginuid"))).pw_name)

@@ -1,4 +1,4 @@
-"""Tell what kind of disk a folder is on, and whether it has room."""
+"""Find a folder's file system type and free space."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ NETWORK = re.compile(r"nfs.*|cifs|smb.*|lustre|gpfs|beegfs|ceph|afs|autofs|panfs
 
 
 def mount_of(path: str, mounts: str) -> tuple[str, str]:
-    """Its file system and its options. `mounts` is the text of /proc/self/mounts."""
+    """Return the file system type and the mount options of a path. `mounts` is the text of /proc/self/mounts."""
     rows = [row.split() for row in mounts.splitlines()]
     above = [row for row in rows if f"{path}/".startswith(row[1].replace("\\040", " ").rstrip("/") + "/")]
     _device, _point, kind, options = max(reversed(above), key=lambda row: len(row[1]), default=[""] * 4)[:4]

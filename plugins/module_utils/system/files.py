@@ -16,7 +16,7 @@ from .model import FileState
 
 
 def decode(data: bytes) -> str:
-    """Text with Unix line ends, whichever editor or shell saved it."""
+    """Decode UTF-8 or UTF-16 text, drop a byte order mark, and convert the line endings to LF."""
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return data.decode("utf-16" if wide else "utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -29,7 +29,7 @@ def read(path: str | Path) -> str | None:
 
 
 def read_word(path: str | Path) -> str:
-    """The content of a sysfs or proc file; empty where there is none."""
+    """Return a file's content without surrounding whitespace, or an empty string if it cannot be read."""
     return (read(path) or "").strip()
 
 
@@ -55,7 +55,7 @@ def observe_folders(paths: Iterable[str]) -> dict[str, str]:
 
 @contextlib.contextmanager
 def replacing(path: str, mode: int, uid: int = -1, gid: int = -1, follow: bool = True) -> Iterator[IO[bytes]]:
-    """Replace a file at once: readers see the old content or the new, with its final permissions."""
+    """Replace a file atomically: readers see either the old content or the new, with its final permissions."""
     target = os.path.realpath(path) if follow else path
     handle, temporary = tempfile.mkstemp(dir=os.path.dirname(target), prefix=".gpunode-")
     try:
@@ -76,5 +76,5 @@ def write(path: str, data: bytes, mode: int, uid: int = -1, gid: int = -1, follo
         with replacing(path, mode, uid, gid, follow) as stream:
             stream.write(data)
     except OSError as error:
-        # The error names the temporary file, or no file at all.
+        # The original error names the temporary file or no file, so raise it again with the target's path.
         raise OSError(error.errno, error.strerror, path) from error

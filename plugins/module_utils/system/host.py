@@ -29,7 +29,7 @@ def os_release() -> dict[str, str]:
 
 
 def for_this_system(table: Mapping[str, System]) -> System:
-    """A role's entry for this system. That of a release ("ubuntu 24") overrides that of its family ("debian")."""
+    """Return the table's entry for this OS. A release ("ubuntu 24") overrides its family ("debian")."""
     release = os_release()
     name, major = release.get("ID", ""), release.get("VERSION_ID", "").partition(".")[0]
     keys = [*reversed(release.get("ID_LIKE", "").split()), name, f"{name} {major}"]
@@ -50,7 +50,7 @@ def in_container() -> bool:
 
 
 def cgroup_version() -> int | None:
-    """The cgroup version that root may use here; None where they are absent or not ours to write."""
+    """Return the cgroup version, or None if cgroups are missing or not writable, as in most containers."""
     if files.read_word("/proc/self/uid_map").split()[:2] not in ([], ["0", "0"]):
         return None
     if os.path.exists("/sys/fs/cgroup/cgroup.controllers"):
@@ -72,7 +72,7 @@ def has_account(name: str) -> bool:
 
 
 def owner_to_act_as(path: str) -> pwd.struct_passwd | None:
-    """The user whose path root is about to work in. Root's files there would stop that user's own pip."""
+    """If root is about to write in another user's path, return that user. Root's files there would break their pip."""
     owner = os.stat(path).st_uid if os.geteuid() == 0 and os.path.exists(path) else 0
     try:
         return pwd.getpwuid(owner) if owner else None
@@ -81,22 +81,22 @@ def owner_to_act_as(path: str) -> pwd.struct_passwd | None:
 
 
 def jobs_with_processes() -> set[int]:
-    """A step's slurmstepd has its job's id in its title. Another one only holds Slurm's cgroup open."""
+    """Return the ids of the jobs that have a slurmstepd here. The one that only holds Slurm's cgroup has no job id."""
     titles = "\n".join(map(files.read_word, glob.glob("/proc/[0-9]*/cmdline")))
     return set(map(int, re.findall(r"^slurmstepd: \[(\d+)", titles, re.MULTILINE)))
 
 
 def jobs_run() -> bool:
-    """The jobs that only keep a GPU offline do not count."""
+    """Whether any job runs on this host, apart from the placeholders that keep a GPU offline."""
     return bool(jobs_with_processes() - set(records.load("health", records.MONITOR_FOLDER).get("placeholders", ())))
 
 
 def people() -> dict[str, int]:
-    """The user ids of the accounts that are not the system's, by name."""
+    """Return the user ids of the regular (non-system) accounts, by name."""
     return {each.pw_name: each.pw_uid for each in pwd.getpwall() if each.pw_uid >= 1000 and each.pw_uid != NOBODY}
 
 
 def find_program(name: str, prefix: str | None) -> str | None:
-    """A program under the prefix, or the distribution's."""
+    """Find a program under the prefix, or under /usr if there is no prefix."""
     candidates = (f"{prefix or '/usr'}/{folder}/{name}" for folder in ("sbin", "bin"))
     return next((path for path in candidates if os.access(path, os.X_OK)), None)

@@ -1,4 +1,4 @@
-"""Call a function in a process of its own, because a driver's library may hang or crash whoever loads it."""
+"""Call a function in a child process, because a driver's library may hang or crash the process that loads it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from . import process
 def call(
     work: Callable[[], Mapping[str, object]], user: str | None, seconds: float, memlock: int | None = None
 ) -> dict[str, Any]:
-    """What `work` returned, or {"error": why not}. `memlock` is a limit in bytes."""
+    """Return the result of `work`, or {"error": message} if it fails. `memlock` is the RLIMIT_MEMLOCK in bytes."""
     with tempfile.TemporaryFile() as result, tempfile.TemporaryFile() as printed:
         child = os.fork()
         if not child:

@@ -12,12 +12,12 @@ from . import files, process
 from .model import Kernel, SecureBoot
 
 SECURE_BOOT = Path("/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c")
-# What DKMS signs with: on Ubuntu, and elsewhere.
+# DKMS's module signing key: Ubuntu's path, then that of other distributions.
 SIGNING_KEYS = ("/var/lib/shim-signed/mok/MOK.der", "/var/lib/dkms/mok.pub")
 
 
 def installed() -> list[Kernel]:
-    """From old to new."""
+    """Return the installed kernels, oldest first."""
     releases = sorted((Path(path).parent.name for path in glob.glob("/lib/modules/*/kernel")), key=versions.order)
     return [{"release": one, "headers": os.path.exists(f"/lib/modules/{one}/build/Makefile")} for one in releases]
 
@@ -42,7 +42,7 @@ def boot_id() -> str:
 
 
 def secure_boot() -> SecureBoot | None:
-    """None where it is off."""
+    """Return the state of the module signing key, or None if Secure Boot is off."""
     if not (files.read(SECURE_BOOT) or "").endswith("\1"):
         return None
     key = next(filter(os.path.exists, SIGNING_KEYS), None)

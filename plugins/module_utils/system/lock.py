@@ -1,7 +1,8 @@
 """Let one run at a time change a host.
 
-No process of a run stays on the host between its tasks, so the lock is a record of its holder. It counts only while
-that holder is alive. The holder's own machine can tell that exactly. Any other goes by the holder's SSH connection.
+No process of a run stays on the host between tasks, so the lock is a file that names its holder. The lock is valid only
+while the holder is alive. The machine that runs the holder's ansible-playbook can check that process directly. Other
+machines check whether the holder's SSH connection is still open.
 """
 
 from __future__ import annotations
@@ -19,12 +20,13 @@ from . import kernel, process, records
 
 FOLDER = "/run/gpunode"
 NAME = "lock"
-# Without connection sharing, each task of a run has an SSH connection of its own.
+# Without SSH connection sharing, each task opens a new connection. So a lock this recent counts as held even if its
+# connection has closed.
 GRACE_SECONDS = 120
 
 
 class Run(TypedDict):
-    machine: str  # the boot and the process namespace in which `process` has a meaning
+    machine: str  # the boot id and the PID namespace in which `process` is valid
     process: str
     description: str
 
@@ -36,7 +38,7 @@ class Holder(TypedDict):
 
 
 def identify(pid: object) -> str:
-    """The id and the start time, which no later process will share. Empty for a process that has ended."""
+    """Return the process id with its start time, which is unique even if the id is reused. Empty if it has ended."""
     found = process.stat(pid)
     return f"{pid} {found.start_time}" if found and found.state != "Z" else ""
 
@@ -56,11 +58,12 @@ def describe_run(pid: int) -> Run:
 
 
 def has_ended(run: Run) -> bool | None:
-    """None if this machine cannot tell."""
+    """Whether the run has ended. Return None if it was started on another machine."""
     return not is_running(run["process"]) if run["machine"] and run["machine"] == this_machine() else None
 
 
 def ssh_connection() -> str:
+    """Identify the sshd process that this module runs under. Empty for a local connection."""
     pid = os.getppid()
     while (found := process.stat(pid)) and not found.name.startswith("sshd"):
         pid = found.parent
@@ -70,7 +73,7 @@ def ssh_connection() -> str:
 def is_held_against(run: Run, holder: Holder) -> bool:
     if holder["run"] == run or has_ended(holder["run"]):
         return False
-    # The caller is on the holder's machine, and has a better answer than the connection.
+    # On the holder's machine the process itself can be checked, which is more reliable than its connection.
     if has_ended(holder["run"]) is False or (run["machine"] and run["machine"] == holder["run"]["machine"]):
         return True
     return is_running(holder["connection"]) or time.time() - holder["since"] < GRACE_SECONDS
@@ -78,7 +81,7 @@ def is_held_against(run: Run, holder: Holder) -> bool:
 
 @contextlib.contextmanager
 def exclusive() -> Iterator[None]:
-    """A step goes on after its run was killed. Each step works in here, so the next run waits for it to end."""
+    """Run one module step at a time. A step continues after its run is killed, and the next run must wait for it."""
     os.makedirs(FOLDER, mode=0o700, exist_ok=True)
     folder = os.open(FOLDER, os.O_RDONLY)
     try:

@@ -41,7 +41,7 @@ class Kernel(TypedDict):
 
 class SecureBoot(TypedDict):
     key: str | None
-    enrolled: bool | None  # None while there is no key, or no mokutil to ask
+    enrolled: bool | None  # None if there is no key yet, or mokutil is missing
 
 
 class PackageSource(TypedDict):
@@ -56,5 +56,5 @@ class System(TypedDict, total=False):
     """An entry of the table of systems in a role's vars/main.yml."""
 
     packages: list[str]
-    other_families: dict[str, list[str]]  # the packages to use instead, by one that shows that they are in use
+    other_families: dict[str, list[str]]  # alternative package lists, keyed by a package that shows they are in use
     version: str

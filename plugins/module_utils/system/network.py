@@ -28,7 +28,7 @@ def resolve(name: str, flags: int = 0) -> str | None:
 
 
 def source_for(address: str) -> str | None:
-    """The address from which this host calls another. Connecting a UDP socket sends nothing."""
+    """Return this host's source address for connections to `address`. Connecting a UDP socket sends nothing."""
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as route:
         return None if route.connect_ex((address, 9)) else str(route.getsockname()[0])
 
@@ -71,7 +71,7 @@ def accepts(path: str) -> bool:
 
 
 def cluster_address(named: str | None, ansible_host: str, addresses: Sequence[str], routed: str | None) -> str:
-    """Which of its addresses the other hosts of a cluster use for a host."""
+    """Choose the address at which the cluster's other hosts reach a host."""
     own = [each for each in addresses if not is_loopback(each)]
     usual = [values.trimmed(ansible_host), routed, own[0] if len(own) == 1 else None]
     found = next((each for each in (usual if values.unset(named) else [values.trimmed(named)]) if each in own), None)

@@ -1,4 +1,4 @@
-"""Ask apt or dnf what is installed, on offer and held, and what a change would remove. No Python bindings needed."""
+"""Query apt or dnf for installed, available and held packages, and simulate changes. Needs no Python bindings."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def manager() -> str:
 
 
 def installed(patterns: Sequence[str]) -> dict[str, str]:
-    """Versions by name. A package whose set-up failed is not among them."""
+    """Return the installed versions by package name. Half-configured packages are left out."""
     if manager() == "apt":
         query = ["dpkg-query", "--show", "--showformat=${Package} ${Version} ${db:Status-Status}\\n"]
     else:
@@ -36,16 +36,18 @@ def missing(names: Sequence[str]) -> list[str]:
 
 
 def brought() -> list[str]:
+    """Return the packages that the collection has installed."""
     return list(records.load(RECORD).get("names", []))
 
 
 def remember(names: Sequence[str]) -> dict[str, bool]:
+    """Record which of these packages the collection is about to install, for a later uninstall."""
     records.save(RECORD, names=sorted({*brought(), *missing(names)}))
     return {"changed": True}
 
 
 def repoquery(patterns: Sequence[str]) -> str:
-    """Holds and module streams would hide the versions that an upgrade needs."""
+    """Run dnf repoquery without version locks and module filtering, which would hide versions that an upgrade needs."""
     everything = ["--disableplugin=versionlock", "repoquery", "--disable-modular-filtering"]
     command = ["dnf", "--assumeyes", *everything, "--qf=%{name} | %{version}-%{release} |", *patterns]
     said = process.run(command, SECONDS, env=proxy.inherited())
@@ -55,7 +57,7 @@ def repoquery(patterns: Sequence[str]) -> str:
 
 
 def offered(patterns: Sequence[str]) -> dict[str, list[str]]:
-    """Versions by name, as the package lists stand."""
+    """Return the available versions by package name, without updating the apt cache."""
     if manager() == "apt":
         known = process.run(["apt-cache", "pkgnames"], SECONDS).stdout.split()
         names = [name for pattern in patterns for name in fnmatch.filter(known, pattern)]
@@ -84,12 +86,12 @@ def is_as_packaged(path: str) -> bool:
 
 
 def lost_by_install(names: Sequence[str]) -> list[str]:
-    """dnf removes nothing to make room unless it is told to."""
+    """Return the packages that installing these would remove. dnf removes none without --allowerasing."""
     return simulate("install", names) if manager() == "apt" else []
 
 
 def lost_by_removal(names: Sequence[str]) -> list[str]:
-    """These, and what depends on them; rpm names only what does so directly."""
+    """Return these packages and those that depend on them. rpm reports only direct dependents."""
     if manager() == "apt" or not names:
         return sorted({*names, *simulate("remove", names)})
     said = process.run(["rpm", "--erase", "--test", *names], SECONDS).stderr

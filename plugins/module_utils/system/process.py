@@ -19,7 +19,7 @@ SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 
 class Outcome(NamedTuple):
-    status: int | None  # None: it ran out of time
+    status: int | None  # None if the program timed out
     stdout: str
     stderr: str
 
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 
     @property
     def text(self) -> str:
-        """All that it printed, for an error message."""
+        """The program's stdout and stderr, for an error message."""
         printed = "\n".join(part.strip() for part in (self.stdout, self.stderr) if part.strip())
         return printed or ("no answer in time" if self.status is None else f"exit status {self.status}")
 
@@ -59,7 +59,7 @@ def become(user: str | None) -> None:
 
 
 def scratch_file() -> IO[bytes]:
-    """In memory, so that a full /tmp cannot make a program look broken. glibc has that call from 2.27."""
+    """Open a temporary file, in memory if possible (glibc 2.27), so that a full /tmp cannot make a program fail."""
     return os.fdopen(os.memfd_create("gpunode"), "w+b") if hasattr(os, "memfd_create") else tempfile.TemporaryFile()
 
 
@@ -71,10 +71,10 @@ def run(
     env: Mapping[str, str] | None = None,
     stdin: str = "",
 ) -> Outcome:
-    """Run a program in a clean environment, so that the admin's own settings cannot sway it.
+    """Run a program in a clean environment, so that the admin's own settings do not affect it.
 
-    AnsibleModule.run_command has no time limit. Files stand in for pipes, and a killed process is
-    not waited for, because one that is stuck in a GPU driver neither closes its pipes nor ends.
+    AnsibleModule.run_command is not used because it has no timeout. The output goes to files instead of pipes, and a
+    killed process is not waited for, because a process that is stuck in a GPU driver never closes its pipes or exits.
     """
     inherited = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
     environment = {"PATH": SYSTEM_PATH, "LC_ALL": "C", **inherited, **(env or {})}

@@ -1,4 +1,4 @@
-"""The environment variables that lead a program to the network."""
+"""Proxy settings, and the other environment variables that programs need for network access."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ VARIABLES = ("gpunode_proxy", "gpunode_no_proxy")
 
 
 def inherited() -> dict[str, str]:
-    """Those of this process, to hand on to a program that is started in a clean environment."""
+    """Return this process's network settings, to pass to a program that is started in a clean environment."""
     return {name: value for name, value in os.environ.items() if NETWORK_SETTINGS.fullmatch(name)}
 
 
 def environment(proxy: object, exceptions: object) -> dict[str, str]:
-    """What gpunode_proxy stands for. Some programs read only the lower-case names, and some only the upper-case."""
+    """Convert gpunode_proxy to environment variables. Some programs read only lower-case names, others upper-case."""
     if values.unset(proxy):
         return {}
     url = values.trimmed(proxy)

@@ -1,4 +1,4 @@
-"""What one run leaves for the next: the files that a daemon loaded, and the checks that passed."""
+"""JSON records that are kept between runs, such as the files that a daemon loaded and the checks that passed."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from typing import Any
 from . import files
 
 FOLDER = "/var/lib/gpunode"
-# What the command gpunode keeps until the next boot.
+# The state of the command gpunode, which lasts until the next boot.
 MONITOR_FOLDER = "/run/gpunode-monitor"
 FORMAT = 1
 
 
 def load(name: str, folder: str = FOLDER) -> dict[str, Any]:
-    """A record that is missing, damaged or of another format is empty, so its work is done again."""
+    """Load a record. One that is missing, damaged or in another format loads as empty, so its work is repeated."""
     try:
         record = json.loads(files.read(f"{folder}/{name}.json") or "")
     except ValueError:

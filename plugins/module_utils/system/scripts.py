@@ -10,7 +10,7 @@ from . import process
 
 
 def lua_error(text: str) -> str:
-    """Where the host has no Lua library, the program that loads the script finds the error."""
+    """Return the Lua syntax error, if any. Without a Lua library on the host, the script is not checked."""
     for name in ("liblua5.4.so.0", "liblua-5.4.so", "liblua5.3.so.0", "liblua5.2.so.0", "liblua5.1.so.0"):
         with contextlib.suppress(OSError):
             lua = ctypes.CDLL(name)

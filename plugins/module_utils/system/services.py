@@ -25,8 +25,8 @@ PREPARE_SECONDS = 3600
 @dataclass(frozen=True)
 class Service:
     name: str  # the unit's name, and the start of the process's name
-    command: Sequence[str]  # starts it where there is no systemd
-    pid_files: Sequence[str]  # the current one, followed by any that an earlier configuration used
+    command: Sequence[str]  # starts the daemon on hosts without systemd
+    pid_files: Sequence[str]  # the current pid file, followed by any that an earlier configuration used
     account: str = "root"  # owns the folder of the pid file
     user: str | None = None  # runs the command instead of root
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -35,14 +35,14 @@ class Service:
     port: int = 0  # the service is ready when this port, or else the socket if any, accepts connections
     socket: str = ""
     watch: Sequence[str] = ()  # the files that it reads when it starts
-    restart_digest: str | None = None  # of the part of the first watched file that a reload does not apply
+    restart_digest: str | None = None  # a hash of the settings in the first watched file that need a restart
     reload_command: Sequence[str] = ()
     shared: bool = False  # other software may use it too, so it is started but never restarted
     pid_seconds: int = 5  # the time that it may take to write its pid file
 
 
 def log_tail(path: str | None, offset: int = 0, lines: int = 12) -> str:
-    """The end of a log, no further back than the offset."""
+    """Return the last lines of a log, ignoring everything before the byte offset."""
     try:
         with open(path or "", "rb") as log:
             log.seek(max(offset, os.fstat(log.fileno()).st_size - 16384, 0))
@@ -74,7 +74,7 @@ class Daemon:
         return None
 
     def set_enabled(self, wanted: bool) -> None:
-        """Only systemd can do that."""
+        """Do nothing, because without systemd a daemon cannot be started at boot."""
 
     def stop(self) -> None:
         for request in (signal.SIGTERM, signal.SIGKILL):
@@ -125,7 +125,10 @@ class Daemon:
         )
 
     def stamp(self, skip: int = 0) -> str:
-        """Times count as well as sizes: an edit that was loaded and then undone still needs a restart."""
+        """Hash the command, and the size and modification time of each watched file.
+
+        The time matters because a daemon that loaded an edit needs a restart even after the edit is undone.
+        """
         watched = [self.service.command[0], *self.service.watch[skip:]]
         found = {path: os.stat(path) for path in watched if os.path.exists(path)}
         return digest([self.service.command, {path: [info.st_size, info.st_mtime_ns] for path, info in found.items()}])
@@ -200,7 +203,7 @@ def stop(service: Service) -> bool:
 
 
 def disable(service: Service) -> bool:
-    """Stop it now and at boot. Like the other functions here, this returns whether it changed anything."""
+    """Stop the service, and disable it at boot. Return whether anything changed."""
     daemon = find(service)
     enabled = bool(daemon.enabled())
     if enabled:
@@ -209,7 +212,7 @@ def disable(service: Service) -> bool:
 
 
 def start(services: Sequence[Service], may_reload: bool = True) -> dict[str, bool]:
-    """Start those that are down or out of date, in the order given. If a reload will do for all, reload them."""
+    """Start the services that are stopped or outdated, in order. Reload them instead if that is enough for all."""
     daemons = [find(service) for service in services]
     stale = [daemon for daemon in daemons if daemon.is_stale()]
     reloading = may_reload and all(daemon.can_reload() for daemon in stale)
@@ -218,7 +221,7 @@ def start(services: Sequence[Service], may_reload: bool = True) -> dict[str, boo
     disabled = [daemon for daemon in daemons if daemon.enabled() is False]
     for daemon in disabled:
         daemon.set_enabled(True)
-    # All stop first: an old slurmd that reports to a new controller gets its node drained.
+    # Stop all before starting any: an old slurmd that reports to a new slurmctld gets its node drained.
     for daemon in reversed(stale):
         records.forget(f"daemon-{daemon.name}")
         if not reloading:

@@ -1,4 +1,4 @@
-"""Read which repositories apt and dnf know."""
+"""Read the repositories that are configured for apt and dnf."""
 
 from __future__ import annotations
 

@@ -39,7 +39,7 @@ def recipe() -> Recipe:
 
 
 def plan(facts: ContainersFacts, remove: bool = False) -> ContainersPlan:
-    """An Apptainer that the host has is kept. The distribution's comes next, and then that of conda-forge."""
+    """Keep an existing Apptainer. Otherwise install the distribution's package or, without one, conda-forge's."""
     is_needed = not (remove or facts["has_apptainer"])
     from_conda = is_needed and not facts["system_packages"]
     if from_conda and facts["machine"] != "x86_64":

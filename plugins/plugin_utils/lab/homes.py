@@ -14,13 +14,13 @@ from .. import templates
 
 ROLE = "shared_homes"
 SWITCH = f"{ROLE}_enabled"
-# A program waits for a server that is down, so no write is lost. The node boots without it.
+# With hard, programs wait for a server that is down, so no write is lost. With nofail, the node boots without it.
 MOUNT_OPTIONS = "hard,nosuid,nodev,_netdev,nofail,x-systemd.automount"
 
 
 class HomesPlan(SystemChanges):
     serves: bool
-    fstab: list[str] | None  # None if it stays as it is
+    fstab: list[str] | None  # the role's lines in /etc/fstab; None if they do not change
     unmount: list[str]
     checks_mounts: bool
     changes: list[str]
@@ -35,7 +35,7 @@ def choose(variables: Mapping[str, object], controller: str | None) -> dict[str,
 
 
 def objections(facts: HomesFacts, share: Share) -> Iterator[str]:
-    """Why a node cannot mount these folders."""
+    """Yield the reasons why a node cannot mount the shared folders."""
     for folder in share["folders"]:
         for name in (name for name, home in facts["admin_homes"].items() if is_inside(home, folder)):
             yield (
@@ -56,7 +56,10 @@ def objections(facts: HomesFacts, share: Share) -> Iterator[str]:
 
 
 def exported(facts: HomesFacts, share: Share, nodes: Sequence[HomesFacts | None]) -> tuple[list[str], list[str]]:
-    """The folders and the addresses. A node that is absent or refused keeps its mounts, so none is taken off then."""
+    """Return the folders to export and the clients' addresses.
+
+    A node that is unreachable or fails its checks keeps its mounts, so in that case no existing export is removed.
+    """
     text = facts["exports"][EXPORTS]["content"] if facts["exports"] else ""
     ready = [node for node in nodes if node and not any(objections(node, share))]
     rows = [] if len(ready) == len(nodes) else [line.split() for line in text.splitlines() if line.startswith("/")]
@@ -74,7 +77,7 @@ def describe(facts: HomesFacts, folders: Sequence[str], addresses: Sequence[str]
 
 
 def plan(facts: HomesFacts, share: Share | None, is_server: bool, nodes: Sequence[HomesFacts | None]) -> HomesPlan:
-    """Without a `share`, it takes away what the role has set up."""
+    """Plan one host's exports or mounts. Without a `share`, plan the removal of what the role has set up."""
     if share and not facts["has_systemd"]:
         raise values.refuse(SWITCH, True, "this needs systemd, which the host lacks. Unset it.")
     folders, addresses = exported(facts, share, nodes) if share and is_server else ([], [])

@@ -21,7 +21,7 @@ class Ids(TypedDict):
 
 
 def free_id(name: str, taken: set[int]) -> int:
-    """It follows from the name, so hosts that are set up one by one agree too, whatever the order of the list."""
+    """Derive an unused id from the name, so that hosts agree even if they are set up separately or in another order."""
     start = zlib.crc32(name.encode())
     candidates = (NEW_IDS[(start + step) % len(NEW_IDS)] for step in range(len(NEW_IDS)))
     found = next(each for each in candidates if each not in taken)
@@ -30,7 +30,7 @@ def free_id(name: str, taken: set[int]) -> int:
 
 
 def allot(hosts: Mapping[str, UsersFacts]) -> Ids:
-    """An account or a group that a host has keeps its id, and the other hosts follow the first that has it."""
+    """Choose the ids. An existing account or group keeps its id, taken from the first host that has it."""
     ordered = list(hosts.values())[::-1]
     wanted = {user["name"]: user for facts in ordered for user in facts["wanted"] if user["is_present"]}
     accounts = {name: account for facts in ordered for name, account in facts["accounts"].items()}

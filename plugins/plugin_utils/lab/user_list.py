@@ -19,7 +19,7 @@ KEY = re.compile(r"(?:^|\s)((?:ssh|ecdsa|sk)-\S+)\s+([A-Za-z0-9+/]+={0,2})(?:\s|
 
 
 def is_public_key(line: str) -> bool:
-    """A key repeats its type, and consists of fields that each begin with their length."""
+    """Whether the line holds a whole OpenSSH public key: length-prefixed fields, the first of which is the key type."""
     found = KEY.search(line)
     if not found or len(found[2]) % 4 or not line.replace("\t", " ").isprintable():
         return False

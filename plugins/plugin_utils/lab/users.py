@@ -28,7 +28,7 @@ class AccountChange(TypedDict):
     groups: list[str]
     comment: str
     shell: str
-    expires: int | None  # None leaves it
+    expires: int | None  # None leaves the expiry date unchanged
     create_home: bool
 
 
@@ -43,10 +43,14 @@ class UsersPlan(TypedDict):
 
 
 def guard(user: User, account: Account | None, facts: UsersFacts, uid: int | None) -> None:
+    """Refuse an entry that is unsafe, or that conflicts with the host's accounts."""
     name = user["name"]
     entry = f"The entry {name} of {VARIABLE}"
     if name in facts["admins"] and not user["is_present"]:
-        raise Refusal(f"{entry} has state: absent, which would lock out the account that runs Ansible. Use another.")
+        raise Refusal(
+            f"{entry} has state: absent, which would lock out the account that runs Ansible. "
+            "Run Ansible as another user."
+        )
     if account and account["uid"] < FIRST_ID:
         raise Refusal(f"{entry} names a system account, with the id {account['uid']}. Choose another name.")
     if user["shell"] and user["shell"] not in facts["shells"]:
@@ -54,7 +58,7 @@ def guard(user: User, account: Account | None, facts: UsersFacts, uid: int | Non
         raise values.refuse(f"The shell of {name} in {VARIABLE}", user["shell"], fix)
     if account and uid and account["uid"] != uid:
         raise Refusal(
-            f"{entry} has the user id {uid}, by its uid or on another host, and this host has {account['uid']}. "
+            f"{entry} needs the user id {uid} (from its uid or another host), but here it has {account['uid']}. "
             f"Correct the entry, or run here: usermod --uid {uid} {name}"
         )
     if account or not user["is_present"]:
@@ -78,13 +82,13 @@ def new_groups(facts: UsersFacts, ids: Ids, accounts: Sequence[AccountChange]) -
         if other:
             raise Refusal(
                 f"The group {name} in {VARIABLE} needs the id {ids['groups'][name]}, which {other} has on this host. "
-                f"Give {other} another with groupmod --gid."
+                f"Give {other} another id with groupmod --gid."
             )
         yield Group(name=name, gid=ids["groups"][name])
 
 
 def wanted_groups(user: User, account: Account | None, facts: UsersFacts) -> list[str]:
-    """Only the groups that the role has given are taken away, and never from the account that runs Ansible."""
+    """Return the user's groups. Only groups that the role added are removed, and never from Ansible's own account."""
     present = account["groups"] if account else []
     given = () if user["name"] in facts["admins"] else facts["record"].get(user["name"], ())
     return sorted(
@@ -104,7 +108,7 @@ def differences(user: User, account: Account, groups: Sequence[str]) -> Iterator
 
 
 def plan_account(user: User, facts: UsersFacts, ids: Ids, creates_homes: bool) -> tuple[AccountChange, str] | None:
-    """The change, and what to announce."""
+    """Return the change to an account and its description, or None if the account needs no change."""
     name, account = user["name"], facts["accounts"].get(user["name"])
     guard(user, account, facts, ids["users"].get(name))
     groups = wanted_groups(user, account, facts)
@@ -149,7 +153,7 @@ def plan(facts: UsersFacts, ids: Ids, inventory_name: str) -> UsersPlan:
         wanted = user["ssh_keys"] if user["is_present"] else []
         if wanted != (account["ssh_keys"] if account else []):
             keys[name] = wanted
-        # A group that the user had before is not the role's to take away.
+        # Do not record groups that the user already had, so that the role never removes them.
         own = set(account["groups"] if account else ()) - set(record.get(name, ()))
         record[name] = sorted(set(user["groups"]) - own) if user["is_present"] else record.get(name, [])
     groups, primary = list(new_groups(facts, ids, accounts)), {change["group"] for change in accounts}

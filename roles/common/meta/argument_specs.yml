@@ -22,14 +22,14 @@ argument_specs:
       gpunode_hardware:
         type: raw
         description: >-
-          The roles to run whatever is found, of ofed, nvidia_driver and gpudirect; none for Slurm alone. The default is the
-          hardware chooses.
+          The hardware roles to run, out of ofed, nvidia_driver and gpudirect, or none to set up only Slurm. By default
+          they are chosen from the hardware that is detected.
       gpunode_allow_reboot:
         type: raw
         description: Reboot when a change needs it, over SSH and while no Slurm job runs.
       gpunode_force_proof:
         type: raw
-        description: Run the checks again although this configuration has passed.
+        description: Run the checks again even if this configuration has already passed them.
       gpunode_purge:
         type: raw
         description: With uninstall.yml, also delete the queue, logs, keys, accounting data and backups.
@@ -39,7 +39,7 @@ argument_specs:
       gpunode_foreign_variables:
         type: list
         elements: str
-        description: Names, or patterns such as ofed_*, that look like ours and are someone else's.
+        description: Names, or patterns such as ofed_*, of your own variables that the spelling check should ignore.
       gpunode_prefix:
         type: path
         description: >-
@@ -83,10 +83,10 @@ argument_specs:
         description: Where to compile. Name a local disk if the prefix is on NFS. The default is var/work in the prefix.
       gpunode_build_jobs:
         type: raw
-        description: How many compilers run at once. The default is the cores, if free memory allows.
+        description: How many compilers run at once. The default is the number of cores, limited by free memory.
       gpunode_build_ccache:
         type: raw
-        description: False leaves ccache out where it is installed.
+        description: Set it to false to build without ccache even if ccache is installed.
       gpunode_snapshot:
         type: path
         description: >-

@@ -1,5 +1,5 @@
 ---
-# For the rescue section of a command. common_fix says what the admin can do.
+# Import this in the rescue section after a command. common_fix tells the admin how to fix the failure.
 - name: Stop with the command's output
   ansible.builtin.fail:
     msg: |-

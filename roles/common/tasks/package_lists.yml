@@ -2,8 +2,8 @@
 - name: Find the package manager
   ansible.builtin.import_tasks: facts.yml
 
-# The apt module gives up if any repository fails, and GPU servers often keep a stale one.
-# If the distribution's own is the one that failed, the install says so. dnf updates its lists by itself.
+# The apt module fails if any repository does, and GPU servers often have a stale one, so errors are ignored here.
+# If a needed repository failed, the installation reports that. dnf updates its metadata by itself.
 - name: Update the apt cache  # noqa: command-instead-of-module
   ansible.builtin.command: apt-get update
   environment: "{{ lookup('gpunode.hpc.internal_proxy') }}"

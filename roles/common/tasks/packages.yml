@@ -1,6 +1,6 @@
 ---
 # Installs common_packages. Unless common_may_replace is true, no package is removed, downgraded or released from a
-# hold to make room. common_lists_are_current saves an update of the apt cache.
+# hold to resolve a conflict. Set common_lists_are_current to skip the update of the apt cache.
 - name: Find the package manager
   ansible.builtin.import_tasks: facts.yml
 

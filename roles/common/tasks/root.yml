@@ -2,7 +2,7 @@
 - name: Look for misspelt variables
   ansible.builtin.import_tasks: main.yml
 
-# The first remote task of a play that needs root: sudo's own failure says nothing of the fix.
+# This is the play's first task on the host. sudo's own error does not say how to fix it, so it is explained here.
 - name: Become root
   block:
     - name: Find the distribution and its package manager

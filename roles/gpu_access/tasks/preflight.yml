@@ -21,7 +21,7 @@
   changed_when: ansible_check_mode
   when: gpu_access_plan.changes is truthy
 
-- name: Ask before lifting a restriction that this run does not mention
+- name: Ask before removing the restriction if its variable is not set
   gpunode.hpc.internal_confirm:
     warning: >-
       The last run set gpu_access_only_through_slurm, and this run does not, so logins can open the GPUs again. To keep

@@ -1,5 +1,5 @@
 ---
-- name: Change the sampler
+- name: Apply the changes to the sampler
   ansible.builtin.include_tasks: configure.yml
   when: gpu_monitor_plan.changes is truthy
 

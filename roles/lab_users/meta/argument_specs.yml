@@ -9,7 +9,7 @@ argument_specs:
         default: []
         description: >-
           A list of users. Each has a C(name), and may have C(ssh_keys), C(groups), C(comment), C(shell), C(uid), and
-          C(state), which is V(present) or V(absent). An absent user is locked and keeps their files.
+          C(state), which is C(present) or C(absent). An absent user is locked and keeps their files.
       gpunode_foreign_variables: {type: raw, description: See the role gpunode.hpc.common.}
   preflight:
     short_description: Check the host and the variables without changing anything

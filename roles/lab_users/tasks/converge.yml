@@ -10,7 +10,8 @@
       loop_control:
         label: "{{ item.name }}"
 
-    # Without PAM, sshd refuses even a key to an account with useradd's password "!". No password matches "*" either.
+    # useradd's default password "!" marks the account as locked, and sshd without PAM then refuses even keys. "*"
+    # disables password logins without locking the account.
     - name: Add, change, lock or unlock the users
       ansible.builtin.user:
         name: "{{ item.name }}"

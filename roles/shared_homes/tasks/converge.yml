@@ -31,7 +31,7 @@
         enabled: true
       when: shared_homes_plan.serves
 
-    # In every run, in case the last one ended between writing the list and this task.
+    # This runs every time, in case the previous run was interrupted after it had written the exports.
     - name: Load the list of exports
       ansible.builtin.command: exportfs -r
       changed_when: false
