@@ -13,14 +13,14 @@
 #   - {name: short, MaxTime: "4:00:00"}
 #   - {name: long, MaxTime: "3-00:00:00"}
 
-# The time limit of a job that gives none.
+# The time limit of a job that does not ask for one.
 # slurm_single_node_default_time: 1h
 
 # Record all jobs, and let one user hold at most four GPUs at once.
 # slurm_single_node_accounting: true
 # slurm_single_node_gpu_limit: 4
 
-# Exceptions to that limit, a queue for short tests, and one whose jobs use idle GPUs until others need them.
+# Exceptions to that limit, a queue for short tests, and a queue whose jobs use idle GPUs until other jobs need them.
 # slurm_single_node_user_gpu_limits: {alice: 8}
 # slurm_single_node_debug_queue: true
 # slurm_single_node_preemptible_queue: true
@@ -32,7 +32,7 @@
 # Leave a GPU to the display or to a service.
 # slurm_single_node_exclude_gpus: [0]
 
-# Keep jobs without GPUs to a part of the host.
+# Limit all jobs without GPUs to this part of the host.
 # slurm_single_node_cpu_jobs: {cores: 4, memory_mib: 16G}
 
 # Any other key of slurm.conf.

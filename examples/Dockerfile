@@ -1,11 +1,11 @@
-# A CUDA image with RDMA's user space, a CUDA-aware Open MPI, mpi4py and ChainerMN. In the root of a clone:
+# A CUDA image with the RDMA libraries, a CUDA-aware Open MPI, mpi4py and ChainerMN. In the root of a clone:
 #   docker build --file examples/Dockerfile --tag mpi .
 #   docker run --rm --gpus all --device /dev/infiniband --ulimit memlock=-1 mpi \
 #     mpiexec -n 2 python /opt/gpunode/pkg/chainermn/current/examples/train.py
 ARG BASE=nvidia/cuda:13.0.2-devel-ubuntu24.04
 FROM ${BASE}
 
-# For ansible-playbook, such as "-e ofed_source=doca_ofed", or "-e gpunode_features=mpi" to leave ChainerMN out.
+# Options for ansible-playbook, such as "-e ofed_source=doca_ofed", or "-e gpunode_features=mpi" to leave ChainerMN out.
 ARG OPTIONS=
 ARG PREFIX=/opt/gpunode
 
