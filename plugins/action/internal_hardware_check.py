@@ -1,6 +1,6 @@
 # Copyright: the gpunode.hpc contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Check a hardware role's work, without calling the host if a pass is on record."""
+"""Run a hardware role's check, unless the same configuration has already passed it."""
 
 from __future__ import annotations
 

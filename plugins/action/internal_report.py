@@ -1,6 +1,6 @@
 # Copyright: the gpunode.hpc contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Write the report of all hosts on the controller, and show its table."""
+"""Write the report of all hosts to a folder on the controller, and print it as a table."""
 
 from __future__ import annotations
 

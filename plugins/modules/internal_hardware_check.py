@@ -15,11 +15,11 @@ options:
     required: true
     choices: [nvidia_driver, ofed, gpudirect]
   wanted:
-    description: The part C(proof) of the role's plan.
+    description: The key C(proof) of the role's plan, which describes the check.
     type: dict
     required: true
   force:
-    description: Check although a pass is on record.
+    description: Run the check even if this configuration has passed it before.
     type: bool
   record:
     description: The record of the last pass, from the host's facts.
@@ -57,7 +57,7 @@ CHECKS = {"nvidia_driver": driver.check, "ofed": rdma.check, "gpudirect": gpudir
 
 
 def main() -> None:
-    # The action plugin uses force and record to decide whether to call this at all.
+    # The action plugin uses force and record to decide whether to call this module.
     module = AnsibleModule(
         argument_spec={
             "role": {"required": True, "choices": list(CHECKS)},

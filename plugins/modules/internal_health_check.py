@@ -14,7 +14,7 @@ options:
     type: dict
     required: true
   sources:
-    description: The programs of MPI's proof, by file name.
+    description: The source code of the MPI test programs, by file name.
     type: dict
     required: true
 attributes:
@@ -33,7 +33,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 exam:
-  description: Its C(system), C(hardware), measured C(bandwidth) and C(findings).
+  description: The host's C(system), C(hardware), measured C(bandwidth), recorded GPU C(use) and C(findings).
   returned: success
   type: dict
 """

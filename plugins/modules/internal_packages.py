@@ -7,7 +7,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: internal_packages
 short_description: Record packages or add a signed repository
-description: Does what the built-in package modules do not.
+description: Takes the steps around a package install that the built-in modules do not offer.
 options:
   step:
     description:

@@ -24,8 +24,8 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-snapshot:
-  description: What each role observed of the host, and its hardware.
+hardware:
+  description: For each hardware role, why it is skipped. The host's other facts are returned beside this key.
   returned: without O(plans)
   type: dict
 files:

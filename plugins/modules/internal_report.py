@@ -10,10 +10,10 @@ short_description: Write the report of all hosts
 description: Runs on the controller. Prints a table, and writes C(report.json) and C(report.html).
 options:
   outcomes:
-    description: What the examination of each host gave, by inventory name. Without it, only O(folder) is checked.
+    description: The result of each host's health check, by inventory name. Without it, only O(folder) is checked.
     type: dict
   folder:
-    description: Where on the controller. By default C(gpunode-report).
+    description: The folder on the controller to write to. The default is C(gpunode-report).
     type: raw
 extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
 author: gpunode.hpc contributors (@gpunode)

@@ -10,7 +10,7 @@ short_description: Capture a snapshot of a host
 description: Keeps the snapshot on the controller, in the folder that C(gpunode_snapshot) names.
 options:
   request:
-    description: What to look at. The action plugin fills it in.
+    description: The facts to gather. The action plugin sets this option.
     type: dict
 extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
 author: gpunode.hpc contributors (@gpunode)

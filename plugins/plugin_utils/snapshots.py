@@ -1,4 +1,4 @@
-"""Keep snapshots on the controller, and read them back."""
+"""Store snapshots on the controller, and read them back."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def inside(root: Path, path: Path) -> Path:
 
 
 def write(folder: Path, texts: Mapping[str, str], links: Mapping[str, str]) -> None:
-    """Whatever has that name already is moved aside."""
+    """Write the files and symlinks as a new folder. An existing folder of that name is renamed to a dated backup."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         new = Path(scratch, "new")
@@ -55,18 +55,26 @@ def write(folder: Path, texts: Mapping[str, str], links: Mapping[str, str]) -> N
 
 
 def find(given: object, name: str) -> Path:
-    """The folder itself, or in it that of this host, or the only one if there is no inventory."""
+    """The folder with this host's snapshot: the given folder itself, or its subfolder with the host's name.
+
+    Without an inventory the host is localhost, and then a subfolder of any name is accepted if it is the only one.
+    """
     usual = next((each for each in (Path(USUAL), Path.home() / USUAL) if each.is_dir()), Path(USUAL))
     folder = usual if values.unset(given) else Path(values.trimmed(given)).expanduser()
-    held = sorted(path.parent for path in folder.glob(f"*/{MANIFEST}") if not path.parent.name.endswith("~"))
-    for candidate in (folder, host_folder(folder, name), *(held if name == "localhost" and len(held) == 1 else [])):
+    available = sorted(path.parent for path in folder.glob(f"*/{MANIFEST}") if not path.parent.name.endswith("~"))
+    for candidate in (
+        folder,
+        host_folder(folder, name),
+        *(available if name == "localhost" and len(available) == 1 else []),
+    ):
         if (candidate / MANIFEST).is_file():
             return candidate
-    fix = f"Name one of {', '.join(map(str, held))}." if held else "Make one with playbooks/snapshot.yml."
+    fix = f"Name one of {', '.join(map(str, available))}." if available else "Make one with playbooks/snapshot.yml."
     raise values.refuse(VARIABLE, str(folder), f"it holds no snapshot of {name}. {fix}")
 
 
 def from_format_1(observed: Mapping[str, Any]) -> dict[str, Any]:
+    """Convert the facts in a snapshot of format 1 to the current format."""
     slurm, previous = observed["slurm_single_node"], observed["slurm_single_node"]["former"]
     record: ConfigRecord = {**empty(), "in_cluster": previous["in_cluster"], "memory_mib": previous["memory_mib"]}
     accounts = previous["keys"].get("accountingstoragetype") == ACCOUNTING_STORAGE and slurm["slurmdbd_conf"] == "ours"
@@ -122,7 +130,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def read(folder: Path, variables: Mapping[str, object]) -> HostFacts:
-    """`variables` are those that choose the hardware roles."""
+    """Read a snapshot as HostFacts. `variables` decide which hardware roles run."""
     observed = read_manifest(folder)
     seen: GpuInfo = {**gpus.none_found("no_gpu", None), **observed["nvidia_driver"]["gpus"]}
     if (folder / "nvidia-smi.xml").exists() and seen["gpus"]:

@@ -156,7 +156,7 @@ def test_bandwidth_beside_the_link(lanes, rate, status, words):
     assert words in found[1]
 
 
-def test_few_pairs_take_in_every_free_gpu():
+def test_the_chosen_pairs_cover_every_idle_gpu():
     rows = [f"GPU{own} " + " ".join("X" if own == other else "NV18" for other in range(4)) + " PIX" for own in range(4)]
     pairs = links.nvlinks("\n".join(rows), "\t Link 0: 26.562 GB/s\n\t Link 1: <inactive>")
     assert (len(pairs), pairs[0]["gb_per_s"]) == (6, 478.1)
@@ -176,24 +176,24 @@ def test_links_of_captured_hosts():
 @pytest.mark.parametrize(
     "said", [None, "version mismatch", "GPU is lost", "No devices were found", "Segmentation fault"]
 )
-def test_each_driver_problem_has_a_cause_and_a_cure(said):
+def test_each_driver_problem_has_a_cause_and_a_fix(said):
     status, found = diagnosis.diagnose(said, None, ["0000:01:00.0"])
-    cause, cure = diagnosis.cause_and_fix(status, diagnosis.problem(status, found))
+    cause, fix = diagnosis.cause_and_fix(status, diagnosis.problem(status, found))
     assert cause == found
     assert cause.endswith(".")
-    assert cure.split()[0] in ("Install", "Reboot.", "Look", "Run")
+    assert fix.split()[0] in ("Install", "Reboot.", "Look", "Run")
 
 
 @pytest.mark.parametrize(
-    ("error", "cure"),
+    ("error", "fix"),
     [(Fault("a", "b", "c"), "b"), (Refusal("a\nc"), "usual"), (KeyError("a"), "Report this, with a snapshot.")],
 )
-def test_a_check_that_fails_in_any_way_gives_a_finding(error, cure):
+def test_a_check_that_fails_in_any_way_gives_a_finding(error, fix):
     def work():
         raise error
 
     assert [(each["status"], each["cure"]) for each in findings.guarded("gpu.kernel", work, "usual")] == [
-        ("failed", cure)
+        ("failed", fix)
     ]
 
 

@@ -21,22 +21,22 @@ class Card(TypedDict):
     """A GPU on the PCI bus, whether or not a driver runs it."""
 
     address: str
-    id: int  # its PCI device id
+    id: int  # the PCI device id
     datacenter: bool
 
 
 class DriverFacts(SystemFacts):
     gpus: GpuInfo
     cards: list[Card]
-    nvswitch: str | None  # "bus", or "adapter" for one that is managed through an InfiniBand adapter
+    nvswitch: str | None  # "bus" if it is a PCI device, "adapter" if it is managed through an InfiniBand adapter
     fabric: str | None  # the version of the fabric manager
     modules: dict[str, str]  # the version of the driver's kernel module, by kernel release
-    loaded: list[str]
-    dkms: list[str]
-    runfile: bool
-    held: list[str]
-    toolkit: str | None
-    dracut: bool
+    loaded: list[str]  # which of the conflicting drivers and ib_umad are loaded
+    dkms: list[str]  # the drivers that are registered with DKMS, as NAME/VERSION
+    runfile: bool  # a driver was installed from NVIDIA's .run file
+    held: list[str]  # the packages that are held against upgrades
+    toolkit: str | None  # the version of the CUDA toolkit
+    dracut: bool  # the initramfs is built with dracut, not with update-initramfs
     stale_initramfs: list[str]  # the kernel releases whose initramfs may still load nouveau
 
 

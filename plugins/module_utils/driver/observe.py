@@ -1,4 +1,4 @@
-"""Observe the NVIDIA devices on the bus, and the driver on the disk and in the kernel."""
+"""Gather facts about the NVIDIA devices on the PCI bus, and about the installed and the loaded driver."""
 
 from __future__ import annotations
 
@@ -29,32 +29,34 @@ FILES = (NO_NOUVEAU, model.NVSWITCH_MODULES, model.LOW_PRIORITY, model.NON_FREE,
 
 
 def card(address: str) -> Card:
-    """A datacenter GPU is a 3D controller, with no display."""
+    """Describe the GPU at a PCI address. Datacenter GPUs have the PCI class 0x0302, a 3D controller with no display."""
     kind, number = (files.read_word(pci.DEVICES / address / name) for name in ("class", "device"))
     return {"address": address, "id": int(number, 16), "datacenter": kind.startswith("0x0302")}
 
 
 def nvswitch() -> str | None:
+    """How the host reaches its NVSwitch, "bus" or "adapter", or None if it has no NVSwitch."""
     devices = [device for device in pci.DEVICES.glob("*") if not pci.is_set_aside(device)]
-    nvidias = (device for device in devices if files.read_word(device / "vendor") == pci.NVIDIA)
-    if any(files.read_word(device / "device") in NVSWITCHES for device in nvidias):
+    from_nvidia = (device for device in devices if files.read_word(device / "vendor") == pci.NVIDIA)
+    if any(files.read_word(device / "device") in NVSWITCHES for device in from_nvidia):
         return "bus"
     return "adapter" if any(map(pci.manages_nvswitch, devices)) else None
 
 
 def fabric_version() -> str | None:
-    """Asked of the program, as a cloud image may have it from a tarball."""
-    said = re.search(r"\d+(\.\d+)+", process.run(["nv-fabricmanager", "--version"]).stdout)
-    return said[0] if said else None
+    """Ask the program itself for its version, because a cloud image may have installed it from a tarball."""
+    match = re.search(r"\d+(\.\d+)+", process.run(["nv-fabricmanager", "--version"]).stdout)
+    return match[0] if match else None
 
 
 def dkms_modules() -> list[str]:
-    """As NAME/VERSION, from old to new."""
+    """The NVIDIA drivers that are registered with DKMS, as NAME/VERSION, from oldest to newest."""
     known = ("/".join(Path(path).parts[-3:-1]) for path in glob.glob("/var/lib/dkms/nvidia*/*/source"))
     return sorted((each for each in known if re.match(rf"{MODULE}(-srv)?/", each)), key=versions.order)
 
 
 def stale_initramfs(releases: list[str]) -> list[str]:
+    """The kernel releases whose initramfs is older than the file that blacklists nouveau."""
     since = os.path.getmtime(NO_NOUVEAU) if os.path.exists(NO_NOUVEAU) else float("inf")
     images = ((one, path) for one in releases for path in (f"/boot/initrd.img-{one}", f"/boot/initramfs-{one}.img"))
     return [release for release, path in images if os.path.exists(path) and os.path.getmtime(path) < since]
@@ -66,7 +68,7 @@ def observe(seen: GpuInfo, with_offers: bool) -> DriverFacts:
     )
     releases = [each["release"] for each in host["kernels"]]
     built = {release: kernel.modinfo(kernel.module_file(release, MODULE), "version") for release in releases}
-    dracut, classic = (shutil.which(tool, path=process.SYSTEM_PATH) for tool in ("dracut", "update-initramfs"))
+    dracut, update_initramfs = (shutil.which(tool, path=process.SYSTEM_PATH) for tool in ("dracut", "update-initramfs"))
     cuda, switch = toolkit.find(None, machine.search_path()), None if host["container"] else nvswitch()
     return {
         **host,
@@ -80,6 +82,6 @@ def observe(seen: GpuInfo, with_offers: bool) -> DriverFacts:
         "runfile": os.path.exists("/usr/bin/nvidia-uninstall"),
         "held": packages.held(),
         "toolkit": cuda["version"] if cuda else None,
-        "dracut": not classic,
-        "stale_initramfs": stale_initramfs(releases) if dracut or classic else [],
+        "dracut": not update_initramfs,
+        "stale_initramfs": stale_initramfs(releases) if dracut or update_initramfs else [],
     }

@@ -1,4 +1,4 @@
-"""Prove the driver: a CUDA kernel runs, with correct results."""
+"""Check the driver by running a CUDA kernel and comparing its results."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ SECONDS = 180
 
 
 def run_kernel() -> list[CheckResult]:
-    # The site may keep its GPUs for the members of a group.
+    # Fall back to root, because a site may restrict its GPUs to the members of a group.
     for user in ("nobody", "root"):
         found = isolated.call(probe.try_cuda, user, SECONDS)
         if "error" not in found:

@@ -1,4 +1,4 @@
-"""Examine RDMA and GPUDirect."""
+"""The health checks of RDMA and GPUDirect."""
 
 from __future__ import annotations
 
@@ -30,11 +30,11 @@ def transfers(seen: RdmaInfo, asked: Mapping[str, Any]) -> list[Finding]:
 
 
 def gpudirect(gpus: GpuInfo, asked: Mapping[str, Any]) -> list[Finding]:
-    """By the method that the role would choose, if its module is loaded."""
+    """Check the PCIe settings, and test a transfer with the method that the role gpudirect would choose."""
     seen = observe.observe(gpus, asked["timeout"], asked["prefix"])
-    harms = bus_faults.against_peers(seen)
-    found = [each for harm in harms for each in failed("gpudirect.bus", *harm.split(". ", 1))]
-    others = [line for line in bus_faults.on_the_bus(seen) if line not in harms]
+    obstacles = bus_faults.peer_obstacles(seen)
+    found = [each for obstacle in obstacles for each in failed("gpudirect.bus", *obstacle.split(". ", 1))]
+    others = [line for line in bus_faults.bus_problems(seen) if line not in obstacles]
     found = found or passed("gpudirect.bus", "Neither ACS nor the IOMMU is in the way", *others)
     chosen = method.choose(method.read(asked["gpudirect_method"]), seen)
     wanted = proof.plan_trials(chosen, seen, with_gdrcopy="gdrdrv" in seen["loaded"])

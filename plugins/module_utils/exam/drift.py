@@ -1,4 +1,7 @@
-"""Compare Slurm's files with the hardware as it is today. `ours` says that site.yml wrote them."""
+"""Compare Slurm's configuration with the host's current hardware.
+
+The parameter `ours` is true if site.yml wrote Slurm's files and nobody has edited them since.
+"""
 
 from __future__ import annotations
 
@@ -17,12 +20,13 @@ from .findings import Finding, failed, not_provable, passed
 MODEL = re.compile(r"(?<![a-z0-9])[abhklmptv]\d{1,3}(?!\d)|(?<!\d)\d{4}(?!\d)")
 
 
-def advice(ours: bool, by_hand: str) -> str:
-    """A file of ours that was edited is no longer ours."""
+def choose_fix(ours: bool, by_hand: str) -> str:
+    """The fix is to run site.yml if it manages the files, and otherwise to edit them by hand."""
     return "Run site.yml again, with no variable that overrides this." if ours else by_hand
 
 
-def misfits(line: Mapping[str, str], gpu: Gpu, cores: str | None) -> Iterator[str]:
+def mismatches(line: Mapping[str, str], gpu: Gpu, cores: str | None) -> Iterator[str]:
+    """Compare the Type and Cores of a line of gres.conf with the GPU that the line names."""
     name = re.sub(r"[^a-z0-9]", "", (gpu["name"] or "").lower())
     if name and any(model not in name for model in MODEL.findall(line.get("type", "").lower())):
         yield f"gres.conf gives /dev/nvidia{gpu['minor']} the type {line['type']}, and it is {gpu['name']}."
@@ -31,15 +35,18 @@ def misfits(line: Mapping[str, str], gpu: Gpu, cores: str | None) -> Iterator[st
 
 
 def gpus(
-    place: Config, text: str, seen: GpuInfo, topology: Topology, ours: bool, excluded: Sequence[str] = ()
+    conf: Config, text: str, seen: GpuInfo, topology: Topology, ours: bool, excluded: Sequence[str] = ()
 ) -> list[Finding]:
-    """A GPU that is excluded, or that only drives a display, may be absent from Slurm's files."""
-    listed, counted = gres.listed(text, place.node), gres.counted(place.nodes[place.node])
+    """Compare gres.conf and the node's Gres with the GPUs that the driver lists.
+
+    A GPU that is excluded, or that only drives a display, may be absent from Slurm's files.
+    """
+    listed, counted = gres.listed(text, conf.node), gres.counted(conf.nodes[conf.node])
     if seen["problem"] and not seen["gpus"]:
         return not_provable("slurm.gres", "The driver lists no GPU to compare with.", "Repair the driver first.")
     used = {line.get("multiplefiles", file).split(",")[0] for file, line in listed.items()}
-    with_all = counted == len(gres.devices(selection.split(seen["gpus"], excluded, with_display=True)[0]))
-    needed = selection.split(seen["gpus"], excluded, with_display=with_all)[0]
+    counts_display_gpus = counted == len(gres.devices(selection.split(seen["gpus"], excluded, with_display=True)[0]))
+    needed = selection.split(seen["gpus"], excluded, with_display=counts_display_gpus)[0]
     answering = [
         gpu for gpu in seen["gpus"] if gpu in needed or (f"/dev/nvidia{gpu['minor']}" in used and not gpu["lost"])
     ]
@@ -53,73 +60,78 @@ def gpus(
     ]
     if counted != len(present):
         faults.append(f"slurm.conf gives the node {plural(counted, 'GPU')}, and it has {len(present)}.")
-    # Slurm numbers the cores as the node's line describes them.
-    numbered_alike = place.nodes[place.node].get("corespersocket") == str(topology["cores_per_socket"])
+    # Slurm numbers cores according to the node's line in slurm.conf, which may differ from the real topology.
+    same_core_numbers = conf.nodes[conf.node].get("corespersocket") == str(topology["cores_per_socket"])
     for gpu in answering:
         file = f"/dev/nvidia{gpu['minor']}"
         if file in listed and file in present:
-            faults += misfits(listed[file], gpu, present[file].cores if numbered_alike else None)
+            faults += mismatches(listed[file], gpu, present[file].cores if same_core_numbers else None)
     if not faults:
         return passed("slurm.gres", f"Slurm and the driver agree on {plural(len(present), 'GPU')}") if present else []
-    fewer = f" If fewer are meant, add -e slurm_single_node_gpu_count={len(present)}." * (
+    fewer = f" If the lower count is intended, add -e slurm_single_node_gpu_count={len(present)}." * (
         ours and counted > len(present)
     )
     wanted = f"Gres={gres.node_gres(list(present.values()))}" if present else "no Gres"
     by_hand = f"Give the node {wanted} in slurm.conf and these lines in gres.conf, and restart both daemons."
-    lines = "" if ours else gres.render(answering, topology if numbered_alike else None).partition("\n")[2]
-    return failed("slurm.gres", faults, advice(ours, by_hand) + fewer, lines)
+    lines = "" if ours else gres.render(answering, topology if same_core_numbers else None).partition("\n")[2]
+    return failed("slurm.gres", faults, choose_fix(ours, by_hand) + fewer, lines)
 
 
-def real_memory(place: Config, topology: Topology, ours: bool, version: str) -> list[Finding]:
-    stated = int(place.nodes[place.node].get("realmemory", 1))
+def real_memory(conf: Config, topology: Topology, ours: bool, version: str) -> list[Finding]:
+    stated = int(conf.nodes[conf.node].get("realmemory", 1))
     present = topology["memory_limit_mib"] or topology["memory_mib"] or 0
     if 1 < stated <= present:
         return passed("slurm.memory", f"RealMemory is {stated} MiB of the host's {present}")
-    if stated <= 1 and not schedules_memory(place, version):
+    if stated <= 1 and not schedules_memory(conf, version):
         return []
-    harm = "Slurm drains such a node" if stated > present else "Slurm refuses every job that asks for memory"
+    consequence = "Slurm drains such a node" if stated > present else "Slurm refuses every job that asks for memory"
     fitting = present - memory.default_reserve(present)
     return failed(
         "slurm.memory",
-        f"RealMemory is {stated} MiB, and the host has {present}. {harm}.",
-        advice(ours, f"Set RealMemory={fitting} in slurm.conf, restart both daemons, and resume the node."),
+        f"RealMemory is {stated} MiB, and the host has {present}. {consequence}.",
+        choose_fix(ours, f"Set RealMemory={fitting} in slurm.conf, restart both daemons, and resume the node."),
     )
 
 
-def schedules_memory(place: Config, version: str) -> bool:
-    """Where slurm.conf says nothing, Slurm gives out whole nodes up to 22.05, and shares out memory from 23.11."""
-    whole_nodes = "linear" in place.settings.get("selecttype", "linear" if versions.within(version, "<23") else "")
+def schedules_memory(conf: Config, version: str) -> bool:
+    """Whether Slurm treats memory as a consumable resource.
+
+    By default, releases up to 22.05 allocate whole nodes, and releases from 23.11 allocate memory.
+    """
+    whole_nodes = "linear" in conf.settings.get("selecttype", "linear" if versions.within(version, "<23") else "")
     usual = "memory" if versions.within(version, ">=23.11") else ""
-    return not whole_nodes and "memory" in place.settings.get("selecttypeparameters", usual).lower()
+    return not whole_nodes and "memory" in conf.settings.get("selecttypeparameters", usual).lower()
 
 
-def memory_default(place: Config, ours: bool, version: str) -> list[Finding]:
-    if not schedules_memory(place, version):
+def memory_default(conf: Config, ours: bool, version: str) -> list[Finding]:
+    """Check that each partition has a default for memory. Without one, a job with no --mem takes all of it."""
+    if not schedules_memory(conf, version):
         return passed("slurm.memory_default", "Slurm does not share out memory here, so no job is kept waiting for it")
 
     def default(partition: Mapping[str, str], *keys: str) -> str | None:
-        given = ((key, each.get(key.lower(), "")) for each in (partition, place.settings) for key in keys)
+        given = ((key, each.get(key.lower(), "")) for each in (partition, conf.settings) for key in keys)
         return next((f"{key}={value}" for key, value in given if re.match(r"[1-9]", value)), None)
 
-    queues = place.partitions
-    plain = {name: default(keys, "DefMemPerCPU", "DefMemPerNode") for name, keys in queues.items()}
+    partitions = conf.partitions
+    plain = {name: default(keys, "DefMemPerCPU", "DefMemPerNode") for name, keys in partitions.items()}
     lacking = [name for name, found in plain.items() if not found]
     if not lacking:
         return passed("slurm.memory_default", *(f"{name} has {found}" for name, found in plain.items())) * bool(plain)
-    kind = "job without GPUs" if all(default(queues[name], "DefMemPerGPU") for name in lacking) else "job"
-    node = place.nodes[place.node]
+    kind = "job without GPUs" if all(default(partitions[name], "DefMemPerGPU") for name in lacking) else "job"
+    node = conf.nodes[conf.node]
     share = int(node.get("realmemory", 1)) // max(gres.counted(node), 2)
     return failed(
         "slurm.memory_default",
         f"In {', '.join(lacking)}, a {kind} that names no --mem takes all memory, and the other jobs wait.",
-        advice(ours, f"Set DefMemPerNode={share} in slurm.conf, and run: scontrol reconfigure"),
+        choose_fix(ours, f"Set DefMemPerNode={share} in slurm.conf, and run: scontrol reconfigure"),
     )
 
 
-def devices(place: Config, cgroup_conf: str, obstacle: confinement.Obstacle | None, ours: bool) -> list[Finding]:
-    if not gres.counted(place.nodes[place.node]):
+def devices(conf: Config, cgroup_conf: str, obstacle: confinement.Obstacle | None, ours: bool) -> list[Finding]:
+    """Check that cgroups confine each job to its own GPUs."""
+    if not gres.counted(conf.nodes[conf.node]):
         return []
-    if confinement.confines_devices(place.settings, config.settings(syntax.parse_lines(cgroup_conf))):
+    if confinement.confines_devices(conf.settings, config.settings(syntax.parse_lines(cgroup_conf))):
         return passed("slurm.confinement", "TaskPlugin has task/cgroup, and cgroup.conf constrains devices")
     if obstacle:
         return not_provable(
@@ -129,4 +141,4 @@ def devices(place: Config, cgroup_conf: str, obstacle: confinement.Obstacle | No
         "Set ProctrackType=proctrack/cgroup and TaskPlugin=task/cgroup in slurm.conf and ConstrainDevices=yes in "
         "cgroup.conf, and restart both daemons while no job runs."
     )
-    return failed("slurm.confinement", "A job can open every GPU, whichever it was given.", advice(ours, by_hand))
+    return failed("slurm.confinement", "A job can open every GPU, whichever it was given.", choose_fix(ours, by_hand))

@@ -1,4 +1,4 @@
-"""The findings of the health check: the results of one kind of check, in the report's format."""
+"""The findings of the health check. A finding is the outcome of one named check, in the format of report.json."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ class Finding(TypedDict):
     title: str
     status: Status
     evidence: list[str]
-    cure: str  # the fix, under the name that report.json was released with
+    cure: str  # how to fix it; the key keeps its released name
     output: str
 
 
@@ -37,7 +37,7 @@ CHECKS = {
     "slurm.job": "A job runs",
     "slurm.users": "The users' jobs can run on every node",
     "slurm.gres": "Slurm's list of GPUs matches the hardware",
-    "slurm.memory": "Slurm's memory is there",
+    "slurm.memory": "Slurm's RealMemory fits the host's memory",
     "slurm.memory_default": "One job does not take all memory",
     "slurm.confinement": "A job can open only its own GPUs",
     "rdma.transfer": "An RDMA transfer completes",
@@ -76,6 +76,7 @@ def not_provable(check: str, evidence: str, fix: str = "") -> list[Finding]:
 
 
 def of_results(check: str, results: Sequence[CheckResult]) -> list[Finding]:
+    """Merge the passed results into one finding, and make a separate finding of each other result."""
     evidence = [result["evidence"] for result in results if result["status"] == PASSED]
     found = passed(check, *evidence) if evidence else []
     for result in (result for result in results if result["status"] != PASSED):
@@ -85,12 +86,16 @@ def of_results(check: str, results: Sequence[CheckResult]) -> list[Finding]:
 
 
 def of_message(check: str, message: str, fix: str) -> list[Finding]:
+    """A failed finding from an error message. The first line is the evidence, and the rest is command output."""
     cause, _break, output = message.partition("\n")
     return failed(check, cause, fix, output)
 
 
 def guarded(check: str, work: Callable[[], list[Finding]], fix: str = "Remove that cause.") -> list[Finding]:
-    """One check's trouble does not end the others. `fix` serves a failure that brings none apart."""
+    """Turn an exception in `work` into a failed finding, so that the other checks still run.
+
+    `fix` is used if the exception does not carry a fix of its own.
+    """
     try:
         return work()
     except Fault as fault:
@@ -110,7 +115,7 @@ def has_failed(found: Sequence[Finding]) -> bool:
 
 
 def with_required(found: Sequence[Finding], names: Sequence[str]) -> list[Finding]:
-    """What is required must pass, and so must apply."""
+    """Apply host_report_require: a required check fails if it could not run, or if it does not apply to the host."""
 
     def covers(name: str, check: str) -> bool:
         return name in (check, check.partition(".")[0])
@@ -119,7 +124,7 @@ def with_required(found: Sequence[Finding], names: Sequence[str]) -> list[Findin
         {
             **each,
             "status": FAILED,
-            "cure": each["cure"] or "Remove the obstacle, or take it out of host_report_require.",
+            "cure": each["cure"] or "Remove the obstacle, or remove the check from host_report_require.",
         }
         if each["status"] == NOT_PROVABLE and any(covers(name, each["check"]) for name in names)
         else each
@@ -129,6 +134,6 @@ def with_required(found: Sequence[Finding], names: Sequence[str]) -> list[Findin
     checks_run = ["host.examined", *(each["check"] for each in found)]
     for name in (name for name in names if not any(covers(name, check) for check in checks_run)):
         first = next(check for check in CHECKS if covers(name, check))
-        fix = "Set it up, or take it out of host_report_require."
+        fix = "Set up that feature, or remove the check from host_report_require."
         result += failed(first, f"{name} is required, and the host has nothing that it applies to.", fix)
     return result

@@ -1,4 +1,4 @@
-"""Examine the driver and the GPUs."""
+"""The health checks of the driver and the GPUs."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ UNKNOWN_LINK = {"generation": None, "lanes": None, "most_lanes": None, "busy": F
 
 
 def with_links(seen: Mapping[str, Any], seconds: int) -> dict[str, Any]:
-    """Adds `pcie` to each GPU, and `nvlinks`."""
+    """Add the key `pcie` to each GPU, and the key `nvlinks` to the result of gpu_info."""
 
     def ask(question: str) -> str:
         return gpus.ask_live(seconds, question) or ""
@@ -34,14 +34,15 @@ def with_links(seen: Mapping[str, Any], seconds: int) -> dict[str, Any]:
 
 
 def driver(seen: Mapping[str, Any], accepted: int | None, excluded: Sequence[str] = ()) -> list[Finding]:
+    """Check that the driver sees every GPU. `accepted` is the value of slurm_single_node_gpu_count."""
     if seen["problem"]:
         cause, fix = diagnosis.cause_and_fix(seen["status"], seen["problem"])
         if accepted is not None and accepted <= len(seen["gpus"]):
             return not_provable("gpu.driver", f"{cause} slurm_single_node_gpu_count={accepted} allows for that.", fix)
         if seen["missing"] and set(seen["missing"]) <= set(excluded):
             return not_provable("gpu.driver", f"{cause} {selection.VARIABLE} leaves that card out.", fix)
-        by_us = " site.yml does that with -e nvidia_driver_install=true." * (seen["status"] == "no_driver")
-        return failed("gpu.driver", cause, fix + by_us)
+        with_site_yml = " site.yml does that with -e nvidia_driver_install=true." * (seen["status"] == "no_driver")
+        return failed("gpu.driver", cause, fix + with_site_yml)
     if not seen["gpus"]:
         return not_provable("gpu.driver", "The host has no NVIDIA GPU.")
     return passed("gpu.driver", f"Driver {seen['driver_version']} runs {plural(len(seen['gpus']), 'GPU')}")
@@ -62,7 +63,7 @@ def fabric_manager(version: str) -> list[Finding]:
 
 
 def measure(seen: Mapping[str, Any]) -> tuple[list[dict[str, Any]], list[Finding]]:
-    """Other people's work is left alone, and would spoil the figures."""
+    """Measure the bandwidth of the idle GPUs. On a busy GPU, the test would disturb a job and give wrong figures."""
     rates: list[dict[str, Any]] = []
     found: list[Finding] = []
 
@@ -81,16 +82,16 @@ def measure(seen: Mapping[str, Any]) -> tuple[list[dict[str, Any]], list[Finding
     for pair in speeds.few_pairs(seen["nvlinks"], list(free)):
         copy = partial(bandwidth.between, *(free[index]["uuid"] for index in pair["gpus"]))
         rates += [speeds.between(pair, rate) for rate in timed("GPU {} to GPU {}".format(*pair["gpus"]), copy)]
-    spared = ", ".join(str(gpu["index"]) for gpu in seen["gpus"] if gpu["index"] not in free)
-    if spared:
-        found += not_provable(speeds.CHECK, f"Not measured, because they are in use or in MIG mode: GPU {spared}")
+    skipped = ", ".join(str(gpu["index"]) for gpu in seen["gpus"] if gpu["index"] not in free)
+    if skipped:
+        found += not_provable(speeds.CHECK, f"Not measured, because they are in use or in MIG mode: GPU {skipped}")
     return rates, [*speeds.judge(seen["gpus"], rates), *found]
 
 
 def examine(
     seen: Mapping[str, Any], asked: Mapping[str, Any], excluded: Sequence[str]
 ) -> tuple[list[dict[str, Any]], list[Finding]]:
-    """The measured rates, and the findings."""
+    """Return the measured bandwidths and the findings."""
     found = driver(seen, asked["gpu_count"], excluded)
     if seen["status"] != "ok":
         return [], found

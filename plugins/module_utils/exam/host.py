@@ -1,4 +1,4 @@
-"""Examine a host: describe it, run every check that applies, and look for drift. No configuration changes."""
+"""Run the health check of a host: describe it, run every check that applies, and look for configuration drift."""
 
 from __future__ import annotations
 
@@ -22,31 +22,33 @@ GPU_KEYS = ("index", "minor", "name", "pci_address", "memory_mib", "numa_node", 
 def examine(asked: Mapping[str, Any], sources: Mapping[str, str]) -> dict[str, Any]:
     host.require_root()
     seconds, wanted = asked["timeout"], asked["hardware"]
-    install = slurm.Found(asked["slurm_prefix"], asked["slurm_config_dir"])
+    install = slurm.DiscoveredInstall(asked["slurm_prefix"], asked["slurm_config_dir"])
     listed, topology = gpu_info.observe_live(seconds), cpu_info.observe()
     seen = gpus.with_links(listed, seconds)
     rdma = rdma_info.observe(None, seen["gpus"])
     excluded = selection.excluded_here(asked["exclude_gpus"], record.stored())
     for_jobs, _left_out = selection.split(listed["gpus"], excluded, with_display=False)
-    # This comes first, because the test kernel is a process outside Slurm too.
-    of_use = findings.guarded("gpu.health", lambda: use.examine(install, for_jobs)) if for_jobs else []
+    # Look for GPU processes outside Slurm first, because the CUDA test below would count as one.
+    use_findings = findings.guarded("gpu.health", lambda: use.examine(install, for_jobs)) if for_jobs else []
     rates, found = gpus.examine(seen, asked, excluded) if "nvidia_driver" in wanted else ([], [])
-    of_slurm = findings.guarded("slurm.daemons", lambda: slurm.examine(install, listed, topology, asked, excluded))
-    found += of_use
-    found += [*of_slurm, *(adapters.transfers(rdma, asked) if "ofed" in wanted else [])]
+    slurm_findings = findings.guarded(
+        "slurm.daemons", lambda: slurm.examine(install, listed, topology, asked, excluded)
+    )
+    found += use_findings
+    found += [*slurm_findings, *(adapters.transfers(rdma, asked) if "ofed" in wanted else [])]
     if rdma["pairs"] and seen["status"] == "ok" and "gpudirect" in wanted:
         found += findings.guarded("gpudirect.transfer", lambda: adapters.gpudirect(listed, asked))
-    works = {each["check"] for each in of_slurm if each["status"] == findings.PASSED}
+    passed = {each["check"] for each in slurm_findings if each["status"] == findings.PASSED}
     found += findings.guarded(
         "host.examined",
-        lambda: Software(asked, sources, install, "slurm.job" in works, bool(seen["gpus"])).examine(asked["features"]),
+        lambda: Software(asked, sources, install, "slurm.job" in passed, bool(seen["gpus"])).examine(asked["features"]),
     )
     system = {
         "hostname": socket.gethostname(),
         "system": host.os_release().get("PRETTY_NAME"),
         "kernel": os.uname().release,
         "driver": seen["driver_version"],
-        "slurm": install.version() if "slurm.daemons" in works else None,
+        "slurm": install.version() if "slurm.daemons" in passed else None,
         "rdma_stack": rdma["stack"] and "{name} {version}".format(**rdma["stack"]),
     }
     hardware = {

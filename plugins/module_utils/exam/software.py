@@ -1,4 +1,4 @@
-"""Find the MPI, the Python environments and the tools of a host, and give each its role's proof."""
+"""Find a host's MPI, Python environments and build tools, and test each with the check of the role that installs it."""
 
 from __future__ import annotations
 
@@ -32,19 +32,19 @@ from ..toolchain.model import Tool
 from . import findings
 from .findings import Finding, failed, not_provable, passed
 
-BINDING = """
+PRINT_MPI_LIBRARY = """
 import mpi4py
 mpi4py.rc.initialize = False
 from mpi4py import MPI
 print("library", *sorted({line.split(None, 5)[-1].strip() for line in open("/proc/self/maps") if "/libmpi" in line}))
 """
-WHERE = (
+PRINT_TENSORFLOW_SITE = (
     "import importlib.util, os; print(os.path.dirname(os.path.dirname(importlib.util.find_spec('tensorflow').origin)))"
 )
 
 
 def scratch() -> tempfile.TemporaryDirectory[str]:
-    """A hardened host runs no programs from its usual folders for this."""
+    """A temporary folder in which programs can run. A hardened host mounts /tmp and /var/tmp with noexec."""
     mounts, places = files.read_word("/proc/self/mounts"), ("/var/tmp", "/tmp", "/var/lib")
     usable = (place for place in places if "noexec" not in disks.mount_of(place, mounts)[1].split(","))
     return tempfile.TemporaryDirectory(dir=next(usable, os.path.expanduser("~")), prefix="gpunode-")
@@ -67,10 +67,11 @@ class Software:
             *sorted(glob.glob(f"{self.prefix}/envs/*/bin/python3")),
         ]
         self.named = asked["pythons"] or [*filter(None, usual), *asked["mpi_pythons"]]
-        self.bound: list[str] = []
+        self.bound: list[str] = []  # the interpreters whose mpi4py loads self.library
 
     def binding(self, python: str) -> list[Finding]:
-        said = pythons.run_as_owner(python, "-c", BINDING)
+        """Check that this interpreter's mpi4py, if it has one, loads the host's MPI library."""
+        said = pythons.run_as_owner(python, "-c", PRINT_MPI_LIBRARY)
         if "No module named 'mpi4py'" in said.stderr:
             return []
         loaded = re.search(r"^library (.*)", said.stdout, re.MULTILINE)
@@ -81,7 +82,11 @@ class Software:
             return not_provable("mpi.mpi4py", f"{python} loads {loaded[1]}, and no Open MPI is there to compare with.")
         if self.library not in loaded[1].split():
             cause = f"mpi4py of {python} loads {loaded[1]}, and the host's MPI is {self.library}."
-            return failed("mpi.mpi4py", cause, f"{fix} If that is meant, list the others in host_report_pythons.")
+            return failed(
+                "mpi.mpi4py",
+                cause,
+                f"{fix} If that is intended, list only the other interpreters in host_report_pythons.",
+            )
         self.bound.append(python)
         return passed("mpi.mpi4py", f"{python} loads {self.library}")
 
@@ -98,7 +103,7 @@ class Software:
         return findings.of_results("mpi.exchange", results + [mpi_proof.NO_PMIX] * (self.pmix is False))
 
     def training(self, path: str, layers: Sequence[str]) -> list[checks.CheckResult]:
-        """`layers` are the lines of the environment's .pth file."""
+        """Run a short ChainerMN training. `layers` are the lines of the environment's .pth file."""
         built = {line.split("/")[-3]: {"path": os.path.dirname(line)} for line in layers}
         on_gpu, cuda = any(name.startswith("cupy-") for name in built), toolkit.find(None, machine.search_path())
         exported = re.search(
@@ -123,7 +128,7 @@ class Software:
         return findings.run("chainermn.training", partial(self.training, path, layers), fix) if layers else []
 
     def tensorflow(self, python: str) -> list[Finding]:
-        found = pythons.run_as_owner(python, "-c", WHERE)
+        found = pythons.run_as_owner(python, "-c", PRINT_TENSORFLOW_SITE)
         if not found.ok:
             return []
         site, (user, env) = found.stdout.strip(), pythons.owner_of(python)
@@ -143,7 +148,7 @@ class Software:
             return findings.run("toolchain.tools", partial(tools.try_all, listed, folder))
 
     def examine(self, by_roles: Sequence[str]) -> list[Finding]:
-        """`by_roles` are proved by their roles instead, from the user's variables."""
+        """Run the checks, except those of the roles in `by_roles`, which run their own with the user's variables."""
         interpreters = dict.fromkeys(pythons.interpreter(name, "A Python to examine") for name in self.named)
         found = [each for python in interpreters for each in self.binding(python)]
         if self.mpi and "openmpi_cuda" not in by_roles:

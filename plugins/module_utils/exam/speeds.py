@@ -1,4 +1,4 @@
-"""Judge measured bandwidth against what each link should give."""
+"""Compare the measured bandwidth with the nominal bandwidth of each link."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from ..hardware import links
 from .findings import Finding, failed, passed
 
 CHECK = "gpu.bandwidth"
-# Headers cost a sound link up to a quarter, and memory on the far socket more.
+# A copy is too slow below this share of the nominal bandwidth. Packet headers cost a healthy link up to a quarter,
+# and host memory on another socket costs more.
 LEAST_SHARE = 0.4
 FIXES = {
     "PCIe": "Reseat the card and its riser, and check the slot's generation and lanes in the firmware's set-up.",
@@ -18,23 +19,25 @@ FIXES = {
 
 
 def with_host(gpu: Mapping[str, Any], rates: Sequence[float]) -> list[dict[str, Any]]:
+    """The report's entries for the copies to and from one GPU."""
     link, name = gpu["pcie"], f"GPU {gpu['index']}"
-    should = links.pcie_rate(link["generation"], link["most_lanes"])
-    common = {"kind": "PCIe", "gpus": [gpu["index"]], "link_gb_per_s": should}
-    common["link"] = f"PCIe {link['generation']} x{link['most_lanes']}" if should else "PCIe"
+    nominal = links.pcie_rate(link["generation"], link["most_lanes"])
+    common = {"kind": "PCIe", "gpus": [gpu["index"]], "link_gb_per_s": nominal}
+    common["link"] = f"PCIe {link['generation']} x{link['most_lanes']}" if nominal else "PCIe"
     return [
         {"path": path, "gb_per_s": rate, **common} for path, rate in zip((f"Host to {name}", f"{name} to host"), rates)
     ]
 
 
 def between(pair: Mapping[str, Any], rate: float) -> dict[str, Any]:
+    """The report's entry for a copy between two GPUs."""
     path = "GPU {} to GPU {}".format(*pair["gpus"])
     link = {"link": f"NVLink x{pair['links']}", "link_gb_per_s": pair["gb_per_s"]}
     return {"path": path, "gb_per_s": rate, "kind": "NVLink", "gpus": pair["gpus"], **link}
 
 
 def few_pairs(nvlinks: Sequence[Mapping[str, Any]], free: Sequence[int]) -> list[Mapping[str, Any]]:
-    """Few pairs that take in every free GPU with an NVLink, so that the time grows with the GPUs alone."""
+    """Choose pairs that together include every idle GPU with an NVLink. Testing all pairs would take quadratic time."""
     chosen = []
     covered: set[int] = set()
     for pair in (pair for pair in nvlinks if set(pair["gpus"]) <= set(free)):
@@ -48,8 +51,12 @@ def is_slow(rate: Mapping[str, Any]) -> bool:
     return bool(rate["link_gb_per_s"] and rate["gb_per_s"] < LEAST_SHARE * rate["link_gb_per_s"])
 
 
-def narrowed(gpu: Mapping[str, Any], rates: Sequence[Mapping[str, Any]]) -> bool:
-    """A card that gives up lanes while idle, or reaches its host by another link, shows that by its rate."""
+def has_lost_lanes(gpu: Mapping[str, Any], rates: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether a GPU's PCIe link has fewer lanes than it should.
+
+    The lane count alone is not enough, because some cards drop lanes while idle or reach the host by another link. Such
+    a card is faster than its reported lanes allow.
+    """
     link = gpu["pcie"]
     own = [rate["gb_per_s"] for rate in rates if rate["gpus"] == [gpu["index"]]]
     most = links.pcie_rate(link["generation"], link["lanes"])
@@ -58,7 +65,7 @@ def narrowed(gpu: Mapping[str, Any], rates: Sequence[Mapping[str, Any]]) -> bool
 
 def judge(gpus: Sequence[Mapping[str, Any]], rates: Sequence[Mapping[str, Any]]) -> list[Finding]:
     faults: dict[str, list[str]] = {"PCIe": [], "NVLink": []}
-    for gpu in (gpu for gpu in gpus if narrowed(gpu, rates)):
+    for gpu in (gpu for gpu in gpus if has_lost_lanes(gpu, rates)):
         faults["PCIe"].append(
             "GPU {index} runs on {lanes} of its {most_lanes} PCIe lanes.".format(**gpu, **gpu["pcie"])
         )

@@ -1,4 +1,4 @@
-"""Examine the GPUs' health and who uses them, and read the last week of their use."""
+"""Check the GPUs for faults and for use outside Slurm, and read the last week of their recorded use."""
 
 from __future__ import annotations
 
@@ -22,11 +22,13 @@ from . import findings
 from .findings import Finding, failed, not_provable, passed
 
 TIMELINE_HOURS = 7 * 24
-RESET = "Reset the GPU or reboot; if it recurs, have the card replaced. gpunode gpu online accepts a fault."
+RESET_FIX = (
+    "Reset the GPU or reboot; if it recurs, have the card replaced. To ignore the fault, use: gpunode gpu online"
+)
 
 
 class GpuTimeline(TypedDict):
-    """For each hour, the part of it from 0 to 1."""
+    """For each hour, the fraction from 0 to 1 in which the GPU was allocated to a job (`held`) and busy (`used`)."""
 
     index: int
     held: list[float]
@@ -39,7 +41,7 @@ class Timeline(TypedDict):
 
 
 def health(gpus: Sequence[Gpu], seen: Readings, logged: Sequence[xid.Xid]) -> list[Finding]:
-    """The driver's finding names the GPUs that are lost."""
+    """Report ECC errors, pending resets and Xid codes. Lost GPUs are reported by the check gpu.driver."""
     known, by_admin, faults, notes = state.health(), state.offline_by_admin(), [], []
     for gpu in gpus:
         uuid, label = gpu["uuid"] or "", f"GPU {gpu['index']} at {gpu['pci_address']}"
@@ -50,12 +52,13 @@ def health(gpus: Sequence[Gpu], seen: Readings, logged: Sequence[xid.Xid]) -> li
         faults += [f"{label}: {fault}" for fault in found if fault not in accepted]
         notes += [f"{label} was put back into service despite this: {fault}" for fault in accepted]
         notes += [f"{label} is offline: {by_admin[uuid]}"] if uuid in by_admin else []
-    result = failed("gpu.health", faults, RESET) if faults else []
+    result = failed("gpu.health", faults, RESET_FIX) if faults else []
     result += [each for note in notes for each in not_provable("gpu.health", note)]
     return result or passed("gpu.health", "no uncorrectable ECC error, pending reset or serious Xid code")
 
 
 def outside(node: Node, gpus: Sequence[Gpu], seen: Readings) -> list[Finding]:
+    """Report the compute processes on the GPUs that belong to no Slurm job."""
     busy = [
         (gpu, each) for gpu in gpus if gpu["uuid"] in seen.by_uuid for each in seen.by_uuid[gpu["uuid"] or ""].processes
     ]
@@ -63,7 +66,7 @@ def outside(node: Node, gpus: Sequence[Gpu], seen: Readings) -> list[Finding]:
     found = []
     for gpu, process in ((gpu, each) for gpu, each in busy if each.pid not in job_of and not each.draws):
         known = attribution.outsider(process)
-        # A process that cannot be seen from here may be a job's, unless no job runs.
+        # A process that is not visible in /proc may belong to a job, so it is reported only if no job is running.
         if known or not job_of:
             who = (
                 f"{known['user']}'s process {process.pid} ({known['name']})" if known else f"The process {process.pid}"
@@ -105,7 +108,7 @@ def access() -> list[Finding]:
 
 
 def timeline(gpus: Sequence[Gpu], now: float, path: str = settings.DATABASE) -> Timeline | None:
-    """None where nothing has been recorded."""
+    """The hourly use of each GPU in the last week, or None if the sampler has recorded nothing."""
     start = (int(now) // HOUR + 1 - TIMELINE_HOURS) * HOUR
     query = "SELECT gpu, hour, sum(held), sum(used) FROM hours WHERE hour BETWEEN ? AND ? GROUP BY gpu, hour"
     with contextlib.suppress(Refusal), store.reading(path) as connection:
@@ -122,7 +125,7 @@ def timeline(gpus: Sequence[Gpu], now: float, path: str = settings.DATABASE) -> 
 
 
 def examine(slurm: Install, gpus: Sequence[Gpu]) -> list[Finding]:
-    """`gpus` are those that jobs should get."""
+    """`gpus` are the GPUs that Slurm should schedule."""
     seen = readings.take(gpu["uuid"] or "" for gpu in gpus)
     found = health(gpus, seen, xid.since_boot()) if seen.by_uuid else []
     if seen.by_uuid and slurm.installed and slurm.config().node:

@@ -1,4 +1,4 @@
-"""Read from sysfs what lies between a GPU and its adapter: translation and access control."""
+"""Read from sysfs the PCIe settings that affect transfers between a GPU and an adapter: the IOMMU and ACS."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..hardware import pci
 from ..system import files
 
 ACS_CAPABILITY = 0x000D
-# Requests and completions between peers go up to the root complex.
+# The control bits of Access Control Services that redirect peer-to-peer requests and completions to the root complex.
 ACS_REDIRECTS = 0b1100
 
 
@@ -19,7 +19,7 @@ def is_translated(device: Path) -> bool:
 
 
 def redirects(bridge: Path) -> bool:
-    """Follows the list of extended capabilities, which only root may read."""
+    """Whether ACS redirection is on for a PCI bridge. Only root can read the extended capabilities that say so."""
     try:
         space = (bridge / "config").read_bytes()
     except OSError:
@@ -35,7 +35,10 @@ def redirects(bridge: Path) -> bool:
 
 
 def redirecting(bus: Path, pairs: Iterable[tuple[str, str]]) -> list[str]:
-    """The ports of a switch that a GPU and its adapter share. Traffic that meets only at the CPU loses nothing."""
+    """The ports with ACS redirection, on the switches that a GPU shares with its adapter.
+
+    A pair without a common switch is ignored, because its traffic passes through the CPU anyway.
+    """
     ports: set[str] = set()
     for pair in pairs:
         one, other = (pci.place(bus / address)["route"] for address in pair)

@@ -1,4 +1,4 @@
-"""Name what makes GPUDirect slow or fail without a word, each with its cure."""
+"""Describe the settings that silently slow down or break GPUDirect, each with its fix."""
 
 from __future__ import annotations
 
@@ -14,8 +14,11 @@ def listed(items: Iterable[object]) -> str:
     return ", ".join(map(str, items))
 
 
-def against_peers(host: GpuDirectFacts) -> list[str]:
-    """A virtual machine needs both ACS and translation, and cannot change them."""
+def peer_obstacles(host: GpuDirectFacts) -> list[str]:
+    """ACS and IOMMU settings that hinder peer-to-peer transfers.
+
+    They are not reported in a virtual machine, which needs both and cannot change them.
+    """
     found = []
     if host["redirecting"] and not host["virtual"]:
         found.append(
@@ -30,8 +33,8 @@ def against_peers(host: GpuDirectFacts) -> list[str]:
     return found
 
 
-def on_the_bus(host: GpuDirectFacts) -> list[str]:
-    found = against_peers(host)
+def bus_problems(host: GpuDirectFacts) -> list[str]:
+    found = peer_obstacles(host)
     small = [gpu["index"] for gpu in capable(host) if 0 < (gpu["bar1_mib"] or 0) <= SMALL_BAR1_MIB]
     if small:
         found.append(
@@ -49,7 +52,7 @@ def on_the_bus(host: GpuDirectFacts) -> list[str]:
 def legacy(host: GpuDirectFacts) -> list[str]:
     found = []
     if "nv_peer_mem" in host["loaded"]:
-        found.append("nv_peer_mem is no longer maintained. Remove its package, reboot and run again for its successor")
+        found.append("nv_peer_mem is no longer maintained. Remove its package, reboot, and run again to replace it")
     if host["first_generation"]:
         found.append(
             f"ib_core has the parameters of the first GPUDirect ({listed(host['first_generation'])}), which shares "

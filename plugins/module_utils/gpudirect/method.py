@@ -1,4 +1,4 @@
-"""Choose how an adapter reaches a GPU's memory, and say why."""
+"""Choose the kernel interface through which an adapter reaches GPU memory, and give the reason for the choice."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ class Method(NamedTuple):
     reason: str
 
 
-def against_dmabuf(host: GpuDirectFacts) -> str | None:
+def why_no_dmabuf(host: GpuDirectFacts) -> str | None:
     if versions.numbers(host["kernel"]) < (5, 12):
         return f"the kernel {host['kernel']} is older than 5.12"
     if not host["open_modules"]:
@@ -26,7 +26,7 @@ def against_dmabuf(host: GpuDirectFacts) -> str | None:
     return f"GPU {', '.join(unable)} cannot export one" if unable else None
 
 
-def against_peermem(host: GpuDirectFacts) -> str | None:
+def why_no_peermem(host: GpuDirectFacts) -> str | None:
     if "nvidia_peermem" in host["loaded"]:
         return None
     if "nv_peer_mem" in host["loaded"]:
@@ -41,11 +41,11 @@ def against_peermem(host: GpuDirectFacts) -> str | None:
 
 
 def capable(host: GpuDirectFacts) -> list[GpuAbilities]:
-    """A GPU that could not be asked gets the benefit of the doubt; the proof decides."""
+    """The GPUs that support GPUDirect RDMA. One that could not be queried is included; the test transfer decides."""
     return [gpu for gpu in host["gpus"] if gpu["rdma"] is not False]
 
 
-def against_any(host: GpuDirectFacts) -> str | None:
+def why_no_gpudirect(host: GpuDirectFacts) -> str | None:
     if not host["gpus"]:
         return host["gpu_problem"] or "the host has no GPU"
     if not capable(host):
@@ -58,10 +58,10 @@ def read(given: object) -> str:
 
 
 def choose(asked: str, host: GpuDirectFacts) -> Method:
-    unavailable = against_any(host)
+    unavailable = why_no_gpudirect(host)
     if unavailable:
         return Method(None, unavailable)
-    obstacles = {"dmabuf": against_dmabuf(host), "peermem": against_peermem(host)}
+    obstacles = {"dmabuf": why_no_dmabuf(host), "peermem": why_no_peermem(host)}
     if asked != "auto":
         if obstacles[asked]:
             raise values.refuse("gpudirect_method", asked, f"{obstacles[asked]}. Change that, or unset the variable.")

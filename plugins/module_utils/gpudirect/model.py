@@ -19,20 +19,20 @@ class GpuAbilities(TypedDict):
     name: str | None
     pci_address: str | None
     bar1_mib: int | None
-    # These two are None if the GPU could not be asked.
+    # These two are None if the GPU could not be queried.
     rdma: bool | None
     dmabuf: bool | None
 
 
 class Peermem(TypedDict):
-    for_this_stack: bool
+    for_this_stack: bool  # nvidia-peermem was built against the installed RDMA stack
 
 
 class GdrCopy(TypedDict):
     library: str | None
-    version: str | None  # of a build by this role
-    module: bool
-    dkms: list[str]
+    version: str | None  # None unless this role built the library
+    module: bool  # gdrdrv is installed for the running kernel
+    dkms: list[str]  # the versions of gdrdrv that are registered with DKMS
     driver_sources: bool
 
 
@@ -46,7 +46,7 @@ class GpuDirectFacts(SystemFacts, RdmaInfo):
     peermem: Peermem | None
     dkms: list[str]
     loaded: list[str]
-    first_generation: list[str]
+    first_generation: list[str]  # the parameters of ib_core that only the original GPUDirect had
     virtual: bool
     redirecting: list[str]  # the switch ports on which ACS sends peer traffic through the CPU
     translated: list[str]  # the devices whose addresses the IOMMU translates
@@ -64,6 +64,8 @@ class GdrCopyTrial(TypedDict):
 
 
 class Trials(TypedDict):
+    """The test transfers that the check will run."""
+
     method: str | None
     reason: str
     transfers: list[Transfer]

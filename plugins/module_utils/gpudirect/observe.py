@@ -1,4 +1,4 @@
-"""Observe what GPUDirect depends on: each GPU's abilities, the kernel's modules, and the bus."""
+"""Gather the facts that GPUDirect depends on: each GPU's capabilities, the kernel modules and the PCIe settings."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ PARAMETERS = "/sys/module/ib_core/parameters"
 
 
 def with_abilities(listed: Sequence[Gpu], seconds: int) -> list[GpuAbilities]:
-    """One GPU of each model is asked."""
+    """Add each GPU's support for RDMA and DMA-BUF. Only one GPU of each model is queried."""
     models = {gpu["name"]: gpu["uuid"] or "" for gpu in listed}
     answers = {name: isolated.call(partial(cuda.abilities, uuid), "root", seconds) for name, uuid in models.items()}
     return [
@@ -42,7 +42,10 @@ def with_abilities(listed: Sequence[Gpu], seconds: int) -> list[GpuAbilities]:
 
 
 def peermem(release: str) -> Peermem | None:
-    """Built without an RDMA stack, it is a stub that depends on none of its modules."""
+    """Describe the module nvidia-peermem, or return None if the driver has none.
+
+    If the driver was built without an RDMA stack, the module is a stub that depends on no ib_ module.
+    """
     module, stack = kernel.module_file(release, f"{driver.MODULE}-peermem"), kernel.module_file(release, "ib_core")
     if not module:
         return None

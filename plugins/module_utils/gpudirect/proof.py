@@ -1,4 +1,4 @@
-"""Prove GPUDirect: each GPU's adapter copies data within that GPU's memory, and GDRCopy writes into it."""
+"""Check GPUDirect: each GPU's adapter copies data within that GPU's memory, and GDRCopy writes into GPU memory."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def plan_trials(chosen: Method, host: GpuDirectFacts, with_gdrcopy: bool) -> Tri
         method=chosen.name,
         reason=chosen.reason,
         transfers=transfers,
-        findings=findings.on_the_bus(host),
+        findings=findings.bus_problems(host),
         gdrcopy=GdrCopyTrial(library=library, uuid=host["gpus"][0]["uuid"] or "") if library else None,
     )
 

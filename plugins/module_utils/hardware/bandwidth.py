@@ -1,4 +1,4 @@
-"""Time copies to, from and between GPUs, and check what arrives. Call it in a process of its own."""
+"""Time copies to, from and between GPUs, and verify the data. Call these functions through `isolated.call`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ PATTERN = 1 << 20
 
 
 def rate(copy: Callable[[], None]) -> float:
-    """GB/s. The first rounds wake the link, so the median counts."""
+    """The median bandwidth in GB/s. The first rounds are slow, while the link leaves power saving."""
     times = []
     for _round in range(ROUNDS):
         start = time.perf_counter()
@@ -25,28 +25,28 @@ def rate(copy: Callable[[], None]) -> float:
     return round(SIZE / statistics.median(times) / 1e9, 1)
 
 
-def sample() -> bytes:
+def random_data() -> bytes:
     return os.urandom(PATTERN) * (SIZE // PATTERN)
 
 
-def require(arrived: bytes, sent: bytes) -> None:
+def require_intact(arrived: bytes, sent: bytes) -> None:
     if arrived != sent:
         raise RuntimeError("the data arrived damaged")
 
 
 def with_host(uuid: str) -> dict[str, list[float]]:
-    memory, pinned, data, size = Memory(uuid, SIZE), ctypes.c_void_p(), sample(), ctypes.c_size_t(SIZE)
+    memory, pinned, data, size = Memory(uuid, SIZE), ctypes.c_void_p(), random_data(), ctypes.c_size_t(SIZE)
     memory.call("cuMemAllocHost_v2", ctypes.byref(pinned), size)
     ctypes.memmove(pinned, data, SIZE)
     up = rate(lambda: memory.call("cuMemcpyHtoD_v2", memory.pointer, pinned, size))
     ctypes.memset(pinned, 0, SIZE)
     down = rate(lambda: memory.call("cuMemcpyDtoH_v2", pinned, memory.pointer, size))
-    require(ctypes.string_at(pinned, SIZE), data)
+    require_intact(ctypes.string_at(pinned, SIZE), data)
     return {"rates": [up, down]}
 
 
 def between(sender: str, receiver: str) -> dict[str, list[float]]:
-    both, data = f"{sender},{receiver}", sample()
+    both, data = f"{sender},{receiver}", random_data()
     target, origin = Memory(both, SIZE, 1), Memory(both, SIZE, 0)
     origin.call("cuCtxEnablePeerAccess", target.context, 0)
     origin.write(data)
@@ -58,5 +58,5 @@ def between(sender: str, receiver: str) -> dict[str, list[float]]:
 
     measured = rate(copy)
     target.call("cuCtxSetCurrent", target.context)
-    require(target.read(), data)
+    require_intact(target.read(), data)
     return {"rates": [measured]}

@@ -1,4 +1,4 @@
-"""Ask the CUDA driver what a GPU can do, and hold memory on it. Call it in a process of its own."""
+"""Query a GPU's capabilities and allocate its memory with the CUDA driver API. Use it through `isolated.call`."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from functools import partial
 
 from . import probe
 
-# Other people's jobs, or MIG mode with no instance, leave nothing to prove with.
+# These errors are not faults: other jobs occupy the GPU, or it is in MIG mode and has no instance.
 OCCUPIED = re.compile(r"CUDA_ERROR_(OUT_OF_MEMORY|DEVICE_UNAVAILABLE|NO_DEVICE)\b")
 ATTRIBUTES = {"rdma": 116, "dmabuf": 124}
 SYNC_MEMOPS, DMA_BUF_FD = 6, 1
 
 
 def start(uuid: str) -> ctypes.CDLL:
-    """The GPU is then device 0. Several, with commas between them, are numbered in that order."""
+    """Initialise CUDA with this GPU as device 0. Several UUIDs, separated by commas, are numbered in order."""
     os.environ["CUDA_VISIBLE_DEVICES"] = uuid
     library = ctypes.CDLL("libcuda.so.1")
     probe.checked(library, "cuInit", 0)
@@ -24,7 +24,7 @@ def start(uuid: str) -> ctypes.CDLL:
 
 
 def abilities(uuid: str) -> dict[str, bool]:
-    """A driver that is too old to know an attribute lacks the ability."""
+    """Whether the GPU supports RDMA and DMA-BUF. An attribute that an old driver does not know counts as false."""
     library, value = start(uuid), ctypes.c_int()
     return {
         name: not library.cuDeviceGetAttribute(ctypes.byref(value), number, 0) and bool(value.value)
@@ -33,7 +33,7 @@ def abilities(uuid: str) -> dict[str, bool]:
 
 
 class Memory:
-    """It lasts as long as the process."""
+    """A buffer in GPU memory. It is freed only when the process ends."""
 
     def __init__(self, uuid: str, size: int, device: int = 0) -> None:
         self.call, self.size = partial(probe.checked, start(uuid)), size
@@ -53,7 +53,7 @@ class Memory:
         return data.raw
 
     def export(self) -> int:
-        """A DMA-BUF file descriptor."""
+        """Export the buffer as a DMA-BUF, and return the file descriptor."""
         descriptor, size = ctypes.c_int(), ctypes.c_size_t(self.size)
         self.call(
             "cuMemGetHandleForAddressRange",

@@ -1,4 +1,4 @@
-"""Tell a host without GPUs from one whose GPUs are out of reach, and say what to do."""
+"""Distinguish a host without GPUs from one with a driver or hardware fault, and give the fix for each fault."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def problem(status: GpuStatus, cause: str | None) -> str | None:
 
 
 def cause_and_fix(status: GpuStatus, text: str) -> tuple[str, str]:
-    """The inverse of `problem`. The module gpu_info returns both parts as one text."""
+    """Split the text that `problem` has joined. The module gpu_info returns the cause and the fix as one string."""
     return text[: -len(FIXES[status]) - 1], FIXES[status]
 
 

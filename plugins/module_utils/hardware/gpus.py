@@ -1,4 +1,4 @@
-"""Observe the GPUs of the live host or of a snapshot."""
+"""Gather facts about the GPUs of the live host or of a snapshot."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from .snapshot import check_sizes
 EXTRA_PATH = "/usr/local/nvidia/bin:/usr/lib/wsl/lib"
 # PCI device ids rise with each generation. The open kernel modules and drivers after 580 start with Turing.
 FIRST_TURING = 0x1E00
-# Each question to nvidia-smi, by the snapshot file that holds its answer.
+# The arguments of each call of nvidia-smi, by the name of the snapshot file that stores its output.
 QUESTIONS = {
     "nvidia-smi.xml": ["-q", "-x"],
     "compute-capability.csv": ["--query-gpu=uuid,compute_cap", "--format=csv,noheader"],
@@ -35,12 +35,12 @@ def find_nvidia_smi() -> str | None:
 
 
 def state() -> list[object]:
-    """What a proof on the GPUs depends on, without asking the driver."""
+    """A summary of the driver and its device files, for the fingerprint of a check. It does not run nvidia-smi."""
     return [files.read("/proc/driver/nvidia/version"), sorted(glob.glob("/dev/nvidia[0-9]*"))]
 
 
 def gpus_on_bus(root: Path) -> list[str]:
-    """NVIDIA display controllers, less those that are set aside for virtual machines."""
+    """The PCI addresses of NVIDIA's display controllers, except those reserved for passthrough to a virtual machine."""
     return [
         device.name
         for device in sorted(root.glob("sys/bus/pci/devices/*"))
@@ -51,7 +51,7 @@ def gpus_on_bus(root: Path) -> list[str]:
 
 
 def unsupported(root: Path, on_bus: list[str], listed: list[Gpu]) -> list[str]:
-    """Cards from before Turing that the driver has not taken, while it runs only newer ones."""
+    """The cards older than Turing that the driver has not bound, on a host where it runs only newer cards."""
 
     def is_old(address: str | None) -> bool:
         return int(files.read_word(root / f"sys/bus/pci/devices/{address}/device") or "0xffff", 16) < FIRST_TURING
@@ -83,6 +83,7 @@ def none_found(status: GpuStatus, cause: str | None) -> GpuInfo:
 
 
 def describe(ask: Callable[[str], str | None], root: Path, on_bus: list[str]) -> GpuInfo:
+    """`ask` returns nvidia-smi's output for a key of QUESTIONS, from the live host or from a snapshot."""
     output = ask("nvidia-smi.xml")
     try:
         report = smi.parse_report(output or "")
@@ -141,8 +142,8 @@ def observe_snapshot(snapshot: str) -> GpuInfo:
         try:
             smi.parse_report(ask("nvidia-smi.xml") or "")
         except ValueError as error:
-            cure = f"its nvidia-smi.xml cannot be read, because {error}. Capture it again with nvidia-smi -q -x."
-            raise values.refuse("snapshot", snapshot, cure) from error
+            fix = f"its nvidia-smi.xml cannot be read, because {error}. Capture it again with nvidia-smi -q -x."
+            raise values.refuse("snapshot", snapshot, fix) from error
     return found
 
 

@@ -1,4 +1,4 @@
-"""Parse what nvidia-smi says of the links between GPUs and their host, and what those should carry."""
+"""Parse the PCIe links and NVLinks that nvidia-smi reports, and compute their nominal bandwidth."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 from . import smi
 from .model import NvLink, PcieLink
 
-# GB/s of one lane in one direction, after the line code, by generation.
+# GB/s of one lane in one direction, after encoding overhead, by PCIe generation.
 LANE = {1: 0.25, 2: 0.5, 3: 0.985, 4: 1.969, 5: 3.938, 6: 7.563}
 BUSY_PERCENT = 10
 
@@ -17,7 +17,7 @@ def pcie_rate(generation: int | None, lanes: int | None) -> float | None:
 
 
 def pcie(report: str) -> list[PcieLink]:
-    """One entry for each GPU. An idle card drops to a lower generation, so the highest possible one counts."""
+    """The link of each GPU. It has the highest possible generation, because an idle card drops to a lower one."""
     found = []
     for gpu in smi.document(report).findall("gpu"):
         tags = (".//max_link_gen", ".//current_link_width", ".//max_link_width", "utilization/gpu_util")

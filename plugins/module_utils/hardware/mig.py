@@ -1,4 +1,4 @@
-"""Give a GPU its MIG devices, with NVIDIA's mig-parted where the host has it."""
+"""Partition a GPU into MIG devices, with NVIDIA's mig-parted if it is installed and otherwise with nvidia-smi."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ PART = re.compile(r"^\d+c\.")
 
 
 def layouts(devices: Sequence[Scheduled]) -> list[MigLayout]:
-    """The layout of each GPU that Slurm schedules, including those that are whole."""
+    """The layout of each GPU that Slurm schedules. A GPU that is not partitioned has a layout without devices."""
     found: dict[int, MigLayout] = {}
     for each in devices:
         empty = MigLayout(index=each["index"], uuid=each["gpu_uuid"] or str(each["index"]), devices=[])
@@ -29,6 +29,7 @@ def layouts(devices: Sequence[Scheduled]) -> list[MigLayout]:
 
 
 def present(layout: MigLayout) -> Gpu:
+    """The current state of the GPU that a layout is for."""
     seen = gpus.observe_live(SECONDS)
     for gpu in seen["gpus"]:
         if layout["uuid"] in (gpu["uuid"], str(gpu["index"])):
@@ -37,7 +38,10 @@ def present(layout: MigLayout) -> Gpu:
 
 
 def has_layout(gpu: Gpu, layout: MigLayout) -> bool:
-    """Devices that have existed before must come back with their ids, which are in the names of their files."""
+    """Whether the GPU already has this layout.
+
+    MIG devices that existed before must also have their previous ids, because their device files depend on the ids.
+    """
     keeps_ids = all(device["uuid"] for device in layout["devices"])
 
     def described(devices: Sequence[MigDevice]) -> Counter[object]:

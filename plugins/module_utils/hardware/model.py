@@ -41,7 +41,7 @@ class Gpu(TypedDict):
     compute_capability: str | None
     numa_node: int | None
     mig: Mig
-    lost: bool  # the driver lists it, and cannot reach it
+    lost: bool  # the driver lists the GPU, but cannot reach it
 
 
 class GpuInfo(TypedDict):

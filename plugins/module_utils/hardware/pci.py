@@ -20,7 +20,7 @@ def numa_node(device: Path) -> int | None:
 
 
 def address(device: Path) -> str | None:
-    """From the link, or from uevent where a copy has lost the links."""
+    """A device's PCI address, from its symlink, or from its uevent file if a copy of sysfs has lost the symlinks."""
     name = device.resolve().name
     recorded = re.search(r"^PCI_SLOT_NAME=(\S+)", files.read_word(device / "uevent"), re.MULTILINE)
     return name if ADDRESS.fullmatch(name) else recorded[1].lower() if recorded else None
@@ -32,7 +32,10 @@ def place(device: Path) -> PciPlace:
 
 
 def manages_nvswitch(device: Path) -> bool:
-    """HGX B200 and later reach their NVSwitch through an adapter, one of whose functions says so to root."""
+    """Whether this InfiniBand adapter is the one through which an HGX B200 or later manages its NVSwitch.
+
+    One PCI function of such an adapter has a marker in its vital product data, which only root can read.
+    """
     if not files.read_word(device / "class").startswith("0x0207"):
         return False
     card = device.resolve()
@@ -40,5 +43,5 @@ def manages_nvswitch(device: Path) -> bool:
 
 
 def is_set_aside(device: Path) -> bool:
-    """For a virtual machine."""
+    """Whether the device is reserved for passthrough to a virtual machine."""
     return (device / "driver").resolve().name in ("vfio-pci", "pci-stub", "pciback")

@@ -1,4 +1,4 @@
-"""Read from nvidia-smi what each GPU is doing, and what is wrong with it."""
+"""Read each GPU's load, processes and faults from nvidia-smi."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..system import process
 from . import gpus, smi
 from .smi import amount
 
-# Slurm ends a health check after a minute.
+# Slurm kills its HealthCheckProgram after a minute.
 SECONDS = 40
 HANGS = "nvidia-smi hangs"
 UNCORRECTABLE = (
@@ -20,7 +20,7 @@ UNCORRECTABLE = (
 )
 # Drivers differ in which of these they put in front of power_draw.
 POWER = ("", "average_", "instant_")
-# The fields that say Yes for a fault.
+# The fields whose value is Yes when the GPU has a fault.
 FAULT_FLAGS = {
     "remapped_rows/remapped_row_pending": "a reset is pending to remap memory",
     "remapped_rows/remapped_row_failure": "remapping faulty memory has failed",
@@ -80,7 +80,7 @@ def processes(gpu: Element) -> Iterator[GpuProcess]:
 
 
 def parse(output: str) -> dict[str, Reading]:
-    """Read `nvidia-smi -q -x`. Empty for anything but a whole report."""
+    """Parse `nvidia-smi -q -x` into readings by UUID. The result is empty if the report is incomplete."""
     try:
         root = smi.document(output)
     except ValueError:
@@ -118,7 +118,7 @@ def take(expected: Iterable[str]) -> Readings:
     try:
         listing, by_uuid = ask("-L"), parse(ask("-q", "-x"))
         listed, complete = set(re.findall(r"\(UUID: (\S+)\)", listing)), bool(by_uuid)
-        # One lost card can spoil the report on all of them.
+        # One lost card can break the report on all GPUs, so query them one by one in that case.
         for uuid in () if complete else listed.intersection(expected):
             by_uuid.update(parse(ask("-q", "-x", "-i", uuid)))
     except TimeoutError:

@@ -1,4 +1,4 @@
-"""Choose the roles that a host's hardware calls for."""
+"""Choose the hardware roles to run on a host."""
 
 from __future__ import annotations
 
@@ -12,15 +12,18 @@ CHECK_RECORDS = {"ofed": "proof-rdma", "nvidia_driver": "proof-driver", "gpudire
 
 
 def named(given: object) -> list[str] | None:
-    """The roles in gpunode_hardware. None leaves the choice to the hardware."""
+    """The roles that gpunode_hardware names, or None if they should be chosen from the detected hardware."""
     word = values.trimmed(given).lower()
     if values.unset(given) or word == "auto":
         return None
     return [] if word in ("none", *values.NO) else values.choices("gpunode_hardware", given, ROLES)
 
 
-def against_driver(gpus: GpuInfo, variables: Mapping[str, object]) -> str | None:
-    """A fault that no install would fix is left to Slurm's role, which can go on with fewer GPUs."""
+def why_skip_driver(gpus: GpuInfo, variables: Mapping[str, object]) -> str | None:
+    """Why the role nvidia_driver is skipped, or None if it runs.
+
+    A fault that installing a driver cannot fix is left to the Slurm role, which can continue with fewer GPUs.
+    """
     if gpus["status"] == "no_gpu":
         return "the host has no NVIDIA GPU"
     if gpus["status"] not in ("ok", "no_driver", "version_mismatch"):
@@ -36,5 +39,5 @@ def reasons_to_skip(variables: Mapping[str, object], gpus: GpuInfo, has_adapter:
     roles = named(variables.get("gpunode_hardware"))
     if roles is not None:
         return {role: None if role in roles else "gpunode_hardware leaves it out" for role in ROLES}
-    no_adapter, no_driver = None if has_adapter else "the host has no RDMA adapter", against_driver(gpus, variables)
+    no_adapter, no_driver = None if has_adapter else "the host has no RDMA adapter", why_skip_driver(gpus, variables)
     return {"ofed": no_adapter, "nvidia_driver": no_driver, "gpudirect": no_driver or no_adapter}

@@ -8,12 +8,12 @@ from xml.etree import ElementTree
 
 from .model import Gpu, Mig
 
-# nvidia-smi's ways of saying that it does not know.
+# The placeholders that nvidia-smi prints for an unknown value.
 UNKNOWN = re.compile(
     r"\[?(|n/a|none|not supported|unknown error|insufficient permissions|gpu is lost|gpu requires reset)\]?",
     re.IGNORECASE,
 )
-# Users choose the names of their processes, and a name must not pass for a fault or spoil the XML.
+# Process names are removed before parsing. Users choose them, so they could imitate a fault or break the XML.
 PROCESS_NAME = re.compile(r"<process_name>.*?</process_name>", re.DOTALL)
 
 
@@ -21,7 +21,7 @@ class Report(NamedTuple):
     driver_version: str | None
     attached: int | None
     gpus: list[Gpu]
-    platform: str | None  # where GPUs have no device files of their own
+    platform: str | None  # WSL, a Jetson or a vGPU guest, where a GPU has no device file of its own
 
 
 def text(element: ElementTree.Element, path: str) -> str | None:
@@ -72,7 +72,7 @@ def parse_mig(gpu: ElementTree.Element) -> Mig:
 
 
 def document(output: str) -> ElementTree.Element:
-    """Raises ValueError for anything but a whole report."""
+    """The root element of `nvidia-smi -q -x`. Raises ValueError if the report is incomplete or malformed."""
     start, end = output.find("<nvidia_smi_log"), output.rfind("</nvidia_smi_log>")
     if start < 0:
         raise ValueError("it holds no nvidia_smi_log element")

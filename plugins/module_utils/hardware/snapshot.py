@@ -1,4 +1,4 @@
-"""The limit on the files of a snapshot, which are read whole."""
+"""Limit the size of a snapshot's files, because they are read into memory."""
 
 from __future__ import annotations
 

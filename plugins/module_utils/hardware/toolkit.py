@@ -18,11 +18,12 @@ LIBRARIES = ("nvrtc", "cublas", "curand", "cusolver", "cusparse")
 
 
 def holder(folders: Iterable[str], name: str) -> str | None:
+    """The first of the folders that contains `name`."""
     return next((folder for folder in folders if os.path.exists(f"{folder}/{name}")), None)
 
 
 def describe(folder: str) -> Toolkit | None:
-    # /usr/local/cuda is a link that the next toolkit takes over.
+    # Resolve /usr/local/cuda, because installing another toolkit changes where that symlink points.
     root = os.path.realpath(folder)
     home = holder([root, *sorted(glob.glob(f"{glob.escape(root)}/targets/*-linux"))], "include/cuda.h")
     number = re.search(r"^#define CUDA_VERSION (\d+)", files.read_word(f"{home}/include/cuda.h"), re.MULTILINE)
@@ -30,7 +31,7 @@ def describe(folder: str) -> Toolkit | None:
         return None
     multiarch = f"lib/{platform.machine()}-linux-gnu"
     own = [f"{home}/{name}" for name in ("lib64", "lib", multiarch)]
-    # The stubs stand for the driver's libraries while linking; without them the driver's own will do.
+    # Programs link against the toolkit's stubs of the driver libraries, or against the real ones if it has no stubs.
     linkable = [*(f"{lib}/stubs" for lib in own), f"/usr/{multiarch}", "/usr/lib64", "/usr/local/nvidia/lib64"]
     return {
         "home": home,

@@ -1,4 +1,4 @@
-"""Observe processors and memory from sysfs, counted the way slurmd counts them."""
+"""Read the processors and memory from sysfs, and count them the way slurmd does."""
 
 from __future__ import annotations
 

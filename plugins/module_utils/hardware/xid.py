@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..system import files
 
-# The codes for which NVIDIA's catalogue calls for a reset, a reboot or a repair. The others are a program's fault.
+# The codes for which NVIDIA's catalogue calls for a reset, a reboot or a repair. Applications cause the others.
 SERIOUS = frozenset({46, 48, 62, 64, 74, 79, 95, 110, 119, 120, 136, 140, 143, 155, 156, 158})
 # A priority below 8 marks the kernel's own messages, which no program can write.
 MESSAGE = re.compile(r"^[0-7],(\d+),[^;]*;NVRM: Xid \((?:PCI:)?([0-9a-fA-F:]+)[.0-9]*\): (\d+)", re.MULTILINE)

@@ -29,9 +29,9 @@ class OfedFacts(SystemFacts, RdmaInfo):
     lost: list[str]  # the packages that installing NVIDIA's stack would remove
     vendor_kernels: list[str]  # the kernel releases that have the modules of NVIDIA's stack
     former_modules: bool  # the adapters still run on the modules of the previous stack
-    running_version: str | None
-    unloaded: list[str]
+    running_version: str | None  # the version of NVIDIA's stack, if its modules are loaded
+    unloaded: list[str]  # the kernel modules that the adapters need and that are not loaded
     interfaces: list[str]
     addresses: dict[str, list[str]]
-    allotted: list[str]  # the addresses in the role's own units
+    allotted: list[str]  # the addresses in the systemd units that this role has written
     network_manager: bool

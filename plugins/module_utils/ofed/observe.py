@@ -1,4 +1,4 @@
-"""Observe the RDMA stack on the disk and in the kernel, and the addresses of the host."""
+"""Gather facts about the installed and the loaded RDMA stack, and about the host's IP addresses."""
 
 from __future__ import annotations
 
@@ -36,7 +36,8 @@ def unloaded(found: RdmaInfo) -> list[str]:
     return [name for name in wanted if not kernel.loaded(name) and kernel.module_file(os.uname().release, name)]
 
 
-def runs_former_modules() -> bool:
+def runs_previous_modules() -> bool:
+    """Whether the loaded RDMA modules differ from the modules of NVIDIA's stack on the disk."""
     running = kernel.loaded("mlx5_core", "ib_core")
     on_disk = (kernel.modinfo(kernel.module_file(os.uname().release, name), "srcversion") for name in running)
     differ = any(
@@ -46,7 +47,7 @@ def runs_former_modules() -> bool:
 
 
 def interfaces(devices: Sequence[Adapter]) -> list[str]:
-    """IPoIB's first, then their partitions', then RoCE's."""
+    """The network interfaces of the RDMA ports: first IPoIB, then IPoIB partitions, then RoCE."""
     ports = [port for device in devices if not device["nvswitch"] for port in device["ports"]]
     kinds = sorted(glob.glob("/sys/class/net/*/type"))
     names = [
@@ -66,7 +67,7 @@ def addresses() -> dict[str, list[str]]:
 
 
 def lost(asked: request.Request, found: RdmaInfo, in_container: bool, with_offers: bool) -> list[str]:
-    """The packages that installing NVIDIA's stack would remove. For DOCA, only its repository can tell."""
+    """The packages that installing NVIDIA's stack would remove. For DOCA, this needs its repository to be added."""
     if asked.installer and found["stack"] != {"name": "mlnx_ofed", "version": asked.installer.version}:
         return packages.lost_by_removal(list(packages.installed(REMOVED_BY_INSTALLER)))
     if asked.source == "doca_ofed" and with_offers:
@@ -89,7 +90,7 @@ def observe(variables: Variables, names: Sequence[str], with_offers: bool) -> Of
         "prefix": settings.prefix_of(variables.get("prefix"), True, os.path.expanduser("~")),
         "lost": lost(asked, found, host["container"], with_offers),
         "vendor_kernels": vendor_kernels,
-        "former_modules": bool(vendor_kernels) and runs_former_modules(),
+        "former_modules": bool(vendor_kernels) and runs_previous_modules(),
         "running_version": files.read_word("/sys/module/mlx5_core/version") if kernel.loaded(VENDOR_MODULE) else None,
         "unloaded": unloaded(found),
         "interfaces": interfaces(found["devices"]),

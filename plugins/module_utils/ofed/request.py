@@ -14,7 +14,7 @@ SOURCES = ("auto", "rdma_core", "doca_ofed", "mlnx_ofed")
 ARCHIVE = re.compile(
     r"MLNX_OFED_LINUX-(\d[\d.]*-[\d.]+)-([a-z]+)([\d.]+)[\w.]*-(\w+)(?:-ext)?\.(?:tgz|tar\.gz|iso)", re.I
 )
-# These are the role's to give.
+# The role's own variables control these options of the installer.
 RESERVED = re.compile(r"--(force-fw-update|fw-update-only|with-mlnx-fw-updater|user-space-only)\b")
 
 
@@ -60,8 +60,8 @@ def installer(given: object, options: object) -> Installer | None:
     file = source.normalise("ofed_installer", entry)["file"]
     named = ARCHIVE.fullmatch(file)
     if not named:
-        cure = "keep NVIDIA's name for the file, such as MLNX_OFED_LINUX-24.10-1.1.4.0-ubuntu22.04-x86_64.tgz."
-        raise values.refuse("ofed_installer.url", file, cure)
+        fix = "keep NVIDIA's name for the file, such as MLNX_OFED_LINUX-24.10-1.1.4.0-ubuntu22.04-x86_64.tgz."
+        raise values.refuse("ofed_installer.url", file, fix)
     return Installer(entry, file, named[1], named[2].lower(), named[3], named[4].lower(), words)
 
 
@@ -76,8 +76,8 @@ def read(given: values.Variables) -> Request:
     if not (values.unset(version) or re.fullmatch(r"\d+\.\d+\.\d+", values.trimmed(version))):
         raise values.refuse("ofed_doca_version", version, "give all three numbers of a release, such as 3.2.3.")
     if (chosen == "mlnx_ofed") != bool(archive):
-        cure = "ofed_source=mlnx_ofed and ofed_installer, with url and sha256, go together. Give both or neither."
-        raise values.refuse("ofed_source", chosen, cure)
+        fix = "ofed_source=mlnx_ofed and ofed_installer, with url and sha256, go together. Give both or neither."
+        raise values.refuse("ofed_source", chosen, fix)
     if flag("update_firmware") and chosen not in ("doca_ofed", "mlnx_ofed"):
         raise values.refuse(
             "ofed_update_firmware", True, "only NVIDIA's stacks bring firmware. Set ofed_source to one."

@@ -15,13 +15,13 @@ def paths(name: str) -> dict[str, str]:
 def address(name: str, value: object) -> str:
     text = values.trimmed(value)
     if not re.fullmatch(r"(?i:https?://|file:///|/)[\w.:~%+=/-]+", text):
-        cure = "give a URL or an absolute path on the host, without spaces or a password."
-        raise values.refuse(name, source.without_password(text), cure)
+        fix = "give a URL or an absolute path on the host, without spaces or a password."
+        raise values.refuse(name, source.without_password(text), fix)
     return f"file://{text}" if text.startswith("/") else text
 
 
 def read(variable: str, given: object) -> dict[str, str]:
-    """The entries that the user gave."""
+    """Validate a repository variable, and return only the keys that the user has set."""
     entry = values.record(variable, given, ("url", "key", "fingerprint"))
     found = {
         key: address(f"{variable}.{key}", entry[key]) for key in ("url", "key") if not values.unset(entry.get(key))
@@ -29,6 +29,6 @@ def read(variable: str, given: object) -> dict[str, str]:
     if not values.unset(entry.get("fingerprint")):
         found["fingerprint"] = "".join(values.trimmed(entry["fingerprint"]).upper().split())
         if not re.fullmatch(r"[0-9A-F]{40}", found["fingerprint"]):
-            cure = "give the 40 digits that gpg --show-keys prints."
-            raise values.refuse(f"{variable}.fingerprint", entry["fingerprint"], cure)
+            fix = "give the 40 digits that gpg --show-keys prints."
+            raise values.refuse(f"{variable}.fingerprint", entry["fingerprint"], fix)
     return found

@@ -25,12 +25,13 @@ class SystemFacts(TypedDict):
     container: bool
     systemd: bool
     jobs: bool  # Slurm jobs are running
-    boot: str
+    boot: str  # the kernel's boot id, which changes at every reboot
     kernel: str
     kernels: list[Kernel]
     secure_boot: SecureBoot | None
     installed: dict[str, str]
-    offered: dict[str, list[str]] | None  # None until this run has updated the package lists
+    # The available versions of each package. None until this run has updated the package lists.
+    offered: dict[str, list[str]] | None
     sources: list[PackageSource]
     files: dict[str, FileState]
     folders: dict[str, str]
@@ -46,11 +47,11 @@ class Repository(TypedDict):
     keyring: str
     key: str
     fingerprint: str
-    variable: str  # where the user can name another one
+    variable: str  # the variable with which the user can choose another repository
 
 
 class CheckRequest(TypedDict):
-    """What every hardware check is told. It runs again when the fingerprint changes."""
+    """The inputs that all hardware checks share. A check runs again when its fingerprint changes."""
 
     fingerprint: str
     force: bool

@@ -11,21 +11,21 @@ from ..system import files, host, kernel, packages, process, sources
 from .model import Distribution, SystemFacts, UnitState
 
 HEADERS = ("linux-headers-*", "kernel-devel", "kernel-devel-matched")
-# What it takes to build kernel modules, and to add a repository.
+# The packages that are needed to build kernel modules and to add a repository.
 TOOLS = ("linux-image-*", "epel-release", "dkms", "gcc", "make", "mokutil", "gpg", "gnupg2", "ca-certificates")
 
 
 def system() -> Distribution:
     release = host.os_release()
-    kin = [release.get("ID", "linux"), *release.get("ID_LIKE", "").split()]
+    family = [release.get("ID", "linux"), *release.get("ID_LIKE", "").split()]
     version = release.get("VERSION_ID", "")
-    if "rhel" in kin:
+    if "rhel" in family:
         return {"id": "rhel", "version": version.split(".")[0], "codename": ""}
-    return {"id": kin[0], "version": version, "codename": release.get("VERSION_CODENAME", "")}
+    return {"id": family[0], "version": version, "codename": release.get("VERSION_CODENAME", "")}
 
 
 def units(names: Sequence[str]) -> dict[str, UnitState]:
-    """Those that exist."""
+    """The state of each of these systemd units that exists."""
     if not (names and host.has_systemd()):
         return {}
     shown = process.run(["systemctl", "show", "--property=LoadState,ActiveState,UnitFileState", *names]).stdout
@@ -40,7 +40,10 @@ def units(names: Sequence[str]) -> dict[str, UnitState]:
 def observe(
     patterns: Sequence[str], offers: Sequence[str] | None, paths: Sequence[str], unit_names: Sequence[str]
 ) -> SystemFacts:
-    """`patterns` and `offers` name packages. Without `offers`, the repositories are not asked."""
+    """`patterns` selects the installed packages to list, and `offers` the packages whose available versions to list.
+
+    If `offers` is None, the repositories are not queried.
+    """
     host.require_root()
     return {
         "system": system(),

@@ -1,4 +1,4 @@
-"""The structures and constants of infiniband/verbs.h that a loopback write needs, as far as it reads them."""
+"""The structures and constants of infiniband/verbs.h that a loopback write needs. Unused fields are only padding."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from typing import Any
 LIBRARY = "libibverbs.so.1"
 CHANNEL_ADAPTER, ETHERNET, GRH_REQUIRED, RELIABLE = 1, 2, 1, 2
 WRITABLE = 0b11  # locally and remotely
-# To init, to ready-to-receive and to ready-to-send, each with the attributes that it requires.
+# The queue pair states INIT, RTR (ready to receive) and RTS (ready to send), each with the attribute mask it requires.
 TRANSITIONS = ((1, 0x39), (2, 0x129181), (3, 0x12E01))
 
 

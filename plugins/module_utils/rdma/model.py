@@ -23,7 +23,7 @@ class Adapter(TypedDict):
     firmware: str | None
     pci_address: str | None
     numa_node: int | None
-    nvswitch: bool  # it only manages an NVSwitch
+    nvswitch: bool  # the adapter manages an NVSwitch, and is not connected to a network
     ports: list[Port]
 
 

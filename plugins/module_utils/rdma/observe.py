@@ -1,4 +1,4 @@
-"""Observe the RDMA adapters and the RDMA software of the live host or of a snapshot."""
+"""Gather facts about the RDMA adapters and the RDMA software of the live host or of a snapshot."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .model import Adapter, GpuOnBus, Port, RdmaInfo, Stack
 
 ROOTS = ("sys/class/infiniband", "sys/bus/pci/devices")
 INFINIBAND_CLASSES = ("0x0207", "0x0c06")
-# Each question, by the snapshot file that holds its answer. The first command that works gives it.
+# Alternative commands, by the name of the snapshot file that stores the output of the first one that succeeds.
 QUESTIONS = {
     "ofed_info.txt": [["ofed_info", "-s"]],
     "libibverbs.txt": [
@@ -35,7 +35,11 @@ def state(path: Path) -> str | None:
 
 
 def interface(device: Path, port: Path) -> str | None:
-    """RoCE names it beside the port's first address. IPoIB's lies under the PCI device, and counts ports from 0."""
+    """The network interface of a port.
+
+    A RoCE port names it in the attributes of its first GID. An IPoIB interface is listed under the PCI device, and its
+    dev_port counts the ports from 0.
+    """
     named = word(port / "gid_attrs/ndevs/0")
     own = [
         net.name
@@ -73,7 +77,7 @@ def describe(device: Path) -> Adapter:
 
 
 def without_driver(root: Path, adapters: Sequence[Adapter]) -> list[str]:
-    """Cards that could do RDMA and have no device. A bond has one device for all functions of its card."""
+    """The RDMA-capable cards that have no RDMA device. A bonded card has one device for all its PCI functions."""
     driven = {device["pci_address"].rpartition(".")[0] for device in adapters if device["pci_address"]}
     found = []
     for card in sorted(root.glob("sys/bus/pci/devices/*")):

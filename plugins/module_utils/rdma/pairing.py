@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from ..hardware.model import PciPlace
 from .model import Adapter, GpuOnBus, Pair, Port
 
-# From near to far. What is unknown may still be nearer than another NUMA node.
+# From nearest to farthest. An unknown distance (None) is preferred to a port that is known to be on another NUMA node.
 DISTANCES = ("switch", "host_bridge", "numa_node", None, "system")
 
 
 def distance(one: PciPlace, other: PciPlace) -> tuple[str | None, int]:
-    """What the two have in common, and for a switch how many steps lie between them."""
+    """The nearest component that two devices share and, if that is a PCIe switch, the number of hops between them."""
     shared = 0
     while shared < min(len(one["route"]), len(other["route"])) and one["route"][shared] == other["route"][shared]:
         shared += 1
@@ -28,7 +28,10 @@ def distance(one: PciPlace, other: PciPlace) -> tuple[str | None, int]:
 
 
 def usable_ports(devices: Sequence[Adapter]) -> list[tuple[str, Port]]:
-    """Active ports before idle ones, and InfiniBand before the Ethernet that carries storage and logins."""
+    """The ports to choose from: only the active ones if there are any, and of those only InfiniBand if there is any.
+
+    On a host with both kinds, Ethernet usually carries storage traffic and logins.
+    """
     cards = [device for device in devices if device["pci_address"] and not device["nvswitch"]]
     ports = [(device["name"], port) for device in cards for port in device["ports"]]
     ports = [(name, port) for name, port in ports if port["state"] == "active"] or ports
@@ -38,7 +41,10 @@ def usable_ports(devices: Sequence[Adapter]) -> list[tuple[str, Port]]:
 def pair(
     gpus: Sequence[tuple[GpuOnBus, PciPlace]], devices: Sequence[Adapter], places: Mapping[str, PciPlace]
 ) -> list[Pair]:
-    """GPUs that are equally near to several ports are spread over them; the GPU with the nearest one picks first."""
+    """Choose a port for each GPU, and spread the GPUs over ports that are equally near.
+
+    The GPUs choose in the order of their distance to a port, so that a distant GPU does not take a near GPU's port.
+    """
     ports = usable_ports(devices)
 
     def nearness(place: PciPlace, name: str) -> tuple[int, int]:

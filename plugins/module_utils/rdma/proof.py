@@ -1,4 +1,4 @@
-"""Prove RDMA: an ordinary user's write completes on every active port, with the locked memory that a login gets."""
+"""Check RDMA: an unprivileged user writes through every active port, under the memlock limit that a login gets."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ SECONDS = 120
 
 
 def login_memlock() -> int:
-    """In bytes. The limit is lowered first, so that root's own cannot stand in for what PAM grants."""
+    """The memlock limit that PAM gives a login, in bytes.
+
+    The shell lowers its own limit first, so that a limit inherited from root is not mistaken for the one from PAM.
+    """
     said = process.run(["sh", "-c", f"ulimit -S -l 64; runuser -u {USER} -- sh -c 'ulimit -l'"]).stdout.strip()
     return int(said) << 10 if said.isdigit() else resource.RLIM_INFINITY if said == "unlimited" else 0
 
@@ -67,7 +70,7 @@ def transfers(in_container: bool) -> list[CheckResult]:
             results.append(checks.not_provable(f"a transfer on {where}, because {found['unable']}", retry=True))
         else:
             evidence = f"the user {USER} wrote {found['mebibytes']} MiB by RDMA through {where}, and it arrived intact"
-            # The next container from this image may be started without the devices.
+            # In a container, do not record the pass: the next container from this image may lack the devices.
             results.append({**checks.passed(evidence), "retry": in_container})
     return results
 

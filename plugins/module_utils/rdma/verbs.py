@@ -1,6 +1,6 @@
-"""Move checked data through an RDMA port: a queue pair writes to itself. Call it in a process of its own.
+"""Test an RDMA port with a queue pair that writes to itself. Call `transfer` through `isolated.call`.
 
-It calls libibverbs directly, so the host needs no compiler, and no port is opened to the network.
+The test calls libibverbs directly, so the host needs no compiler, and no port is opened to the network.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from typing import Any, Protocol
 from ..system import process
 from . import abi
 
+# The test copies the first half of a buffer into the second half. This is the size of one half, in bytes.
 HALF = 2 << 20
 SECONDS = 30
 UNSUPPORTED = (errno.EOPNOTSUPP, errno.EPROTONOSUPPORT, errno.ENOSYS)
@@ -28,10 +29,10 @@ class Buffer(Protocol):
     address: int
 
     def write(self, data: bytes) -> None:
-        """Fill it."""
+        """Fill the buffer with `data`."""
 
     def read(self) -> bytes:
-        """All that it holds."""
+        """Return the whole content of the buffer."""
 
 
 class HostMemory:
@@ -103,7 +104,10 @@ class Port:
         return ipaddress.IPv6Address(raw.raw)
 
     def own_address(self, port: abi.PortAttr) -> abi.AhAttr:
-        """RoCE has a GID for each IP address, and lists that of its second version after that of its first."""
+        """The address with which the port reaches itself.
+
+        RoCE has GIDs for each IP address, and lists the RoCE v2 GID after the v1 GID. The last IPv4 GID is preferred.
+        """
         index, ethernet = 0, port.link_layer == abi.ETHERNET
         if ethernet:
             gids = enumerate(map(self.gid, range(min(port.gid_tbl_len, 256))))

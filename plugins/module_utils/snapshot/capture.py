@@ -1,4 +1,4 @@
-"""Capture a host: its hardware, and in host.json the facts that the roles of site.yml plan from."""
+"""Capture a snapshot of a host: its hardware files and, in host.json, the facts that site.yml plans from."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .disguise import HOSTNAME, Disguise
 
 FORMAT = 2
 MANIFEST = "host.json"
-# What a new slurm.conf takes over from the current one. The rest of that may name people and servers.
+# The keys that a new slurm.conf inherits from the current one. The others are dropped: they may name users and servers.
 KEPT_KEYS = (
     "clustername",
     "statesavelocation",
@@ -26,6 +26,7 @@ KEPT_KEYS = (
 
 
 def of_slurm(found: SlurmFacts, disguise: Disguise) -> SlurmFacts:
+    """The facts about Slurm, without the names, addresses, jobs and file contents that could identify the site."""
     current = found["current"]
     settings = {key: current["settings"][key] for key in KEPT_KEYS if key in current["settings"]}
     # A cluster is often called after its host or its owner.

@@ -1,4 +1,4 @@
-"""Replace what identifies a host, the same way wherever it stands."""
+"""Anonymise a snapshot. The same identifier always gets the same placeholder."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ PUBLIC = re.compile(r"([\w.-]+\.)?(debian\.org|ubuntu\.com|nvidia\.com|mellanox\
 
 
 class Disguise:
-    """Stand-ins are counted up, so nothing of the original can be worked out from them."""
+    """Placeholders are numbered in order of appearance, so the originals cannot be derived from them."""
 
     def __init__(self) -> None:
         self.known: dict[str, dict[str, int]] = {}
@@ -34,7 +34,10 @@ class Disguise:
         return SERVER.sub(lambda found: found[1] if PUBLIC.fullmatch(found[1]) else "mirror.example", text)
 
     def address(self, text: str) -> str:
-        """From the ranges that are set aside for tests and documents, a network for each; loopback stays."""
+        """Replace an IP address with one from the ranges reserved for benchmarks and documentation.
+
+        Each address gets a network of its own. Loopback addresses are kept.
+        """
         own, slash, length = text.partition("/")
         parsed = ipaddress.ip_address(own)
         if parsed.is_loopback:

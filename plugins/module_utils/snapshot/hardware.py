@@ -1,4 +1,4 @@
-"""Copy what the `_info` modules read of the hardware. Only the listed attributes are taken."""
+"""Copy the files that the `_info` modules read about the hardware. Only the listed sysfs attributes are copied."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ ATTRIBUTES = (
     ),
     "proc/meminfo",
 )
-OF_A_CARD = ("vendor", "device", "class", "numa_node", "net/*/dev_port")
+CARD_ATTRIBUTES = ("vendor", "device", "class", "numa_node", "net/*/dev_port")
 VENDORS = (pci.NVIDIA, pci.MELLANOX)
 
 
@@ -36,7 +36,7 @@ def attributes(folder: Path, patterns: tuple[str, ...], place: str = "") -> dict
 
 
 def copy(root: Path, seconds: int) -> tuple[dict[str, str], dict[str, str]]:
-    """Files and links, by path. A link's target is a path of the snapshot too."""
+    """Return the contents of the files and the targets of the symlinks, by path. All paths are relative to `root`."""
     texts, links = attributes(root, ATTRIBUTES), {}
     adapters = {link: link.resolve() for link in root.glob("sys/class/infiniband/*/device") if pci.address(link)}
     # A container sees all of its host's PCI devices, whichever GPUs it was given.
@@ -51,8 +51,8 @@ def copy(root: Path, seconds: int) -> tuple[dict[str, str], dict[str, str]]:
     for link, card in {**cards, **adapters}.items():
         place = "/".join(["sys/devices", *(pci.place(card)["route"] or [card.name])])
         links[os.path.relpath(link, root)] = place
-        texts.update(attributes(card, OF_A_CARD, f"{place}/"))
-        # The rest of that file holds serial numbers.
+        texts.update(attributes(card, CARD_ATTRIBUTES, f"{place}/"))
+        # Store only the NVSwitch marker, because the real vpd file also holds serial numbers.
         texts.update({f"{place}/vpd": "SMDL=SW_MNG\n"} if pci.manages_nvswitch(card) else {})
     answers = {name: gpus.ask_live(seconds, name) for name in gpus.QUESTIONS}
     answers.update({name: rdma.ask_host(name) for name in rdma.QUESTIONS})

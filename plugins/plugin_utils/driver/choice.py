@@ -1,4 +1,4 @@
-"""Choose the source, the branch and the kind of kernel module that serve every GPU on the bus."""
+"""Choose the package source, the driver branch and the kind of kernel module that support every GPU of the host."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ FIRST_MAXWELL, FIRST_BLACKWELL = 0x1340, 0x2900
 # The first branch for each model that came after the rest of its generation: H200, H200 NVL, RTX PRO 6000 Server, B300.
 OLDEST_BRANCH = {0x2335: 550, 0x233B: 565, 0x2BB5: 575, 0x3182: 580}
 LAST_BRANCH_BEFORE_TURING = 580
-# Before it, the open modules refuse to drive GeForce and workstation cards.
+# The first branch whose open kernel modules also support GeForce and workstation cards.
 OPEN_FOR_ALL = 545
 
 
@@ -32,7 +32,8 @@ def before_turing(cards: Sequence[Card]) -> bool:
     return any(card["id"] < FIRST_TURING for card in cards)
 
 
-def unfit(branch: int, cards: Sequence[Card]) -> str | None:
+def why_unsupported(branch: int, cards: Sequence[Card]) -> str | None:
+    """Why a driver branch does not support these GPUs, or None if it supports them all."""
     for card in cards:
         oldest = OLDEST_BRANCH.get(card["id"], 570 if card["id"] >= FIRST_BLACKWELL else 0)
         if branch < oldest:
@@ -42,8 +43,8 @@ def unfit(branch: int, cards: Sequence[Card]) -> str | None:
     return None
 
 
-def shortfall(offer: Source | None, asked: Request, host: DriverFacts) -> str | None:
-    """Why a source cannot serve."""
+def why_unusable(offer: Source | None, asked: Request, host: DriverFacts) -> str | None:
+    """Why the driver cannot be installed from this package source, or None if it can."""
     if not (offer and "branch" in offer):
         return f"no packages of it are known for {host['system']['id']} {host['system']['version']}"
     if offer.get("one_branch") and asked.branch not in (None, offer["branch"]):
@@ -52,7 +53,7 @@ def shortfall(offer: Source | None, asked: Request, host: DriverFacts) -> str | 
         return f"it can be held to branch {offer['oldest_branch']} or newer only, and {ROLE}_branch is {asked.branch}"
     if host["nvswitch"] and host["nvswitch"] not in offer["nvswitch"]:
         return "it lacks the fabric manager that this host's NVSwitch needs"
-    return unfit(asked.branch or offer["branch"], host["cards"])
+    return why_unsupported(asked.branch or offer["branch"], host["cards"])
 
 
 def kind_of_modules(asked: Request, branch: int, cards: Sequence[Card]) -> str:
@@ -62,8 +63,8 @@ def kind_of_modules(asked: Request, branch: int, cards: Sequence[Card]) -> str:
         raise Refusal("No kernel module drives both a Blackwell GPU and one older than Turing. Take one of them out.")
     possible = ["proprietary"] if closed_only else ["open"] if open_only else ["open", "proprietary"]
     if asked.modules not in ("auto", *possible):
-        cure = f"branch {branch} drives this host's GPUs only with the {possible[0]} ones. Unset it."
-        raise values.refuse(f"{ROLE}_modules", asked.modules, cure)
+        fix = f"branch {branch} drives this host's GPUs only with the {possible[0]} ones. Unset it."
+        raise values.refuse(f"{ROLE}_modules", asked.modules, fix)
     return possible[0] if asked.modules == "auto" else asked.modules
 
 
@@ -76,11 +77,11 @@ def choose(asked: Request, host: DriverFacts, system: System) -> Choice:
     offers, reasons = {"distribution": system.get("distribution"), "nvidia": system.get("nvidia")}, {}
     for source in preferred if asked.source == "auto" else [asked.source]:
         offer = offers[source]
-        reasons[source] = shortfall(offer, asked, host)
+        reasons[source] = why_unusable(offer, asked, host)
         if offer and not reasons[source]:
             branch = asked.branch or offer["branch"]
             modules = kind_of_modules(asked, branch, host["cards"])
             names = offer["open"] if modules == "open" else offer["proprietary"]
             return Choice(source, branch, modules, [name.format(branch=branch) for name in names])
-    why = "; ".join(f"{source} cannot serve, because {reason}" for source, reason in reasons.items())
+    why = "; ".join(f"{source} cannot be used, because {reason}" for source, reason in reasons.items())
     raise values.refuse(f"{ROLE}_source", asked.source, f"{why}. Change it or {ROLE}_branch, or install one yourself.")

@@ -12,13 +12,14 @@ from ..provision import changes
 from . import choice
 from .request import ROLE, Request
 
-# The CUDA that came with each branch. A later one of the same major version runs too, but cannot compile PTX.
+# The CUDA version that was released with each driver branch. Programs from a later CUDA of the same major version
+# also run, but the driver cannot compile their PTX.
 CUDA_OF_BRANCH = {450: (11, 0), 525: (12, 0), 535: (12, 2), 550: (12, 4), 570: (12, 8), 575: (12, 9), 580: (13, 0)}
 NCCL = {"apt": ("libnccl2", "libnccl-dev"), "dnf": ("libnccl", "libnccl-devel")}
 
 
-def ceiling(branch: int | None, host: DriverFacts) -> tuple[int, int]:
-    """The newest CUDA to choose. With no driver in sight, as in an image, it is that of the default branch."""
+def newest_cuda(branch: int | None, host: DriverFacts) -> tuple[int, int]:
+    """The newest CUDA version to choose. If no driver is installed, as in a container image, branch 580 is assumed."""
     known = max((each for each in CUDA_OF_BRANCH if each <= (branch or 580)), default=450)
     return min(CUDA_OF_BRANCH[known], (12, 9)) if choice.before_turing(host["cards"]) else CUDA_OF_BRANCH[known]
 
@@ -34,22 +35,22 @@ def toolkit(asked: Request, host: DriverFacts, limit: tuple[int, int], strict: b
     if not asked.toolkit or any(version[: len(wanted)] == wanted for version in present):
         return []
     if strict and wanted[:1] > limit[:1]:
-        cure = f"this host's driver and GPUs run CUDA {limit[0]} at most. Ask for that."
-        raise values.refuse(f"{ROLE}_cuda_toolkit", asked.toolkit, cure)
+        fix = f"this host's driver and GPUs run CUDA {limit[0]} at most. Request that version."
+        raise values.refuse(f"{ROLE}_cuda_toolkit", asked.toolkit, fix)
     if host["offered"] is None:
         return ["the CUDA toolkit"]
     offered = toolkits(host["offered"])
     fitting = [version for version in offered if version[: len(wanted) or 1] == (wanted or limit[:1])]
     if not fitting:
         listed = ", ".join(".".join(map(str, version)) for version in offered) or "none"
-        cure = f"the repositories have no such toolkit for CUDA {(wanted or limit)[0]}; they have {listed}. Name one."
-        raise values.refuse(f"{ROLE}_cuda_toolkit", asked.toolkit, cure)
+        fix = f"the repositories have no such toolkit for CUDA {(wanted or limit)[0]}; they have {listed}. Name one."
+        raise values.refuse(f"{ROLE}_cuda_toolkit", asked.toolkit, fix)
     best = max((version for version in fitting if version <= limit), default=fitting[0])
     return [f"cuda-toolkit-{best[0]}-{best[1]}"]
 
 
 def nccl(major: int, host: DriverFacts) -> list[str]:
-    """Builds for all CUDA versions share the package's name."""
+    """NCCL is installed by exact version, because the builds for all CUDA versions share one package name."""
     names = NCCL[host["manager"]]
     if names[1] in host["installed"]:
         return []
@@ -78,13 +79,13 @@ def cudnn(major: int, host: DriverFacts) -> list[str]:
 
 
 def to_hold(asked: Request, host: DriverFacts) -> list[str]:
-    """An upgrade could bring an NCCL for another CUDA, or a cuDNN that does not run on these GPUs."""
+    """The packages to hold. An upgrade could bring NCCL for another CUDA, or a cuDNN that drops these GPUs."""
     prefixes = ("libnccl",) * asked.nccl + ("libcudnn9",) * (asked.cudnn and choice.before_turing(host["cards"]))
     return [name for name in host["installed"] if name.startswith(prefixes)]
 
 
 def packages(asked: Request, host: DriverFacts, branch: int | None) -> list[str]:
-    limit = ceiling(branch, host)
+    limit = newest_cuda(branch, host)
     named = asked.toolkit if isinstance(asked.toolkit, str) else host["toolkit"]
     major = (versions.numbers(named) or max(toolkits(host["installed"]), default=limit))[0]
     names = [

@@ -1,4 +1,4 @@
-"""Plan the fabric manager. On a host with an NVSwitch, CUDA starts only while one of the driver's version runs."""
+"""Plan the fabric manager. With an NVSwitch, CUDA works only while a fabric manager of the driver's version runs."""
 
 from __future__ import annotations
 
@@ -24,12 +24,16 @@ def missing_helpers(host: DriverFacts) -> list[str]:
 
 
 def is_incomplete(version: str | None, host: DriverFacts) -> bool:
-    """A fabric manager that came from no package, as in a cloud image, brings its own helpers."""
+    """Whether the fabric manager or its subnet manager, nvlsm, is missing.
+
+    A fabric manager that was not installed from a package, as in a cloud image, includes its own nvlsm.
+    """
     is_packaged = any(name.startswith("nvidia-fabric") for name in host["installed"])
     return lacks_manager(version, host) or (is_packaged and "nvlsm" in missing_helpers(host))
 
 
 def on_offer(version: str, host: DriverFacts) -> str | None:
+    """The installable package of the fabric manager for this driver version, if the repositories have one."""
     offers = ((name, each) for name in names(version) for each in (host["offered"] or {}).get(name, []))
     return next((changes.exact(name, each, host) for name, each in offers if versions.upstream(each) == version), None)
 

@@ -12,9 +12,9 @@ from ..provision.model import HardwarePlan, Reboot
 
 class Source(TypedDict, total=False):
     branch: int  # the default; absent if this release of the system has no such source
-    one_branch: bool
+    one_branch: bool  # the source has only its default branch
     oldest_branch: int
-    nvswitch: list[str]
+    nvswitch: list[str]  # the kinds of NVSwitch that the source has the software for
     open: list[str]
     proprietary: list[str]
 
@@ -47,14 +47,14 @@ class DriverPlan(HardwarePlan):
     reboot: Reboot
     modules: list[str]
     services: list[str]
-    driver_coming: bool
-    toolkit_coming: bool
+    driver_coming: bool  # no driver works yet, so the roles that follow cannot see the GPUs
+    toolkit_coming: bool  # a CUDA toolkit is requested and not yet installed
     proof: DriverCheck
 
 
 class UpgradePlan(TypedDict):
     has_gpus: bool
-    interrupts: bool  # the node must be empty first
+    interrupts: bool  # the node must be drained first
     wait_minutes: int
     held: list[str]
     stream: str

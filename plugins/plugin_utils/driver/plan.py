@@ -25,13 +25,14 @@ MODULE_PACKAGE = re.compile(r"nvidia.*dkms|kmod-nvidia|linux-modules-nvidia")
 
 
 def is_managed(asked: Request, host: DriverFacts) -> bool:
+    """Whether the role manages the driver: it installed the driver earlier, or may install what is missing now."""
     gpus = host["gpus"]
-    wanting = gpus["status"] != "ok" or fabric.is_incomplete(gpus["driver_version"], host)
-    return not host["container"] and (NO_NOUVEAU in host["files"] or (asked.install and wanting))
+    is_incomplete = gpus["status"] != "ok" or fabric.is_incomplete(gpus["driver_version"], host)
+    return not host["container"] and (NO_NOUVEAU in host["files"] or (asked.install and is_incomplete))
 
 
 def lacks_driver(host: DriverFacts) -> bool:
-    """A driver that only lacks its module for this kernel is repaired, not replaced."""
+    """Whether a driver must be installed. One that lacks only its module for this kernel is repaired instead."""
     packaged = any(map(MODULE_PACKAGE.search, host["installed"]))
     return host["gpus"]["status"] != "ok" and not (host["gpus"]["nvidia_smi"] and (host["modules"] or packaged))
 
@@ -57,7 +58,7 @@ class Planner:
         if self.builds_module and not self.host["dkms"]:
             raise Refusal(
                 f"The installed driver has no module for the kernel {self.kernel}, and DKMS does not know it. "
-                "Install that module the way the driver came, or remove the driver, and run again."
+                "Install that module from the driver's original source, or remove the driver, and run again."
             )
 
     def repository(self) -> Repository | None:
@@ -77,7 +78,7 @@ class Planner:
         return changes.files(wanted, self.host, obsolete=[model.LOW_PRIORITY] if self.from_nvidia else [])
 
     def unheld_driver(self) -> list[str]:
-        """An upgrade of these under a loaded module makes every new job fail."""
+        """The driver's packages that are not held. Upgrading them while the module is loaded makes new jobs fail."""
         installed = {} if self.host["container"] else self.host["installed"]
         names = (name for name, version in installed.items() if versions.upstream(version) == self.version)
         return [name for name in names if name not in self.host["held"]]
@@ -150,8 +151,8 @@ class Planner:
 
     def plan(self) -> DriverPlan:
         self.check()
-        repository, nvidias, holds = self.repository(), self.from_nvidia, self.holds()
-        # What a repository has is unknown until it has been added.
+        repository, from_nvidia, holds = self.repository(), self.from_nvidia, self.holds()
+        # The available packages are unknown until the new repository has been added.
         host: DriverFacts = {**self.host, "offered": None} if repository else self.host
         settings, gpus = self.settings(repository), host["gpus"]["gpus"]
         is_stale = self.managed and self.kernel in host["stale_initramfs"]
@@ -159,8 +160,8 @@ class Planner:
             settings=settings,
             repository_tools=repositories.tools(repository, host),
             repository=repository,
-            stream=sources.stream(nvidias.branch, nvidias.modules == "open", host) if nvidias else "",
-            branch_packages=sources.pinning_packages(nvidias.branch, host) if nvidias else [],
+            stream=sources.stream(from_nvidia.branch, from_nvidia.modules == "open", host) if from_nvidia else "",
+            branch_packages=sources.pinning_packages(from_nvidia.branch, host) if from_nvidia else [],
             build_tools=modules.build_tools(host) if self.chosen or self.builds_module else [],
             driver_packages=changes.missing(self.chosen.packages, host) if self.chosen else [],
             builds_module=self.builds_module,
@@ -219,8 +220,8 @@ def plan(
     upgrading: bool = False,
 ) -> DriverPlan:
     gpus = host["gpus"]
-    curable = ("no_driver", "version_mismatch") if not host["container"] else ()
-    if gpus["problem"] and gpus["status"] not in curable:
+    fixable = ("no_driver", "version_mismatch") if not host["container"] else ()
+    if gpus["problem"] and gpus["status"] not in fixable:
         raise Refusal(gpus["problem"])
     planner = Planner(variables, host, cast(System, changes.entries_for(systems, host)), upgrading)
     secure_boot = [modules.SECURE_BOOT] if host["secure_boot"] and planner.status == "no_driver" else []

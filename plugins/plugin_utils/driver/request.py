@@ -17,11 +17,11 @@ class Request(NamedTuple):
     branch: int | None
     modules: str
     repository: dict[str, str]
-    toolkit: bool | str  # text is a version
+    toolkit: bool | str  # a string is the requested version
     cudnn: bool
     nccl: bool
     container_toolkit: bool
-    hold: bool | None  # None: only a driver that the role has installed or upgraded
+    hold: bool | None  # None holds only a driver that the role has installed or upgraded
 
     @property
     def wants_extras(self) -> bool:

@@ -22,12 +22,13 @@ DRIVER_PACKAGES = (
     *("nvidia-persistenced", "nvidia-settings", "nvidia-xconfig", "nvidia-libXNVCtrl*", "xorg-x11-nvidia"),
     *("libnvidia-cfg", "libnvidia-fbc", "libnvidia-gpucomp", "libnvidia-ml"),
 )
-# With these, dnf takes from the repository only what no other has, and no part of a driver. The fabric manager
-# belongs to the drivers' module streams, and would be hidden without the last one.
+# With these settings, dnf uses the repository only for packages that no other repository has, and never for the driver.
+# module_hotfixes keeps the fabric manager visible, although it belongs to the driver's module streams.
 FOR_EXTRAS_ONLY = ("priority=200", f"excludepkgs={','.join(DRIVER_PACKAGES)}", "module_hotfixes=1")
 
 
 def own_file(host: DriverFacts) -> str | None:
+    """The content of the repository file that this role has written, if there is one."""
     found = host["files"].get(addresses.paths("cuda")[host["manager"]])
     return found["content"] if found else None
 
@@ -45,37 +46,40 @@ def repository(asked: Request, host: DriverFacts, system: System, for_driver: bo
 
 
 def low_priority(host: DriverFacts) -> dict[str, str]:
-    """What FOR_EXTRAS_ONLY does for dnf, for apt. It is written together with the repository."""
+    """The apt preferences that have the effect of FOR_EXTRAS_ONLY. They are written when the repository is added."""
     is_needed = host["manager"] == "apt" and own_file(host) is None
     return {LOW_PRIORITY: templates.render(ROLE, "low-priority.pref")} if is_needed else {}
 
 
 def non_free(host: DriverFacts) -> dict[str, str]:
-    """From the mirrors that the host uses, with their keys."""
+    """A sources file that adds Debian's non-free components, with the mirrors and keys that the host already uses."""
     theirs = [known for known in host["sources"] if known["file"] != NON_FREE]
     lines = []
     for known in theirs:
-        debians = "signed-by" not in known["options"] or "debian-archive" in known["options"]
+        is_debian = "signed-by" not in known["options"] or "debian-archive" in known["options"]
         suite = re.fullmatch(rf"({host['system']['codename']}|(old)*stable)(-updates|-security)?", known["suite"])
-        if debians and suite and "main" in known["components"]:
-            twins = [
+        if is_debian and suite and "main" in known["components"]:
+            same_suite = [
                 other
                 for other in theirs
                 if repositories.same(other["url"], known["url"]) and other["suite"] == known["suite"]
             ]
-            lacking = [name for name in COMPONENTS if not any(name in other["components"] for other in twins)]
+            lacking = [name for name in COMPONENTS if not any(name in other["components"] for other in same_suite)]
             options = [f"[{known['options']}]"] if known["options"] else []
             lines += [" ".join(["deb", *options, known["url"], known["suite"], *lacking])] if lacking else []
     return {NON_FREE: managed.with_header(dict.fromkeys(lines))} if lines and host["system"]["id"] == "debian" else {}
 
 
 def stream(branch: int, is_open: bool, host: DriverFacts) -> str:
-    """On Enterprise Linux, this keeps NVIDIA's packages on one branch."""
+    """The dnf module stream that keeps NVIDIA's packages on one driver branch. Empty for apt."""
     return f"nvidia-driver:{branch}-{'open' if is_open else 'dkms'}" if host["manager"] == "dnf" else ""
 
 
 def pinning_packages(branch: int, host: DriverFacts) -> list[str]:
-    """The same for apt. They are installed before the driver, because apt reads its pins only when it starts."""
+    """The package that keeps apt on one driver branch.
+
+    It is installed in a separate step before the driver, because apt reads its pins only when it starts.
+    """
     if host["manager"] != "apt":
         return []
     name = f"nvidia-driver-pinning-{branch}"

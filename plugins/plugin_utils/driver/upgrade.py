@@ -16,9 +16,9 @@ from .model import UpgradePlan
 from .request import ROLE
 
 DRIVER_VERSION = re.compile(r"\d{3}\.\d+(\.\d+)?")
-# A version is a candidate only if the repositories have it of all these. Others, such as nvidia-settings, may lag.
+# A version is a candidate only if all these packages are available in it. Others, such as nvidia-settings, may lag.
 ESSENTIAL = re.compile(r"nvidia.*dkms.*|kmod-nvidia.*|nvidia-(smi|utils-.*|driver-cuda)")
-# Ubuntu's prebuilt modules carry the kernel's version. Those without one in their name follow each new kernel.
+# Ubuntu's metapackages for prebuilt modules, which follow each new kernel and have no kernel version in their name.
 PREBUILT = re.compile(r"linux-modules-nvidia-\d{3}(?!.*\d\.\d+\.\d).*")
 BRANCH_IN_NAME = re.compile(r"(?<=-)\d{3}(?=-|$)")
 
@@ -26,14 +26,14 @@ BRANCH_IN_NAME = re.compile(r"(?<=-)\d{3}(?=-|$)")
 def installed_parts(host: DriverFacts) -> dict[str, str]:
     """The driver's packages, with the driver's version that each has."""
     found = {name: versions.upstream(version) for name, version in host["installed"].items()}
-    is_apart = re.compile(r"pinning|nvidia-fabric|firmware|\d{3}\.\d+").search
+    is_excluded = re.compile(r"pinning|nvidia-fabric|firmware|\d{3}\.\d+").search
     return {
-        name: version for name, version in found.items() if DRIVER_VERSION.fullmatch(version) and not is_apart(name)
+        name: version for name, version in found.items() if DRIVER_VERSION.fullmatch(version) and not is_excluded(name)
     }
 
 
 def offers(name: str, branch: int, host: DriverFacts) -> dict[str, str]:
-    """By the driver's version, what to install in place of this package."""
+    """The available replacements for an installed package on the given branch, by driver version."""
     renamed = BRANCH_IN_NAME.sub(str(branch), name)
     listed = sorted((host["offered"] or {}).get(renamed, []), key=versions.order)
     return {versions.upstream(version): changes.exact(renamed, version, host) for version in listed}
@@ -56,7 +56,7 @@ def packages(parts: dict[str, str], target: str, host: DriverFacts) -> list[str]
 
 
 def choose_version(asked: request.Request, parts: dict[str, str], host: DriverFacts) -> tuple[str, str]:
-    """The oldest version among the driver's essential packages, and the one that they should all have."""
+    """Return the oldest version among the driver's essential packages, and the version to upgrade them all to."""
     essential = list(filter(ESSENTIAL.fullmatch, parts))
     if host["runfile"] or not essential:
         raise Refusal(
@@ -66,7 +66,7 @@ def choose_version(asked: request.Request, parts: dict[str, str], host: DriverFa
     present = sorted((parts[name] for name in essential), key=versions.order)
     own_branch = versions.numbers(present[-1])[0]
     branch = asked.branch or own_branch
-    obstacle = choice.unfit(branch, host["cards"]) if branch != own_branch else None
+    obstacle = choice.why_unsupported(branch, host["cards"]) if branch != own_branch else None
     target = newest(essential, branch, host)
     if branch != own_branch and (obstacle or not target):
         with_fabric = " with its fabric manager" * bool(host["nvswitch"])

@@ -1,4 +1,4 @@
-"""Plan GDRCopy: its library by the build engine, and its kernel module by DKMS."""
+"""Plan GDRCopy. The build engine builds its library, and DKMS builds its kernel module."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def download(version: str) -> GivenSource:
 
 
 def release(variables: values.Variables) -> tuple[str, GivenSource] | None:
-    """The version and its source, if it is asked for."""
+    """The version and the source of GDRCopy, or None unless gpudirect_gdrcopy is set."""
     given = {key: variables.get(f"gdrcopy_{key}") for key in ("version", "source")}
     package = request.package("gpudirect_gdrcopy", given, "", "2")
     return package.release(RELEASES, download) if values.flag("gpudirect_gdrcopy", variables.get("gdrcopy")) else None
@@ -46,7 +46,7 @@ def recipe(version: str, source: GivenSource) -> Recipe:
 
 
 def plan(version: str, source: GivenSource, host: GpuDirectFacts) -> GdrCopyPlan | None:
-    """A module from a package stays, and a container uses its host's."""
+    """Plan what is left to build. An installed kernel module is kept, and a container uses the module of its host."""
     found, library = host["gdrcopy"], recipe(version, source)
     compiler = changes.missing(["gcc", "make", "libc6-dev" if host["manager"] == "apt" else "glibc-devel"], host)
     if host["container"] or found["module"]:
@@ -55,7 +55,7 @@ def plan(version: str, source: GivenSource, host: GpuDirectFacts) -> GdrCopyPlan
     if not found["driver_sources"]:
         raise Refusal(
             "gpudirect_gdrcopy is set, but its module needs the driver's sources, and /usr/src/nvidia-* has none. "
-            "Install the driver's DKMS package, or unset it."
+            "Install the driver's DKMS package, or unset gpudirect_gdrcopy."
         )
     return GdrCopyPlan(
         build_tools=list(dict.fromkeys([*modules.build_tools(host), *compiler])),

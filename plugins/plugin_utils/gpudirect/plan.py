@@ -1,4 +1,4 @@
-"""The plan of gpudirect: the method, the modules that it needs at every boot, and the pairing for jobs."""
+"""The plan of gpudirect: the method, the kernel modules to load at boot, and each GPU's nearest adapter."""
 
 from __future__ import annotations
 
@@ -64,14 +64,14 @@ def describe(planned: GpuDirectPlan) -> list[str]:
 
 
 def plan(variables: values.Variables, host: GpuDirectFacts, others_coming: bool = False) -> GpuDirectPlan:
-    """While a driver or an RDMA stack is still to come, only the variables can be checked."""
+    """`others_coming` means that the driver or the RDMA stack is not installed yet, so only variables are checked."""
     asked, release = method.read(variables.get("method")), gdrcopy.release(variables)
     chosen = method.choose("auto" if others_coming else asked, host)
     is_ready = bool(host["gpus"]) and not others_coming
     owns_kernel, release = is_ready and not host["container"], release if is_ready else None
     module, building = MODULES.get(chosen.name or ""), gdrcopy.plan(*release, host) if release else None
     loads_peermem = owns_kernel and chosen.name == "peermem" and "nvidia_peermem" not in host["loaded"]
-    # If it was built before the RDMA stack came, or for another stack, the module refuses to load.
+    # nvidia-peermem does not load if it was built before the RDMA stack was installed, or for another stack.
     rebuilds = loads_peermem and host["peermem"] and not host["peermem"]["for_this_stack"]
     loads_gdrcopy = owns_kernel and release and GDRCOPY_MODULE not in host["loaded"]
     at_boot = bool(owns_kernel and (module or release))

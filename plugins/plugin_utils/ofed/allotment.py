@@ -1,4 +1,4 @@
-"""Give each IPoIB interface of each host its address, and refuse any two that collide."""
+"""Assign an IP address to each IPoIB interface of each host, and refuse addresses and subnets that collide."""
 
 from __future__ import annotations
 
@@ -67,8 +67,8 @@ def read(host: str, given: object) -> list[Entry]:
     for at, entry in enumerate(entries):
         for earlier in entries[:at]:
             if overlap(entry["subnet"], earlier["subnet"]):
-                cure = f"it overlaps {earlier['subnet']}. Give each interface a subnet of its own."
-                raise values.refuse(f"ofed_ipoib[{at}] of {host}", str(entry["subnet"]), cure)
+                fix = f"it overlaps {earlier['subnet']}. Give each interface a subnet of its own."
+                raise values.refuse(f"ofed_ipoib[{at}] of {host}", str(entry["subnet"]), fix)
     return entries
 
 
@@ -77,14 +77,19 @@ def overlap(one: Any, other: Any) -> bool:
 
 
 def allot(entries: Sequence[Entry], held: Mapping[str, Sequence[str]]) -> None:
-    """A host keeps the address that it has. Otherwise it gets the number that its name ends in, or the lowest free."""
+    """Fill in the address of each entry that names only a subnet. `held` has each host's current addresses.
+
+    A host keeps its current address. Otherwise it gets the number at the end of its name, such as .7 for gpu7, or the
+    lowest free address if that one is taken.
+    """
     owners: dict[Any, str] = {}
     for entry in entries:
         had = (netaddr.IPNetwork(address).ip for address in held.get(entry["host"], ()))
         entry["address"] = entry["address"] or next((one for one in had if one in entry["subnet"]), None)
         if entry["address"] and owners.setdefault(entry["address"], entry["host"]) != entry["host"]:
-            cure = f"{owners[entry['address']]} has that address too. Give one of them another."
-            raise values.refuse(f"An address in ofed_ipoib of {entry['host']}", str(entry["address"]), cure)
+            fix = f"{owners[entry['address']]} has that address too. Give one of them another."
+            raise values.refuse(f"An address in ofed_ipoib of {entry['host']}", str(entry["address"]), fix)
+    # Give all hosts the number in their name first, so that the lowest free address never takes another host's number.
     for entry in entries:
         number = re.search(r"(\d+)$" if netaddr.valid_ipv4(entry["host"]) else r"^[^.]*?(\d+)(\.|$)", entry["host"])
         subnet = entry["subnet"]
@@ -101,23 +106,23 @@ def allot(entries: Sequence[Entry], held: Mapping[str, Sequence[str]]) -> None:
         entry["address"] = entry["address"] or next(free[entry["subnet"]], None)
         if not entry["address"]:
             raise values.refuse(
-                f"A subnet in ofed_ipoib of {entry['host']}", str(entry["subnet"]), "it is full. Widen it."
+                f"A subnet in ofed_ipoib of {entry['host']}", str(entry["subnet"]), "it is full. Use a larger subnet."
             )
         owners[entry["address"]] = entry["host"]
 
 
 def check_subnets(entries: Sequence[Entry]) -> None:
-    """Hosts of one network must agree on its size."""
+    """Refuse subnets that overlap without being equal. Hosts on one network must use the same prefix length."""
     users = {entry["subnet"]: entry["host"] for entry in entries}
     for subnet, host in users.items():
         other = next((each for each in users if each != subnet and overlap(each, subnet)), None)
         if other is not None:
-            cure = f"it overlaps {other} of {users[other]}. Give both the same prefix length."
-            raise values.refuse(f"A subnet in ofed_ipoib of {host}", str(subnet), cure)
+            fix = f"it overlaps {other} of {users[other]}. Give both the same prefix length."
+            raise values.refuse(f"A subnet in ofed_ipoib of {host}", str(subnet), fix)
 
 
 def place(entries: Sequence[Entry], host: OfedFacts) -> list[Address]:
-    """Entries that name no interface take the unnamed ones in order. None stands for one that is not there."""
+    """Match this host's entries with its interfaces. Entries without `interface` take the remaining ones in order."""
     named = [entry["interface"] for entry in entries if entry["interface"]]
     for name in named:
         if named.count(name) > 1:
@@ -129,8 +134,8 @@ def place(entries: Sequence[Entry], host: OfedFacts) -> list[Address]:
         others = ((name, one) for name, listed in host["addresses"].items() if name != interface for one in listed)
         for name, address in others:
             if address not in host["allotted"] and overlap(netaddr.IPNetwork(address), entry["subnet"]):
-                cure = f"it overlaps {address} on {name}. Choose a subnet that this host does not use."
-                raise values.refuse("A subnet in ofed_ipoib", str(entry["subnet"]), cure)
+                fix = f"it overlaps {address} on {name}. Choose a subnet that this host does not use."
+                raise values.refuse("A subnet in ofed_ipoib", str(entry["subnet"]), fix)
         placed.append(
             {
                 "asked": interface or f"the one for {entry['subnet']}",
@@ -143,13 +148,13 @@ def place(entries: Sequence[Entry], host: OfedFacts) -> list[Address]:
 
 
 def claim(asked: object, host: OfedFacts) -> dict[str, object]:
-    """What the other hosts' plans need to know of this one."""
+    """The addresses that this host requests and holds, which the other hosts need for their plans."""
     live = [address for name in host["interfaces"] for address in host["addresses"].get(name, [])]
     return {"asked": asked, "held": [*host["allotted"], *live]}
 
 
 def plan(name: str, host: OfedFacts, inventory: Sequence[Sequence[Any]]) -> dict[str, object]:
-    """`inventory` has each host's name, its ofed_ipoib, and its claim if this run has observed it."""
+    """Each item of `inventory` has a host's name, its ofed_ipoib, and its claim if this run has gathered its facts."""
     if not HAS_NETADDR:
         raise Refusal("ofed_ipoib needs the Python package netaddr on the controller. Install it beside Ansible.")
     entries = [entry for peer, asked, seen in inventory for entry in read(peer, seen["asked"] if seen else asked)]

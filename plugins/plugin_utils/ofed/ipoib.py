@@ -1,4 +1,4 @@
-"""Plan the units that give IPoIB interfaces their addresses, whichever program manages the other interfaces."""
+"""Plan the systemd units that set the IPoIB addresses. They work beside any network manager."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def unchanged(host: OfedFacts) -> Ipoib:
 
 
 def plan(entries: Sequence[Address], host: OfedFacts) -> Ipoib:
-    """A unit is stopped before it changes, so that it gives its old address back."""
+    """A unit is stopped before its file changes, so that it removes its old address."""
     if entries and not host["systemd"]:
         raise Refusal(
             "ofed_ipoib is set, but this host has no systemd to keep the addresses. "

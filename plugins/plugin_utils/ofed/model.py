@@ -24,7 +24,7 @@ class System(TypedDict, total=False):
 class Address(TypedDict):
     """An entry of ofed_ipoib, with the address that it was given."""
 
-    asked: str
+    asked: str  # the interface's name, or a description of the entry if no interface is left for it
     interface: str | None  # None while the host has no such interface
     address: str
     mtu: int | None
@@ -52,7 +52,7 @@ class Ipoib(TypedDict):
     outdated_units: list[str]
     settings: SystemChanges
     units: list[str]
-    lost_interfaces: list[str]  # their units are active, and their addresses are gone
+    lost_interfaces: list[str]  # the interfaces that have lost their address while their unit is active
 
 
 class OfedPlan(HardwarePlan):

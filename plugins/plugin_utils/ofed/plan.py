@@ -38,14 +38,14 @@ def check_user_space(asked: Request, has_ipoib: bool) -> None:
 
 
 def software(asked: Request, host: OfedFacts, system: System, user_space_only: bool) -> Software:
-    """Headers and libraries must come from one stack, so the distribution's never joins one of NVIDIA's."""
+    """Plan the packages. The distribution's are not added to NVIDIA's stacks: headers and libraries must match."""
     if asked.installer:
         return vendor.mlnx(asked, asked.installer, host, system, user_space_only)
     if asked.source == "doca_ofed":
         return vendor.doca(asked, host, system, user_space_only)
     if host["stack"] and has_vendor_stack(host) and asked.source == "rdma_core":
-        cure = f"{NAMES[host['stack']['name']]} is installed. Unset it to keep that, or run ofed_uninstall.sh first."
-        raise values.refuse("ofed_source", asked.source, cure)
+        fix = f"{NAMES[host['stack']['name']]} is installed. Unset it to keep that, or run ofed_uninstall.sh first."
+        raise values.refuse("ofed_source", asked.source, fix)
     names = changes.missing([*system.get("user_space", []), *([] if user_space_only else system.get("host", []))], host)
     return {"distribution_packages": names} if names and not has_vendor_stack(host) else {}
 
@@ -57,8 +57,8 @@ def settings(installing: Software, host: OfedFacts, user_space_only: bool) -> Sy
     return changes.files(wanted, host)
 
 
-def outdated_kernel(host: OfedFacts) -> str | None:
-    """Why the vendor's modules on the disk are not the ones that run."""
+def why_modules_are_outdated(host: OfedFacts) -> str | None:
+    """Why the installed modules of NVIDIA's stack are not the loaded ones, or None if nothing is pending."""
     if host["kernel"] in host["vendor_kernels"]:
         return "the adapters still run on the previous stack's modules" if host["former_modules"] else None
     if host["vendor_kernels"] and host["vendor_kernels"][-1] == host["kernels"][-1]["release"]:
@@ -68,7 +68,7 @@ def outdated_kernel(host: OfedFacts) -> str | None:
 
 def switch_over(asked: Request, variables: values.Variables, host: OfedFacts) -> tuple[list[str], Reboot]:
     """How the adapters get onto the new stack's modules: by a command that restarts the stack, or by a reboot."""
-    reason = outdated_kernel(host)
+    reason = why_modules_are_outdated(host)
     if not reason or asked.source not in FROM_NVIDIA:
         return [], changes.NO_REBOOT
     restartable, enrolment = host["kernel"] in host["vendor_kernels"], modules.enrolment(host)
@@ -90,14 +90,14 @@ def has_infiniband(host: OfedFacts) -> bool:
 
 
 def subnet_manager(host: OfedFacts) -> str:
-    """Its unit starts only beside an InfiniBand port. Without one, it is only enabled."""
+    """The unit of OpenSM if it must be started or enabled. Without an InfiniBand port, it can only be enabled."""
     unit = next((name for name in SUBNET_MANAGERS if name in host["units"]), SUBNET_MANAGERS[0])
     is_enabled = unit in host["units"] and host["units"][unit]["enabled"]
     return unit if changes.stopped([unit], host) and (has_infiniband(host) or not is_enabled) else ""
 
 
 def container_mismatch(host: OfedFacts) -> list[str]:
-    """The adapter's module is the host's, and carries the version of a vendor's stack."""
+    """Warn if the RDMA libraries in a container do not match the stack whose modules its host has loaded."""
     theirs, stack = host["running_version"], host["stack"]
     if not (stack and host["devices"]) or (
         stack["version"].startswith(theirs) if theirs else not has_vendor_stack(host)
@@ -119,13 +119,13 @@ def notes(host: OfedFacts, system: System, user_space_only: bool) -> list[str]:
     found = [] if system or has_vendor_stack(host) else [f"No RDMA packages are known for {host['system']['id']}"]
     if user_space_only:
         return found
-    if outdated_kernel(host):
-        found.append(f"A reboot is pending, because {outdated_kernel(host)}")
+    if why_modules_are_outdated(host):
+        found.append(f"A reboot is pending, because {why_modules_are_outdated(host)}")
     elif has_vendor_stack(host) and host["kernel"] not in host["vendor_kernels"]:
         found.append(f"NVIDIA's stack has no modules for the kernel {host['kernel']}, so the kernel's own are in use")
     if host["without_driver"]:
-        cure = "On Ubuntu, install linux-modules-extra for the running kernel; elsewhere, look in dmesg"
-        found.append(f"The card at {', '.join(host['without_driver'])} has no RDMA device. {cure}")
+        fix = "On Ubuntu, install linux-modules-extra for the running kernel; elsewhere, look in dmesg"
+        found.append(f"The card at {', '.join(host['without_driver'])} has no RDMA device. {fix}")
     return found
 
 
@@ -168,8 +168,8 @@ def plan(
     restart, reboot = ([], changes.NO_REBOOT) if user_space_only else switch_over(asked, variables, host)
     absent = [entry["asked"] for entry in addresses if not entry["interface"]]
     if absent and not (host["unloaded"] or (host["without_driver"] and (installing or restart or reboot["reason"]))):
-        cure = f"the host's RDMA interfaces are {', '.join(host['interfaces']) or 'none'}. Name one of those."
-        raise values.refuse("An interface of ofed_ipoib", absent[0], cure)
+        fix = f"the host's RDMA interfaces are {', '.join(host['interfaces']) or 'none'}. Name one of those."
+        raise values.refuse("An interface of ofed_ipoib", absent[0], fix)
     files = settings(installing, host, user_space_only)
     interfaces = ipoib.unchanged(host) if user_space_only or absent else ipoib.plan(addresses, host)
     planned = OfedPlan(

@@ -15,17 +15,18 @@ from .model import Software, System
 
 DOCA = "https://linux.mellanox.com/public/repo/doca"
 DOCA_VERSION = "3.2.3"
-# In January 2026 NVIDIA signed the earlier releases with this key too. An older mirror needs the former one.
+# In January 2026 NVIDIA signed the earlier releases with this key too. An older mirror needs the previous key.
 DOCA_KEY = {
     "key": f"{DOCA}/public_keys/nvidia-doca-rpm-gpg-public-key.asc",
     "fingerprint": "70454E6BF5D9C2D3B78709E8DC726C5E41B9CC50",
 }
 ARCHITECTURES = {"x86_64": "x86_64", "aarch64": "arm64-sbsa"}
 UNPACKED = "mlnx-ofed"
+UNINSTALL_FIRST = "and must be removed first: run ofed_uninstall.sh, which stops the adapters."
 
 
 def removals(lost: Sequence[str], asked: Request, who: str) -> list[str]:
-    """They are refused if they go beyond the stack that is being replaced."""
+    """The packages that the install will remove. Removing any outside the old RDMA stack needs ofed_allow_removals."""
     others = [name for name in lost if not any(fnmatch.fnmatch(name, pattern) for pattern in REPLACED)]
     if others and not asked.allow_removals:
         raise Refusal(
@@ -38,10 +39,10 @@ def removals(lost: Sequence[str], asked: Request, who: str) -> list[str]:
 def doca(asked: Request, host: OfedFacts, system: System, user_space_only: bool) -> Software:
     package, version = asked.doca_package(host["container"]), asked.doca_version or DOCA_VERSION
     present = host["installed"].get("doca-ofed") or host["installed"].get(package)
-    rival = host["stack"]["version"] if host["stack"] and host["stack"]["name"] == "mlnx_ofed" else None
-    if rival or (present and asked.doca_version and not present.startswith(f"{version}-")):
-        cure = f"{rival or present} is installed, and must go first: run ofed_uninstall.sh, which stops the adapters."
-        raise values.refuse(*(("ofed_source", "doca_ofed") if rival else ("ofed_doca_version", version)), cure)
+    mlnx_version = host["stack"]["version"] if host["stack"] and host["stack"]["name"] == "mlnx_ofed" else None
+    if mlnx_version or (present and asked.doca_version and not present.startswith(f"{version}-")):
+        fix = f"{mlnx_version or present} is installed, {UNINSTALL_FIRST}"
+        raise values.refuse(*(("ofed_source", "doca_ofed") if mlnx_version else ("ofed_doca_version", version)), fix)
     names = changes.missing([*([] if present else [package]), *([FIRMWARE] if asked.update_firmware else [])], host)
     if not names:
         return {}
@@ -68,12 +69,12 @@ def check_fit(archive: Installer, host: OfedFacts) -> None:
     if archive.architecture != host["architecture"] or not (
         overruled or (archive.system == system["id"] and same_release)
     ):
-        cure = f"this host is {system['id']} {system['version']} on {host['architecture']}. Name the file for that."
-        raise values.refuse("ofed_installer.url", archive.file, cure)
+        fix = f"this host is {system['id']} {system['version']} on {host['architecture']}. Name the file for that."
+        raise values.refuse("ofed_installer.url", archive.file, fix)
 
 
 def unpacking(archive: Installer) -> Recipe:
-    """The build engine fetches, checks and unpacks it."""
+    """A recipe with which the build engine downloads, verifies and unpacks the installer."""
     return {
         "name": UNPACKED,
         "version": archive.version,
@@ -93,8 +94,8 @@ def mlnx(asked: Request, archive: Installer, host: OfedFacts, system: System, us
     if host["stack"] == {"name": "mlnx_ofed", "version": archive.version}:
         return {}
     if any(name.startswith("doca-ofed") for name in host["installed"]):
-        cure = "DOCA-OFED is installed, and must go first: run ofed_uninstall.sh, which stops the adapters."
-        raise values.refuse("ofed_source", "mlnx_ofed", cure)
+        fix = f"DOCA-OFED is installed, {UNINSTALL_FIRST}"
+        raise values.refuse("ofed_source", "mlnx_ofed", fix)
     check_fit(archive, host)
     profile = any(option in ("--hpc", "--basic", "--guest", "--config", "-c") for option in archive.options)
     argv = [
@@ -102,7 +103,7 @@ def mlnx(asked: Request, archive: Installer, host: OfedFacts, system: System, us
         *(["--user-space-only"] if user_space_only else []),
         *([] if asked.update_firmware else ["--without-fw-update"]),
         *([] if profile else ["--all"]),
-        # Otherwise it waits for a key press; what it would ask has been settled above.
+        # Without --force, the installer asks before it removes packages. `removals` checks those instead.
         *("--force", *archive.options),
     ]
     tools = changes.missing([*system.get("installer", []), *(system.get("iso", []) if archive.is_iso else [])], host)

@@ -13,7 +13,7 @@ NO_REBOOT = Reboot(reason="", obstacle="")
 
 
 def entries_for(systems: Mapping[str, Mapping[str, object]], host: SystemFacts) -> dict[str, object]:
-    """From a table in a role's vars/main.yml. The entries of a release add to those of its distribution."""
+    """This host's entry in the table of systems in a role's vars/main.yml. A release extends its distribution."""
     system = host["system"]
     found = dict(systems.get(system["id"], {}))
     for key, value in systems.get(f"{system['id']} {system['version']}", {}).items():
@@ -27,24 +27,25 @@ def missing(names: Sequence[str], host: SystemFacts) -> list[str]:
 
 
 def exact(name: str, version: str, host: SystemFacts) -> str:
+    """The argument with which apt or dnf installs exactly this version."""
     return f"{name}={version}" if host["manager"] == "apt" else f"{name}-{version}"
 
 
 def files(wanted: Mapping[str, str], host: SystemFacts, obsolete: Sequence[str] = ()) -> SystemChanges:
-    """`obsolete` are paths to remove, if they are ours and unedited."""
+    """Plan the file changes. Paths in `obsolete` are removed if the collection wrote them and nobody edited them."""
     leftovers = {path: host["files"][path] for path in obsolete if path in host["files"]}
     planned = managed.plan_files(wanted, host["files"], host["folders"])
     return {**planned, "obsolete": managed.obsolete_files(wanted, leftovers)}
 
 
 def stopped(units: Sequence[str], host: SystemFacts) -> list[str]:
-    """Those that do not run, or would not start at boot."""
+    """The units that are not running, or are not enabled."""
     states = {unit: host["units"].get(unit) for unit in units if host["systemd"]}
     return [unit for unit, state in states.items() if not (state and state["enabled"] and state["active"])]
 
 
 def started(units: Sequence[str], host: SystemFacts) -> list[str]:
-    """Those that run, or would start at boot."""
+    """The units that are running or enabled."""
     return [unit for unit in units if any(host["units"].get(unit, {}).values())]
 
 

@@ -16,10 +16,10 @@ class WrittenFile(TypedDict):
 
 
 class HardwarePlan(TypedDict):
-    """It lists only what the host still lacks. So the next run carries on from wherever another one stopped."""
+    """A plan lists only what the host still lacks, so a run can continue where an interrupted one stopped."""
 
     changes: list[str]
-    needs_offers: bool  # the plan depends on what the repositories have
+    needs_offers: bool  # the plan depends on which package versions are available
     files: list[WrittenFile]  # for preview.yml
-    found: list[str]
+    found: list[str]  # the lines of the summary that describe the host
     notes: list[str]

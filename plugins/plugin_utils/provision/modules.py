@@ -1,4 +1,4 @@
-"""Plan what DKMS needs to build a kernel module, and what the firmware needs to let it load."""
+"""Plan the packages that DKMS needs to build a kernel module, and the key enrolment that Secure Boot needs."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ SECURE_BOOT = "Secure Boot is on: a module that DKMS builds loads only once its 
 
 
 def header_package(release: str, host: SystemFacts) -> str | None:
-    """None if it is known not to be on offer."""
+    """The package with this kernel's headers, or None if the repositories are known not to have it."""
     apt, offered = host["manager"] == "apt", host["offered"]
     name = f"linux-headers-{release}" if apt else f"kernel-devel-{release}"
     if offered is None or name in offered:
@@ -23,7 +23,7 @@ def header_package(release: str, host: SystemFacts) -> str | None:
 
 
 def target(host: SystemFacts) -> str:
-    """The kernel to build for: the running one, or a newer one that waits for a reboot if its headers are gone."""
+    """The kernel to build for: the running one or, if its headers are unavailable, the newest installed one."""
     releases = [kernel["release"] for kernel in host["kernels"]]
     running = releases.index(host["kernel"]) if host["kernel"] in releases else None
     candidates = host["kernels"][-1:] if running is None else [host["kernels"][running], host["kernels"][-1]]
@@ -51,7 +51,10 @@ def matched_headers(release: str, host: SystemFacts) -> list[str]:
 
 
 def build_tools(host: SystemFacts) -> list[str]:
-    """In the order of installing. The metapackages bring the headers of later kernels, so upgrades keep the module."""
+    """The missing build tools, in installation order.
+
+    The header metapackages install the headers of future kernels, so that DKMS rebuilds the module after an upgrade.
+    """
     release = target(host)
     has_headers = next(kernel["headers"] for kernel in host["kernels"] if kernel["release"] == release)
     names = [] if has_headers else [str(header_package(release, host))]

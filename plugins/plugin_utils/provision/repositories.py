@@ -12,13 +12,17 @@ from . import changes
 
 
 def same(one: str, other: str) -> bool:
+    """Whether two URLs are equal apart from their scheme and a trailing slash."""
     return one.partition(":")[2].strip("/") == other.partition(":")[2].strip("/")
 
 
 def plan(
     name: str, variable: str, wanted: Mapping[str, str], host: SystemFacts, dnf_settings: Sequence[str] = ()
 ) -> Repository | None:
-    """One that the host knows already stays as it is, because apt rejects a repository that has two keys."""
+    """The repository to add, or None if the host has it already.
+
+    An existing entry is left unchanged, because apt rejects a repository that is listed with two different keys.
+    """
     lacking = [key for key in ("url", "key", "fingerprint") if not wanted.get(key)]
     if lacking:
         system = f"{host['system']['id']} {host['system']['version']} on {host['architecture']}"

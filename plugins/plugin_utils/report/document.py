@@ -1,4 +1,4 @@
-"""Join the examinations of all hosts into one report, and mark the hosts that stand out."""
+"""Combine the health checks of all hosts into one report, and mark the hosts that differ from the majority."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ...module_utils.exam.findings import Finding
 from . import request, rules
 
 FORMAT = 1
-# Of the median of hosts with the same GPUs.
+# A host is marked as slow below this share of the median bandwidth of the hosts with the same GPUs.
 SLOWER = 0.8
 UNEXAMINED: dict[str, Any] = {"system": None, "hardware": None, "bandwidth": [], "use": None}
 
@@ -27,7 +27,7 @@ def counted(names: Iterable[str]) -> str:
 
 
 def traits(host: Mapping[str, Any]) -> dict[str, str]:
-    """What hosts of one kind have in common."""
+    """The properties that are compared between hosts, by their label in the report."""
     system, hardware = host["system"], host["hardware"]
     if not hardware:
         return {}
@@ -46,7 +46,7 @@ def traits(host: Mapping[str, Any]) -> dict[str, str]:
 
 
 def differences(hosts: Sequence[Mapping[str, Any]]) -> list[list[str]]:
-    """For each host, where it differs from what most have. Where opinions are tied, none is odd."""
+    """For each host, how it differs from the majority. A property with no single most common value is skipped."""
     described = [traits(host) for host in hosts]
     found: list[list[str]] = [[] for _host in hosts]
     for key in next(filter(None, described), {}):
@@ -75,7 +75,11 @@ def of_role(role: str, result: Mapping[str, Any]) -> list[Finding]:
 
 
 def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
-    """`outcome` has the module's `result`, those of `roles`, and what is `required`; nothing, if the host is gone."""
+    """One host's entry in the report.
+
+    `outcome` has the module's `result`, the results of the `roles` that ran their own checks, and the `required`
+    checks. It is empty if the host dropped out of the play.
+    """
     result = outcome.get("result", {})
     if "exam" in result:
         by_roles = [each for role, said in outcome["roles"].items() for each in of_role(role, said)]
@@ -102,7 +106,7 @@ def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def with_rules(host: Mapping[str, Any], outcome: Mapping[str, Any]) -> dict[str, Any]:
-    """A host that could not be examined has failed already."""
+    """Add the findings of host_report_rules. They are skipped for a host that could not be examined."""
     found = [*host["findings"], *rules.apply(outcome.get("rules", []) if host["hardware"] else [], host)]
     return {**host, "status": overall_status(found), "findings": found}
 

@@ -1,4 +1,4 @@
-"""Lay out sockets, GPUs, adapters and their links: a row for each device, so that it fits a phone."""
+"""Lay out the diagram of sockets, GPUs, adapters and links. Each device has its own row, to fit a narrow screen."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 WIDTH, ROW, HEIGHT = 400, 46, 36
-# Left edge and width.
+# The left edge and the width of each column.
 COLUMNS = {"socket": (1, 66), "gpu": (124, 134), "adapter": (303, 96)}
-LETTER = 6.2
+CHARACTER_WIDTH = 6.2
 
 
 def socket_of(device: Mapping[str, Any], topology: Mapping[str, Any]) -> int | None:
@@ -37,7 +37,7 @@ class Drawing:
 
     def box(self, kind: str, title: str, detail: str, idle: bool = False) -> dict[str, Any]:
         left, width = COLUMNS[kind]
-        most = int((width - 8) / LETTER)
+        most = int((width - 8) / CHARACTER_WIDTH)
         lines = [text if len(text) <= most else text[: most - 1] + "…" for text in (title, detail)]
         place = {"x": left, "y": self.height, "width": width, "height": HEIGHT}
         self.boxes.append({"kind": kind + " idle" * idle, "lines": lines, "whole": f"{title}: {detail}", **place})
@@ -78,7 +78,7 @@ class Drawing:
             self.link("far" if pair["distance"] == "system" else "nearest", "M{} {}L{} {}".format(*ends))
 
     def add_nvlinks(self) -> None:
-        """Where every GPU reaches every other, one rail stands for all of those links."""
+        """Draw an arc for each pair of GPUs, or one shared line if every GPU is linked to every other."""
         edge = sum(COLUMNS["gpu"])
         pairs = [tuple(link["gpus"]) for link in self.hardware["nvlinks"] if set(link["gpus"]) <= set(self.middles)]
         joined = sorted({gpu for pair in pairs for gpu in pair})

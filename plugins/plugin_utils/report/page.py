@@ -1,4 +1,4 @@
-"""The report as one page that needs nothing beside it."""
+"""Render the report as one self-contained HTML page."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from . import document, drawing, terminal
 
 
 def render(report: Mapping[str, Any]) -> str:
-    """With a Jinja of its own, which escapes every value; Ansible's does not."""
+    """Use a separate Jinja environment, because Ansible's does not escape values for HTML."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,

@@ -24,7 +24,7 @@ class Rule(TypedDict):
 
 
 def library() -> ModuleType:
-    """Only those who have rules need it."""
+    """Import jmespath on demand, because only sites that define rules need it."""
     try:
         return importlib.import_module("jmespath")
     except ImportError as error:
@@ -41,7 +41,7 @@ def read_rule(variable: str, given: object) -> Rule:
     if len(test) > LONGEST_TEST or not isinstance(entry["test"], str):
         raise values.refuse(f"{variable}.test", test[:60], f"give text of at most {LONGEST_TEST} characters.")
     try:
-        # An unknown function shows only when the expression runs.
+        # Evaluate the expression, because compiling it does not detect an unknown function.
         with contextlib.suppress(errors.JMESPathTypeError):
             jmespath.search(test, {})
     except (errors.JMESPathError, RecursionError) as error:

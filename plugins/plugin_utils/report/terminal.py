@@ -27,11 +27,11 @@ def rows(finding: Mapping[str, Any]) -> Iterator[str]:
 
 
 def lines(report: Mapping[str, Any]) -> list[str]:
-    """Among many hosts, only what failed or stands out is spelt out."""
+    """The lines of the table. With several hosts, only failures and differences are listed."""
     found, alone = [], len(report["hosts"]) == 1
     for host in report["hosts"]:
         found.append(f"{host['name']}: {tally(host)}")
         found += [row for each in host["findings"] if alone or each["status"] == FAILED for row in rows(each)]
         found += [f"  {'odd':13} {line}" for line in host["odd"]]
-    # A host's words must not steer the terminal.
+    # Remove control characters, so that text from a host cannot send escape sequences to the terminal.
     return [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in found]

@@ -7,19 +7,19 @@ argument_specs:
       gpudirect_method:
         type: raw
         default: auto
-        description: C(dmabuf), C(peermem) or C(auto). One that is not possible is refused with the reason.
+        description: C(dmabuf), C(peermem) or C(auto). A method that the host does not support is refused.
       gpudirect_gdrcopy:
         type: raw
         default: false
         description: >-
-          Build GDRCopy's library, and its module with DKMS. One from packages is kept. The next MPI build uses it.
+          Build GDRCopy's library and DKMS module, unless packages provide them. The next MPI build uses GDRCopy.
       gpudirect_gdrcopy_version:
         type: str
         description: The release of GDRCopy. The default is 2.5.2.
       gpudirect_gdrcopy_source:
         type: raw
         default: {}
-        description: Another source than upstream's tarball, with url and sha256, git and ref, or folder.
+        description: A source to use instead of upstream's tarball, with url and sha256, git and ref, or folder.
       gpunode_force_proof: &shared {type: raw, description: See the role gpunode.hpc.common.}
       gpunode_prefix: *shared
       gpunode_mirror: *shared

@@ -5,7 +5,7 @@
     tasks_from: package_lists
   when: gpudirect_plan.needs_offers
 
-- name: Plan again, with what the repositories have
+- name: Plan again, with the available package versions
   ansible.builtin.include_tasks: replan.yml
   when: gpudirect_plan.needs_offers
 

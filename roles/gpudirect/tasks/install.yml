@@ -4,7 +4,7 @@
   when: gpudirect_plan.gdrcopy is truthy
 
 # Long commands run detached, so that a lost connection does not leave them half done.
-- name: Build nvidia-peermem for an RDMA stack that came after the driver
+- name: Rebuild nvidia-peermem for an RDMA stack that was installed after the driver
   when: gpudirect_plan.driver_to_rebuild is truthy
   block:
     - name: Build the driver's modules again
@@ -44,7 +44,7 @@
     common_modules: "{{ gpudirect_plan.modules }}"
   when: gpudirect_plan.modules is truthy
 
-# Stopping it unloads no module, so jobs do not notice.
+# Stopping the unit unloads no kernel module, so running jobs are not affected.
 - name: Stop the unit that will change
   ansible.builtin.systemd_service:
     name: "{{ item }}"

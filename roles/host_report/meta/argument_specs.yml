@@ -12,7 +12,7 @@ argument_specs:
       host_report_require:
         type: list
         elements: str
-        description: Checks, or their first words such as slurm and gpu, that fail the host if they cannot be run.
+        description: The checks that fail the host if they cannot run. A prefix such as slurm or gpu names all checks under it.
       host_report_rules:
         type: raw
         default: []

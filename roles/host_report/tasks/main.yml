@@ -16,7 +16,7 @@
 - name: Examine the host
   ansible.builtin.import_tasks: examine.yml
 
-# The first host that is left does it for all.
+# The first host that is still in the play writes the report for all hosts.
 - name: Write the report
   gpunode.hpc.internal_report:
     outcomes: >-

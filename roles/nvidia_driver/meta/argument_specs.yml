@@ -7,7 +7,7 @@ argument_specs:
       nvidia_driver_install:
         type: raw
         default: false
-        description: Allow a driver to be installed where none works, and a missing fabric manager.
+        description: Allow the role to install a driver if none works, and the fabric manager if it is missing.
       nvidia_driver_source:
         type: raw
         default: auto
@@ -32,11 +32,11 @@ argument_specs:
       nvidia_driver_cudnn:
         type: raw
         default: false
-        description: Install cuDNN 9 with its headers, for that CUDA.
+        description: Install cuDNN 9 with its headers, for the CUDA version of the toolkit or the driver.
       nvidia_driver_nccl:
         type: raw
         default: false
-        description: Install NCCL with its headers, and hold it.
+        description: Install NCCL with its headers, and hold it against upgrades.
       nvidia_driver_container_toolkit:
         type: raw
         default: false

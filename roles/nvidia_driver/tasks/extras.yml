@@ -1,5 +1,5 @@
 ---
-# The package of another branch may have another name, and must be replaced.
+# The fabric manager of another driver branch may have a different package name, so this install may replace it.
 - name: Install the fabric manager of the driver's version
   ansible.builtin.include_role:
     name: gpunode.hpc.common

@@ -6,7 +6,7 @@
 - name: Install the driver
   ansible.builtin.import_tasks: driver.yml
 
-- name: Add NVIDIA's repository, if only that has this driver's fabric manager
+- name: Add NVIDIA's repository, if no other has this driver's fabric manager
   ansible.builtin.include_tasks: repositories.yml
   when: nvidia_driver_plan.repository is truthy
 

@@ -1,7 +1,8 @@
 ---
-# A release adds to its distribution. `nvswitch` lists the kinds of NVSwitch that a source has the software for.
-# `oldest_branch` is the first that has a package nvidia-driver-pinning-BRANCH.
-# Each fingerprint is as several public build scripts pin it, and ends in the name that NVIDIA gives the key's file.
+# The entry of a release, such as "debian 12", extends the entry of its distribution.
+# `nvswitch` lists the kinds of NVSwitch that a source has the software for.
+# `oldest_branch` is the first branch that has a package nvidia-driver-pinning-BRANCH.
+# Each fingerprint matches the one that several public build scripts pin. Its last 8 digits are the key's file name.
 __nvidia_driver_systems:
   debian:
     distribution:

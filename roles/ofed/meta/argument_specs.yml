@@ -34,7 +34,7 @@ argument_specs:
       ofed_update_firmware:
         type: raw
         default: false
-        description: Let the install of one of NVIDIA's stacks flash the adapters.
+        description: Update the adapters' firmware while installing DOCA-OFED or MLNX_OFED.
       ofed_allow_removals:
         type: raw
         default: false
@@ -52,7 +52,7 @@ argument_specs:
       ofed_ipoib:
         type: list
         elements: raw
-        description: Entries with address or subnet, and optionally interface and mtu.
+        description: The IPoIB interfaces to configure. Each entry has address or subnet, and optionally interface and mtu.
       gpunode_allow_reboot: &shared {type: raw, description: See the role gpunode.hpc.common.}
       gpunode_force_proof: *shared
       gpunode_prefix: *shared

@@ -35,7 +35,7 @@
   ansible.builtin.include_tasks: modules.yml
   when: ofed_plan.modules is truthy
 
-# An adapter's own module reveals its ports, and those decide which further modules are needed.
+# An adapter's ports appear only once its driver is loaded, and their link layer decides which other modules are needed.
 - name: Load the modules for ports that have just appeared
   ansible.builtin.include_tasks: modules.yml
   when: ofed_plan.modules is truthy

@@ -13,7 +13,7 @@
     tasks_from: package_lists
   when: ofed_plan.needs_offers
 
-- name: Plan again, with what the repositories have
+- name: Plan again, with the available package versions
   ansible.builtin.include_tasks: replan.yml
   when: ofed_plan.needs_offers
 

@@ -1,5 +1,5 @@
 ---
-- name: Stop the units that will change, so that they give their old addresses back
+- name: Stop the units that will change, so that they remove their old addresses
   ansible.builtin.systemd_service:
     name: "{{ item }}"
     state: stopped

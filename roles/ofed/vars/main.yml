@@ -1,5 +1,6 @@
 ---
-# A release adds to its distribution. `doca` is its folder in DOCA's repository.
+# The entry of a release, such as "debian 12", extends the entry of its distribution.
+# `doca` is the release's folder in DOCA's repository.
 __ofed_systems:
   debian: &debian
     user_space: [ibverbs-providers, ibverbs-utils, rdmacm-utils, infiniband-diags, perftest, libibverbs-dev, librdmacm-dev]
@@ -42,7 +43,7 @@ __ofed_installer_errors:
   "171": It found no adapter that it supports. Check the release notes for this card.
   "172": A prerequisite is missing, or the file is for another system.
   "173": The mst driver did not start. Look for its lines in dmesg.
-  "174": Installed packages depend on the former stack. Remove them.
+  "174": Installed packages depend on the previous stack. Remove them.
 
 __ofed_inputs:
   variables: "{{ __ofed_variables }}"
