@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from plugins.module_utils.build import archives, logs, plan, recipe, settings, source, store
+from plugins.module_utils.build.builder import Builder
 from plugins.module_utils.errors import Refusal
 
 MACHINE = {"system": "debian 12", "architecture": "x86_64", "cpu": ["avx2"], "compilers": {"gcc": "gcc 12.2.0"}}
@@ -86,6 +87,16 @@ def test_an_option_stays_one_argument_and_unknown_placeholders_stay_text():
 @pytest.mark.parametrize(("cores", "memory", "jobs"), [(224, 2_000_000, 224), (64, 8192, 8), (4, 100, 1)])
 def test_parallelism(cores, memory, jobs):
     assert plan.parallelism(cores, memory, 1024) == jobs
+
+
+@pytest.mark.parametrize("count", [0, 1, 4])
+def test_search_path_does_not_reach_the_builds_own_commands(count):
+    """It is not part of the identity, so it must not affect the result."""
+    own = PACKAGE | {"name": "b", "depends": ["a"], "search_path": [f"/extra/{n}" for n in range(count)]}
+    dependency, build = plan.identify(recipe.normalise_all([PACKAGE, own]), MACHINE, "/opt/x")
+    env = Builder(build, settings.normalise({}, True, "/root"), print).environment({})
+    assert env["PATH"].split(":")[1] == f"{dependency.path}/bin"
+    assert env["CMAKE_PREFIX_PATH"] == dependency.path
 
 
 def test_folders():

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 import shlex
+from collections.abc import Iterable
 
 from . import recipe
 from .plan import Build
@@ -15,13 +16,16 @@ NOTICE = "Written by gpunode.hpc, which replaces it when it differs."
 PATHS = {"PATH": "/bin", "PKG_CONFIG_PATH": "/lib/pkgconfig", "CMAKE_PREFIX_PATH": ""}
 
 
+def install_paths(builds: Iterable[Build]) -> list[tuple[str, str]]:
+    return [(variable, build.path + folder) for build in builds for variable, folder in PATHS.items()]
+
+
 def paths(build: Build) -> list[tuple[str, str]]:
     """The (variable, folder) pairs to prepend, in order.
 
     A dependency is listed by its path instead of being loaded as a module, whose default may be another build.
     """
-    own = [(variable, each.path + folder) for each in (*build.needs, build) for variable, folder in PATHS.items()]
-    return own + [("PATH", folder) for folder in build.recipe["search_path"]]
+    return install_paths((*build.needs, build)) + [("PATH", folder) for folder in build.recipe["search_path"]]
 
 
 def exports(build: Build) -> dict[str, str]:

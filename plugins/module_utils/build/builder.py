@@ -48,7 +48,7 @@ class Builder:
         the build's identity.
         """
         env = {**fetch.network_environment(), "LC_ALL": "C", "TMPDIR": f"{self.work}/tmp"}
-        for variable, folder in activation.paths(self.build)[: -len(activation.PATHS)]:
+        for variable, folder in activation.install_paths(self.build.needs):
             env[variable] = ":".join(filter(None, (folder, env.get(variable))))
         own = {**self.build.recipe["env"], **self.build.recipe["tuning"]}
         env.update({name: recipe.expand(value, placeholders) for name, value in own.items()})
