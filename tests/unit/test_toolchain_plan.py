@@ -45,6 +45,8 @@ def test_a_bound_counts_for_as_many_places_as_it_has(version, span, inside):
         ({"gcc": "9"}, {"glibc": "2.12"}, "9.5.0", "source"),
         ({"gcc": "9"}, {"architecture": "aarch64"}, "9.5.0", "source"),
         ({"python": 3.1}, {}, "3.10.22", "binary"),
+        ({"cmake": 4.1}, {"cmake": "4.1.2"}, "4.1.2", "host"),
+        ({"cmake": 3.3}, {"cmake": "3.30.5"}, "3.30.5", "host"),
         ({"binutils": 2.4}, {"binutils": "2.27"}, "2.40", "binary"),
         ({"bazel": "7.7.0"}, {}, "7.7.0", "binary"),
         ({"bazel": "7.7.0"}, {"glibc": "2.17"}, "7.7.0", "source"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -34,8 +35,9 @@ def span_of(name: str, variable: str, given: object) -> str:
     text = "" if values.unset(given) or given is True else values.trimmed(given)
     if text.lower() in ("auto", "any", "true", "yes"):
         return ""
-    # YAML reads an unquoted 3.10 or 2.40 as a number and drops the last zero. Nobody means 3.1 or 2.4.
-    if isinstance(given, float) and name in ("python", "binutils", "cmake") and len(text.partition(".")[2]) == 1:
+    # YAML reads an unquoted 3.10 or 2.40 as a number and drops the last zero. Nobody means 3.1 or 2.4,
+    # but CMake 4.1 is a current release.
+    if isinstance(given, float) and name in ("python", "binutils", "cmake") and re.fullmatch(r"[23]\.\d", text):
         text += "" if name != "binutils" and text[-1] > "4" else "0"
     if versions.terms(text) is None:
         raise values.refuse(variable, given, "give a version, the start of one, or a range such as '>=8.4, <11'.")
