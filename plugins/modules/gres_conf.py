@@ -8,10 +8,10 @@ DOCUMENTATION = r"""
 module: gres_conf
 short_description: Write Slurm's gres.conf for a list of GPUs
 description:
-  - Writes one line a GPU, with a readable type such as C(h100) or C(rtx_3090) and the device file of its minor number.
+  - Writes one line for each GPU, with its device file and a readable type such as C(h100) or C(rtx_3090).
   - C(Cores=) covers the whole sockets of the GPU's NUMA node, and is left out where that is unknown.
   - Lists MIG devices by profile, and warns of a GPU in MIG mode that has none.
-  - Warns when the file comes to list fewer GPUs than before.
+  - Warns if the new file lists fewer GPUs than the old one.
   - The file is replaced atomically, with mode 0644.
 options:
   gpus:
@@ -65,7 +65,7 @@ content:
   returned: success
   type: str
 backup_file:
-  description: The copy of the former file.
+  description: The path of the backup of the previous file.
   returned: when one was made
   type: str
 """

@@ -7,7 +7,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: internal_munge
 short_description: Install, rotate or check the munge key
-description: Does what no built-in module does for the role C(munge). The key is never shown.
+description: Runs the steps of the role C(munge) for which Ansible has no built-in module. The key is never shown.
 options:
   step:
     description:

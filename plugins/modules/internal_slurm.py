@@ -7,7 +7,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: internal_slurm
 short_description: Start, check, roll back or remove Slurm
-description: Does what no built-in module does for the role C(slurm_single_node).
+description: Runs the steps of the role C(slurm_single_node) for which Ansible has no built-in module.
 options:
   step:
     description:
@@ -24,7 +24,7 @@ options:
       - V(keep) lets jobs start again, and adds the configuration to the history.
       - V(undo) goes back to the checkpoint.
       - V(pause) stops slurmctld.
-      - V(resume) starts the daemons that the files in place call for.
+      - V(resume) starts the daemons that the installed configuration needs.
       - V(drain), V(await_jobs) and V(undrain) empty the node for an upgrade of its driver, and resume it.
       - V(uninstall) removes Slurm and munge.
     type: str

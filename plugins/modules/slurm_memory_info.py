@@ -8,7 +8,7 @@ DOCUMENTATION = r"""
 module: slurm_memory_info
 short_description: Work out the memory that a job gets by default
 description:
-  - DefMemPerNode is (O(real_memory_mib) - O(reserved_mib)) / O(gpu_count), rounded down, so that one job a GPU fits.
+  - DefMemPerNode is (O(real_memory_mib) - O(reserved_mib)) / O(gpu_count), rounded down, so each GPU can run a job.
   - With no GPU, a job gets the share of one of O(cores).
   - The role C(slurm_single_node) computes its defaults with the same function.
 options:
@@ -22,12 +22,12 @@ options:
     required: true
   reserved_mib:
     description:
-      - Memory kept from jobs; V(0) for none.
+      - Memory reserved for the system; V(0) for none.
       - The default is a twentieth of the memory, at least 1 GiB and at most 32 GiB, but never more than a quarter.
     type: raw
   policy:
     description:
-      - As C(slurm_single_node_memory_policy). The role's own default is V(per_gpu).
+      - V(per_node) or V(per_gpu), with the same meaning as in C(slurm_single_node_memory_policy).
     type: raw
     default: per_node
   cores:

@@ -96,9 +96,9 @@ def run_across(slurm: Install, names: Sequence[str]) -> CheckResult:
     ]
     done = slurm.run("srun", *request, "printenv", "SLURMD_NODENAME", seconds=JOB_SECONDS)
     if BUSY.search(done.stderr):
-        return checks.not_provable("a job across nodes, because other jobs came first")
+        return checks.not_provable("a job across nodes, because other jobs took the nodes first")
     if sorted(done.stdout.split()) != idle:
-        fix = "srun listens on ports of its own: let the hosts reach each other on all ports, or set SrunPortRange."
+        fix = "srun listens on random ports. Allow all ports between the hosts, or set SrunPortRange and allow those."
         raise Fault(f"A job on {', '.join(idle)} failed.", fix, done.text)
     return checks.passed(f"one job ran on {values.plural(len(idle), 'node')}")
 

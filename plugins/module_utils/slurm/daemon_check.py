@@ -67,9 +67,9 @@ class Checker:
                 raise self.failure(f"{daemon} is not running.", f"Run site.yml, or: systemctl start {daemon}", daemon)
             answer = self.slurm.run("scontrol", *question, node=self.node)
             if not answer.ok or re.search(r" is DOWN", answer.stdout):
-                fix = "Check that munged runs; if it does, end the daemon and run site.yml."
+                fix = "Check that munged is running. If it is, stop the daemon that does not answer, and run site.yml."
                 if self.config.in_cluster:
-                    fix = "Check that this host has the controller's munge key and time."
+                    fix = "Check that this host has the same munge key and the same time as the controller."
                 raise self.failure(f"{daemon} does not answer.", fix, daemon, answer.text)
 
     def node_state(self) -> tuple[str, str]:

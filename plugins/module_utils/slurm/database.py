@@ -39,8 +39,8 @@ def sql(statements: str) -> None:
     done = process.run(["mariadb", "--user=root"], 600, env={"HOME": "/root"}, stdin=statements)
     if not done.ok:
         said = re.search(r"^ERROR [^']*", done.stderr, re.MULTILINE)
-        fix = "Root must be able to run mariadb without a password: put it into /root/.my.cnf."
-        raise Refusal(f"MariaDB refused to keep {DATABASE}: {said[0] if said else 'no answer'}\n{fix}")
+        fix = "Root must be able to run mariadb without a prompt. Put root's password into /root/.my.cnf."
+        raise Refusal(f"MariaDB rejected a statement for {DATABASE}: {said[0] if said else 'no answer'}\n{fix}")
 
 
 def keep_on_loopback(slurm: Install) -> None:

@@ -22,7 +22,7 @@ FULL = checks.not_provable("a job, because other jobs fill the node", "The next 
 RESERVED = checks.not_provable("a job, because the node is reserved", "The next run tries again.", retry=True)
 BUSY = re.compile(r"nodes are busy|Immediate execution impossible|Required node not available")
 DENIED = re.compile(r"not permitted|(permission|access) denied|invalid account|invalid qos", re.IGNORECASE)
-FIX = "Remove the cause that Slurm names, and run again."
+FIX = "Fix the error that Slurm reports, and run again."
 UNKNOWN_STATE = "unknown to squeue"
 
 
@@ -107,7 +107,7 @@ class JobCheck:
         done = self.slurm.run("srun", *options, "true", seconds=NODE_SECONDS)
         if not done.ok:
             fix = (
-                "Remove the cause that Slurm names. If a prolog fails only because the task has no job of its own, "
+                "Fix the error that Slurm reports. If a prolog fails only because the task has no job of its own, "
                 f"run again when the node has room, or with {paths.ROLE}_force=true."
             )
             raise self.checker.failure(

@@ -82,7 +82,7 @@ def removable_packages() -> tuple[list[str], list[str]]:
         name: {other for other in packages.lost_by_removal([name]) if not (other in ours or other.startswith("slurm"))}
         for name in ours
     }
-    notes = [f"{name} stays, for {', '.join(sorted(others))}" for name, others in needing.items() if others]
+    notes = [f"{name} stays, needed by {', '.join(sorted(others))}" for name, others in needing.items() if others]
     return [name for name in ours if not needing[name]], notes
 
 

@@ -29,11 +29,11 @@ def check_packages(_slurm: Install, names: Sequence[str]) -> dict[str, str]:
     lost = packages.lost_by_install(names)
     if lost:
         for_accounting = (
-            f"Beside MySQL, run your own slurmdbd and name it with the AccountingStorage keys in {ROLE}_config. "
+            f"To keep MySQL, run your own slurmdbd and name it with the AccountingStorage keys in {ROLE}_config. "
         )
         raise Refusal(
             f"Installing {', '.join(names)} would remove {', '.join(lost)}, so nothing was changed. "
-            f"{for_accounting * ('mariadb-server' in names)}If those packages may go, remove them yourself."
+            f"{for_accounting * ('mariadb-server' in names)}If they are not needed, remove them yourself."
         )
     return {}
 
@@ -83,4 +83,4 @@ def validate(
                     f"Slurm {version} rejects the new {name}, so it was not written. "
                     f"Correct {ROLE}_{variables}:\n{answer.text.replace(folder + '/', '')}"
                 )
-    return {"version": version}
+    return {}

@@ -56,7 +56,7 @@ def judge_job(report: JobReport, user: str, confined: bool) -> list[CheckResult]
     if not re.fullmatch(r"[^,]+", report["visible"] or ""):
         raise Fault(
             f"The test job asked for one GPU and got CUDA_VISIBLE_DEVICES={report['visible']}.",
-            "Check what overrides Gres, GresTypes or TaskProlog.",
+            "Expected exactly one device. Check whether your settings override Gres, GresTypes or TaskProlog.",
         )
     reached = [path for path, outcome in devices.items() if outcome != "EPERM"]
     if confined and len(reached) != 1:

@@ -36,7 +36,7 @@ def key_action(path: str, current: KeyFile | None, wanted: str | None, replace: 
     if current and wanted and not replace:
         raise Refusal(
             f"{path} holds another key than the cluster's, or the one in munge_key or munge_key_file. Replacing it "
-            "cuts this host off from all that share it: set munge_replace_key=true to do so, "
+            "disconnects this host from all hosts that use it: set munge_replace_key=true to do so, "
             "or unset the variable to keep it."
         )
     if current and not replace:

@@ -29,14 +29,14 @@ def mismatches(own: Member, controller: Member) -> Iterator[str]:
     users = own["peer"]["user_ids"].items()
     differing = [f"{name} ({uid} here, {ids[name]} there)" for name, uid in users if ids.get(name, uid) != uid]
     if differing:
-        yield f"User ids differ from the controller's: {', '.join(differing[:SHOWN])}. Align them with usermod -u."
+        yield f"User ids differ from the controller's: {', '.join(differing[:SHOWN])}. Fix them with usermod -u."
     if bool(own["obstacle"]) != bool(controller["obstacle"]):
         which = "this host" if own["obstacle"] else "the controller"
         yield f"All nodes confine jobs or none does, and on {which} {own['obstacle'] or controller['obstacle']}"
     if own["peer"]["network_config"]:
         yield "Its slurm.conf is on a network mount, and each node needs files of its own. Copy the folder to its disk."
     if own["folders"] != controller["folders"]:
-        yield f"Its Slurm or munge is not where the controller's is. Give all hosts one {ROLE}_prefix and munge_prefix."
+        yield f"Its Slurm or munge paths differ from the controller's. Use the same {ROLE}_prefix and munge_prefix."
 
 
 def absence_notes(absent: Sequence[str]) -> list[str]:

@@ -50,7 +50,7 @@ def config_keys(given: object) -> Overrides:
             fix = f"give the node's keys, such as RealMemory, one by one. Use {ROLE}_partitions and {ROLE}_files."
             raise values.refuse(f"{name}.{key}", value, fix)
         if value == differences.HIDDEN:
-            raise values.refuse(f"{name}.{key}", value, "that stands for a secret. Copy the real one from slurm.conf.")
+            raise values.refuse(f"{name}.{key}", value, "that is a placeholder. Copy the real secret from slurm.conf.")
         if value and key.lower() in PATH_KEYS:
             keys[key] = values.path(f"{name}.{key}", value)
         if value and key.lower() in ("clustername", "slurmuser"):

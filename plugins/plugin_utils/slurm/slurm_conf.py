@@ -138,10 +138,10 @@ def plan(
     node_lines = [Keys.of(node["entries"]) for node in nodes]
     notes = [job_defaults.limitation(settings, obstacle)] if types and policy == "per_gpu" else []
     if accounts and not keys.get("JobAcctGatherType") and "jobacctgathertype" not in map(str.lower, settings["config"]):
-        notes.append("sacct will show the memory that jobs use after a run that finds no job running.")
+        notes.append("sacct does not show the memory that jobs use yet. To enable that, run again while no job runs.")
     if lab_policy.has_limits(settings["gpu_limits"]) and not (rules and rules["registers_users"]):
         cause = job_defaults.lua_obstacle(settings, host)
-        notes.append(f"A new user cannot submit until the next run, because {cause}. List LDAP's in {ROLE}_users.")
+        notes.append(f"A new user cannot submit until the next run, because {cause}. List LDAP users in {ROLE}_users.")
 
     includes = [file for file in settings["files"] if file["include"]]
     lines = [{key: value} for key, value in keys.parsed().items()] + [each.parsed() for each in (*node_lines, *queues)]

@@ -45,7 +45,7 @@ def notes(facts: HostFacts, own: NodePlan, left: Shares, routes_cpu_jobs: bool) 
     if obstacle and any(gpu["mig"]["devices"] for gpu in gpus):
         yield "MIG isolation needs ConstrainDevices=yes, so here a job may use another job's MIG device."
     if settings["shards"]:
-        yield "Jobs on the shards of one GPU share its memory, and nothing keeps one from taking it all."
+        yield "Jobs on the shards of one GPU share its memory without limits, so one job can use all of it."
     if settings["shards"] and versions.within(facts["slurm"]["version"], ">=23.11,<23.11.7"):
         yield (
             f"Slurm {facts['slurm']['version']} has faults with shards. Before 23.11.5, a GPU can count as free while "

@@ -1,5 +1,5 @@
 ---
-# The first step of a rotation. common_key_host is the host whose next key this host takes.
+# The first step of a rotation. common_key_host is the host that generates or receives the new key for all others.
 - name: Stage the new key on the controller
   gpunode.hpc.internal_munge:
     step: stage

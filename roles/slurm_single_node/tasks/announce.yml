@@ -5,7 +5,7 @@
   changed_when: ansible_check_mode
   when: slurm_single_node_plan.changes is truthy
 
-- name: Ask before dropping what an earlier run set
+- name: Ask before resetting variables that the last run set
   gpunode.hpc.internal_confirm:
     warning: >-
       The last run set {{ slurm_single_node_plan.dropped | join(', ') }}, and this run does not, so the defaults come

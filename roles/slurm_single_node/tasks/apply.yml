@@ -1,5 +1,5 @@
 ---
-# Gathering the facts has checked a munge that needs no change.
+# If munge needs no change, it has already been tested while the facts were gathered.
 - name: Set up munge
   ansible.builtin.include_role:
     name: gpunode.hpc.munge
@@ -15,7 +15,7 @@
 - name: Check that the controller is still in the run
   ansible.builtin.import_tasks: require_controller.yml
 
-# The controller's daemons start first, and a compute node goes on only if they did.
+# The controller's daemons start first, and the compute nodes continue only if that succeeded.
 - name: Change and check Slurm
   when: hostvars[__slurm_single_node_controller].__slurm_single_node_failure is undefined
   block:

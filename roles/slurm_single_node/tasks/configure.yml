@@ -7,7 +7,7 @@
       code: "{{ slurm_single_node_plan.command_code }}"
   when: slurm_single_node_plan.command_code is truthy
 
-- name: Keep a checkpoint, and let no job start until the change is checked
+- name: Keep a checkpoint, and block new jobs until the change is tested
   gpunode.hpc.internal_slurm:
     step: begin
     install: "{{ __slurm_single_node_install }}"
@@ -18,7 +18,7 @@
   when: slurm_single_node_plan.changes is truthy
   register: __slurm_single_node_begun
 
-- name: Write Slurm's configuration, scripts, units and log rules
+- name: Write Slurm's configuration, scripts, units and logrotate rules
   ansible.builtin.import_role:
     name: gpunode.hpc.common
     tasks_from: files

@@ -12,7 +12,7 @@
   when: __slurm_single_node_with_munge
   tags: munge
 
-- name: Plan
+- name: Plan the changes to Slurm
   ansible.builtin.import_tasks: plan.yml
 
 - name: Show the plan, and ask about dropped variables

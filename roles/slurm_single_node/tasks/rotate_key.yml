@@ -4,13 +4,14 @@
     parts: [munge, slurm]
   register: __slurm_single_node_facts
 
-# munged holds one key. slurmctld is stopped meanwhile, so no job starts and no node is given up while hosts disagree.
+# munged supports only one key at a time. slurmctld is stopped during the switch, so that it starts no job and marks no
+# node as down while the hosts have different keys.
 - name: Change the key on all hosts or on none
   any_errors_fatal: true
   vars:
     __slurm_single_node_listed: "{{ lookup('gpunode.hpc.targets', 'layout').controller | default('') }}"
   block:
-    - name: Decide whose key each host takes
+    - name: Choose the host that supplies the new key
       gpunode.hpc.internal_plan:
         planner: key_rotation
         inputs:

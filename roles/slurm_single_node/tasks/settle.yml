@@ -1,5 +1,5 @@
 ---
-# A new node that fails does so alone. Any other failure undoes the change on all hosts.
+# A failure on a new node affects only that node. Any other failure rolls the change back on all hosts.
 - name: Collect the outcome of all hosts
   ansible.builtin.set_fact:
     __slurm_single_node_broken: >-
@@ -22,7 +22,7 @@
            and hostvars[__slurm_single_node_controller].__slurm_single_node_unchecked | default(true) }}
   when: slurm_single_node_plan.settle and not (__slurm_single_node_failed and slurm_single_node_plan.can_undo)
 
-- name: Put the previous files back
+- name: Roll back to the previous files
   gpunode.hpc.internal_slurm:
     step: undo
     install: "{{ __slurm_single_node_install }}"
@@ -32,7 +32,7 @@
   when: __slurm_single_node_failed and slurm_single_node_plan.can_undo
   register: __slurm_single_node_undone
 
-- name: Stop with the cause
+- name: Report the failure
   ansible.builtin.fail:
     msg: |-
       {{ __slurm_single_node_failure | default('The change failed on ' ~ __slurm_single_node_failed_on ~ '.') }}

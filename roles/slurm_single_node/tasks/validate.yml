@@ -7,7 +7,7 @@
       names: "{{ slurm_single_node_plan.packages }}"
   when: slurm_single_node_plan.packages is truthy
 
-- name: Have Slurm parse the new files
+- name: Validate the new files with Slurm's parser
   gpunode.hpc.internal_slurm:
     step: validate
     install: "{{ __slurm_single_node_install }}"

@@ -1,6 +1,6 @@
 ---
-# By ID_LIKE, ID and major version, as in /etc/os-release; a release overrides its family.
-# The version serves only to preview a host that has no Slurm yet.
+# The keys are ID_LIKE, ID, or ID and major version from /etc/os-release. A more specific entry overrides a general one.
+# `version` is the Slurm release that the packages provide. It is used only until Slurm is installed.
 __slurm_single_node_systems:
   debian:
     # Older Slurm loads PMIx by a name that only the development package provides.
@@ -26,7 +26,7 @@ __slurm_single_node_install:
   prefix: "{{ slurm_single_node_prefix }}"
   config_dir: "{{ slurm_single_node_config_dir }}"
 
-# The filter bool would take y for false.
+# The filter `bool` is not used, because it reads "y" as false.
 __slurm_single_node_with_munge: >-
   {{ slurm_single_node_manage_munge | string | trim | lower in ['true', 't', 'yes', 'y', 'on', '1'] }}
 
