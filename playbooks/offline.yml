@@ -9,7 +9,7 @@
   tasks:
     - name: Choose the roles
       gpunode.hpc.internal_plan:
-        planner: offline
+        planner: build.offline
         inputs:
           variables: "{{ __offline_variables }}"
       register: __offline_plan

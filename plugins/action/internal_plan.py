@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from ..plugin_utils import access, monitor, site
@@ -32,20 +33,11 @@ class ActionModule(ControllerAction):
             "slurm_host": host.plan,
             "slurm_node": partial(node.plan, read_file=self.read_file),
         }
-        if name in planners:
-            return planners[name]
-        # Ansible compiles every import anew in each run, so a run loads these only when it needs them.
-        if name.startswith(("driver", "gpudirect", "ipoib", "ofed")):
-            from ..plugin_utils import hardware_planners
-
-            return hardware_planners.PLANNERS[name]
-        if name.startswith(("containers", "homes_", "lab_", "shared_homes")):
-            from ..plugin_utils.lab.planners import PLANNERS
-
-            return PLANNERS[name]
-        from ..plugin_utils import build_planners
-
-        return build_planners.PLANNERS[name]
+        group, _, short_name = name.rpartition(".")
+        if group:
+            # Ansible compiles every import anew in each run, so a run loads a group only when a task names it.
+            planners = import_module(f"..plugin_utils.planners.{group}", __package__).PLANNERS
+        return planners[short_name]
 
     def work(self, options: dict[str, Any]) -> Mapping[str, object]:
         variables = {"variables": self.role_variables(options["role"])} if "role" in options else {}

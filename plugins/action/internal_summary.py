@@ -17,9 +17,9 @@ class ActionModule(ControllerAction):
     def lines(self, options: dict[str, Any]) -> list[str]:
         plan, result = options.get("plan", {}), options["result"]
         if "build" in options:
-            from ..plugin_utils import build_planners
+            from ..plugin_utils.planners import build
 
-            return build_planners.SUMMARIES[options["build"]](plan, options["built"], result)
+            return build.SUMMARIES[options["build"]](plan, options["built"], result)
         notes = [*plan.get("notes", []), *result.get("notes", [])]
         described = summary.Summary(found=plan.get("found", []), notes=notes, next=plan.get("next", []))
         return summary.lines(described, result.get("checks"))

@@ -132,5 +132,11 @@ def choices(name: str, value: object, known: Sequence[str]) -> list[str]:
     return [choice(name, word, known) for word in word_list(name, value)]
 
 
+def first_few(names: Sequence[str], shown: int) -> str:
+    """Join the first names, and count the rest: "a, b and 3 more"."""
+    rest = f" and {len(names) - shown} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + rest
+
+
 def plural(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -40,3 +40,8 @@ def within(version: str, span: str) -> bool:
 
 def series(version: str, places: int = 2) -> str:
     return ".".join(map(str, numbers(version)[:places]))
+
+
+def is_in(version: str, series: str) -> bool:
+    """Whether a version belongs to a series, as 4.1.8 does to 4.1 and to 4."""
+    return numbers(version)[: len(numbers(series))] == numbers(series)

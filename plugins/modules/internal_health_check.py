@@ -32,7 +32,7 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-exam:
+inspection:
   description: The host's C(system), C(hardware), measured C(bandwidth), recorded GPU C(use) and C(findings).
   returned: success
   type: dict
@@ -41,7 +41,7 @@ exam:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import finish
-from ..module_utils.exam.host import examine
+from ..module_utils.health_check.host import examine
 
 
 def main() -> None:

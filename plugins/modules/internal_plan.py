@@ -10,7 +10,9 @@ short_description: Run a planner
 description: Runs on the controller. It returns the plan, or fails with the planner's refusal.
 options:
   planner:
-    description: The planner's name.
+    description: >-
+      The planner's name. The action plugin lists the planners that most runs need. C(GROUP.NAME) is a planner from
+      C(plugins/plugin_utils/planners/GROUP.py).
     type: str
     required: true
   role:

@@ -12,9 +12,8 @@ from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ..module_utils import values
-from ..module_utils.build import machine
 from ..module_utils.errors import Refusal
-from ..module_utils.system import proxy
+from ..module_utils.system import files, proxy
 from . import shipped
 
 # From ansible-core 2.19, only text that is marked as a template is rendered.
@@ -76,7 +75,7 @@ def output_folder(name: str, value: object, usual: str) -> Path:
     """Return the folder for output. The default is `usual` in the working folder or, if that is read-only, the home."""
     base = Path.cwd() if os.access(".", os.W_OK) else Path.home()
     folder = base / usual if values.unset(value) else Path(values.trimmed(value)).expanduser().absolute()
-    existing = Path(machine.nearest_existing(str(folder)))
+    existing = Path(files.nearest_existing(str(folder)))
     if not (existing.is_dir() and os.access(existing, os.W_OK)):
         raise values.refuse(
             name, value, f"{existing} on the controller is not a folder that you can write in. Name another."

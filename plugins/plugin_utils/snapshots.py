@@ -105,7 +105,7 @@ def from_format_1(observed: Mapping[str, Any]) -> dict[str, Any]:
 def read_manifest(folder: Path) -> dict[str, Any]:
     snapshot.check_sizes(folder)
     try:
-        manifest = json.loads(files.read_word(folder / MANIFEST))
+        manifest = json.loads(files.read_stripped(folder / MANIFEST))
         if manifest["format"] not in (1, FORMAT):
             fix = f"it has format {manifest['format']!r}, of a later release. Upgrade gpunode.hpc."
             raise values.refuse(VARIABLE, str(folder), fix)

@@ -6,7 +6,7 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from plugins.module_utils.toolchain import binaries, releases, wishes
+from plugins.module_utils.toolchain import binaries, releases, tool_requests
 from plugins.plugin_utils import shipped
 
 from . import images, sources
@@ -30,7 +30,7 @@ def locked(**versions):
 def downloads():
     def gather(folder):
         shutil.copytree(sources.downloads(records=locked(cmake="3")), folder, dirs_exist_ok=True)
-        for name in ("binutils", "python", *(name for each in wishes.LIBRARIES.values() for name in each)):
+        for name in ("binutils", "python", *(name for each in tool_requests.LIBRARIES.values() for name in each)):
             upstream = releases.LIBRARIES[name][1].rpartition("/")[2] if name in AS_UPSTREAM else ""
             shutil.copy(sources.tarball(name), folder / upstream)
         with tarfile.open(sources.tarball("gcc")) as outer:
@@ -40,7 +40,9 @@ def downloads():
 
 
 def compiled(name, version, **more):
-    libraries = {each: sources.source(each) for each in wishes.LIBRARIES.get(name, ()) if each not in AS_UPSTREAM}
+    libraries = {
+        each: sources.source(each) for each in tool_requests.LIBRARIES.get(name, ()) if each not in AS_UPSTREAM
+    }
     return {"version": version, "source": sources.source(name), "libraries": libraries, **more}
 
 

@@ -105,7 +105,7 @@ def test_a_host_with_another_key_is_refused(host, others, cluster):
     second.run(f"head -c 128 /dev/urandom >/etc/munge/munge.key; {RESTART_MUNGE}")
     assert second.run("timeout 30 srun true", user="alice", check=False).returncode
     host.run("grep -q 'Munge decode failed: Invalid credential' /var/log/slurm/slurmctld.log")
-    cluster().failed("another key than the cluster's")
+    cluster().failed("a key that differs from the cluster's")
     cluster("-e", "munge_replace_key=true").passed()
     second.run("srun --immediate=60 true", user="alice")
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-from reports import exam, report
+from reports import inspection, report
 
 from plugins.plugin_utils.report import page as report_page
 
@@ -29,8 +29,8 @@ def show(request, browser, tmp_path):
     page.on("request", lambda asked: requests.append(asked.url))
     page.on("console", lambda message: errors.append(message.text))
 
-    def load(exams):
-        (tmp_path / "report.html").write_text(report_page.render(report(exams)))
+    def load(inspections):
+        (tmp_path / "report.html").write_text(report_page.render(report(inspections)))
         page.goto((tmp_path / "report.html").as_uri())
         return page
 
@@ -41,7 +41,7 @@ def show(request, browser, tmp_path):
 
 
 def test_the_drawing_has_each_device_and_no_box_or_word_overlaps(show):
-    page = show({"gpu1": exam()})
+    page = show({"gpu1": inspection()})
     assert [page.locator(f"svg .{kind}").count() for kind in ("socket", "gpu", "adapter", "nearest", "nvlink")] == [
         2,
         8,
@@ -62,7 +62,7 @@ def test_the_drawing_has_each_device_and_no_box_or_word_overlaps(show):
 
 
 def test_a_bar_is_as_long_as_its_share_of_the_link(show):
-    page = show({"gpu1": exam(rate=12.6)})
+    page = show({"gpu1": inspection(rate=12.6)})
     should, measured = page.eval_on_selector_all(".rate >> nth=0 >> i", BOXES)
     assert measured["width"] / should["width"] == pytest.approx(12.6 / 63, abs=0.01)
     assert "too slow" in page.locator(".rate").first.inner_text()
@@ -70,7 +70,7 @@ def test_a_bar_is_as_long_as_its_share_of_the_link(show):
 
 
 def test_among_many_hosts_the_odd_ones_are_marked_and_open(show):
-    page = show({"a": exam(), "b": exam(driver="575.57.08"), "c": exam(), "d": None})
+    page = show({"a": inspection(), "b": inspection(driver="575.57.08"), "c": inspection(), "d": None})
     assert page.locator(".overview .odd a").all_inner_texts() == ["b", "d"]
     assert page.locator("details[open] h2").all_inner_texts() == ["b", "d"]
     assert not page.locator("#host-3").is_visible()
@@ -78,9 +78,9 @@ def test_among_many_hosts_the_odd_ones_are_marked_and_open(show):
     assert page.locator("#host-3 svg").is_visible()
 
 
-@pytest.mark.parametrize("others", [{}, {"a": exam(), "b": exam()}], ids=["alone", "among others"])
+@pytest.mark.parametrize("others", [{}, {"a": inspection(), "b": inspection()}], ids=["alone", "among others"])
 def test_markup_in_a_name_stays_text(show, others):
-    page = show({MARKUP: exam(name=MARKUP, driver=MARKUP), **others})
+    page = show({MARKUP: inspection(name=MARKUP, driver=MARKUP), **others})
     assert page.locator("img, script").count() == 0
     assert page.title() != "run"
     assert MARKUP in page.locator("h2" if others else "h1").first.inner_text()

@@ -67,3 +67,15 @@ def test_nothing_is_removed_beside_a_running_build_or_for_a_bad_value(make, tmp_
     with pytest.raises(Refusal, match="gpunode_prune_days is 'week'"):
         run(tmp_path, days="week")
     assert old.exists()
+
+
+def test_a_build_that_a_job_takes_into_use_before_the_lock_is_free_stays(make, tmp_path, monkeypatch):
+    old, take = make("mpi", 1), job.take
+
+    def take_after_the_job(lock):
+        (old.parent / "current").symlink_to(old.name)
+        return take(lock)
+
+    monkeypatch.setattr(job, "take", take_after_the_job)
+    assert not run(tmp_path)["changed"]
+    assert old.exists()

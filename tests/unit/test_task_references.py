@@ -10,7 +10,7 @@ from hosts.playbook import ROOT
 from plugins.action.internal_plan import ActionModule
 
 TASKS = "".join(path.read_text() for folder in ("roles", "playbooks") for path in (ROOT / folder).rglob("*.yml"))
-PLANNERS = sorted(set(re.findall(r"^ +planner: (\w+)$", TASKS, re.MULTILINE)))
+PLANNERS = sorted(set(re.findall(r"^ +planner: ([\w.]+)$", TASKS, re.MULTILINE)))
 STEPS = sorted(set(re.findall(r"gpunode\.hpc\.(internal_\w+):\n +step: (\w+)$", TASKS, re.MULTILINE)))
 
 

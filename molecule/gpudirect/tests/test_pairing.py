@@ -24,7 +24,7 @@ def test_the_report_names_the_faults_and_claims_nothing(target):
     run = role(target, "gpudirect").passed()
     for phrase in (
         "RDMA yes, DMA-BUF no, BAR1 256 MiB, nearest adapter mlx5_0:1 (switch)",
-        "GPU 0 shows the bus at most 256 MiB",
+        "GPU 0 has a BAR1 window of at most 256 MiB",
         "GPU 1 and its nearest adapter, mlx5_0, are on different sockets",
         "Not checked: GPUDirect RDMA, because DMA-BUF is not possible",
     ):

@@ -48,7 +48,7 @@ def bypasses() -> Iterator[str]:
             if members:
                 yield f"The members of the group {name} can still reach every GPU: {', '.join(members)}."
     sshd = process.run(["sshd", "-T"])
-    pam = "\n".join(map(files.read_word, glob.glob("/etc/pam.d/*")))
+    pam = "\n".join(map(files.read_stripped, glob.glob("/etc/pam.d/*")))
     if "usepam no" in sshd.stdout or not re.search(r"^[^#\n]*pam_systemd\.so", pam, re.MULTILINE):
         yield "SSH logins can still reach every GPU, because they do not pass through pam_systemd."
 

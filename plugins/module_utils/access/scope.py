@@ -23,7 +23,7 @@ def section(unit: str) -> str:
 
 def is_restricted() -> bool:
     """Whether the rules are installed and this process runs in one of the UNITS."""
-    inside = re.search(r"/(user-\d+\.slice|(crond?|atd)\.service)\b", files.read_word("/proc/self/cgroup"))
+    inside = re.search(r"/(user-\d+\.slice|(crond?|atd)\.service)\b", files.read_stripped("/proc/self/cgroup"))
     return bool(inside) and os.path.exists(drop_in(UNITS[0]))
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import Refusal
-from ..system import files
+from ..system import files, kernel
 from . import activation, archives, fetch, job, logs, machine, plan, recipe, source, store
 from .plan import Build
 from .settings import Settings
@@ -116,10 +116,10 @@ class Builder:
 
     def compiled_mark(self) -> str:
         """The text that marks a tree as compiled. It has the boot id, because a power cut may damage the tree."""
-        return f"{self.build.identity} {files.read_word('/proc/sys/kernel/random/boot_id')}"
+        return f"{self.build.identity} {kernel.boot_id()}"
 
     def is_compiled(self) -> bool:
-        marked = files.read_word(self.work / "compiled") == self.compiled_mark()
+        marked = files.read_stripped(self.work / "compiled") == self.compiled_mark()
         return marked and self.work.lstat().st_uid == os.geteuid()
 
     def compile(self) -> None:

@@ -31,7 +31,7 @@ def identified(packages: object, chosen: Settings, commits: Mapping[str, str]) -
 def check_folders(missing: Sequence[Build], chosen: Settings) -> None:
     folders = {"gpunode_prefix": chosen.prefix, "gpunode_build_dir": chosen.scratch}
     for variable, folder in {**folders, "gpunode_build_cache": chosen.cache}.items():
-        existing = machine.nearest_existing(folder)
+        existing = files.nearest_existing(folder)
         if not (os.path.isdir(existing) and os.access(existing, os.W_OK)):
             fix = f"user id {os.geteuid()} cannot write in {existing}. Name a folder of your own, or use --become."
             raise values.refuse(variable, folder, fix)
@@ -41,7 +41,7 @@ def check_folders(missing: Sequence[Build], chosen: Settings) -> None:
     to_build, to_install = plan.space_needed(compiled, EXPANSION * sum(sizes.values()) >> 20)
     # The work folder of an earlier or running attempt is reused or replaced, so its space counts as free.
     to_build -= sum(machine.used_disk_mib(chosen.work_folder(build.name)) for build in compiled)
-    if len({os.stat(machine.nearest_existing(folder)).st_dev for folder in folders.values()}) == 1:
+    if len({os.stat(files.nearest_existing(folder)).st_dev for folder in folders.values()}) == 1:
         to_build, to_install = 0, max(0, to_build) + to_install
     for (variable, folder), needed in zip(folders.items(), (to_install, to_build)):
         plan.check_space(variable, folder, machine.free_disk_mib(folder), needed)

@@ -60,7 +60,7 @@ class Jobs:
                 fcntl.flock(gate, fcntl.LOCK_UN)
 
     def latest(self) -> str:
-        return files.read_word(self.folder / "latest")
+        return files.read_stripped(self.folder / "latest")
 
     def status(self, name: str) -> JobStatus:
         status: JobStatus = json.loads(files.read(self.folder / f"{name}.json") or "{}")

@@ -33,7 +33,7 @@ def system() -> str:
 
 
 def instruction_sets() -> list[str]:
-    listed = re.search(r"^(?:flags|Features)\s*:(.*)", files.read_word("/proc/cpuinfo"), re.MULTILINE)
+    listed = re.search(r"^(?:flags|Features)\s*:(.*)", files.read_stripped("/proc/cpuinfo"), re.MULTILINE)
     return sorted(flag for flag in (listed[1].split() if listed else []) if INSTRUCTIONS.match(flag))
 
 
@@ -66,7 +66,7 @@ def cores() -> int:
 
 def within_limits(memory_mib: int) -> int:
     """Cap an amount of memory at the cgroup limit of the container or Slurm job that this process runs in."""
-    own = re.search(r"^0::/(.*)", files.read_word("/proc/self/cgroup"), re.MULTILINE)
+    own = re.search(r"^0::/(.*)", files.read_stripped("/proc/self/cgroup"), re.MULTILINE)
     group = Path(own[1] if own else "")
     limits = (topology.memory_limit("/sys/fs/cgroup" / part, memory_mib) for part in (group, *group.parents))
     return min(limit or memory_mib for limit in limits)
@@ -77,18 +77,14 @@ def total_memory_mib() -> int:
 
 
 def free_memory_mib() -> int:
-    found = re.search(r"MemAvailable:\s*(\d+)", files.read_word("/proc/meminfo"))
+    found = re.search(r"MemAvailable:\s*(\d+)", files.read_stripped("/proc/meminfo"))
     return within_limits(
         int(found[1]) // 1024 if found else os.sysconf("SC_AVPHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
     )
 
 
-def nearest_existing(path: str) -> str:
-    return str(next(folder for folder in (Path(path), *Path(path).parents) if os.path.exists(folder)))
-
-
 def free_disk_mib(path: str) -> int:
-    disk = os.statvfs(nearest_existing(path))
+    disk = os.statvfs(files.nearest_existing(path))
     return disk.f_bavail * disk.f_frsize >> 20
 
 

@@ -20,7 +20,7 @@ USUAL_DAYS = 30
 
 def manifest(build: Path) -> dict[str, dict[str, dict[str, str]]]:
     try:
-        return dict(json.loads(files.read_word(build / store.MANIFEST)))
+        return dict(json.loads(files.read_stripped(build / store.MANIFEST)))
     except (ValueError, TypeError):
         return {}
 
@@ -31,13 +31,13 @@ def texts_that_name_builds(prefix: str) -> Iterator[str]:
     These are the memory maps and environments of running processes, the activation scripts, and the configuration of
     virtual environments.
     """
-    yield from map(files.read_word, (*glob.glob("/proc/[0-9]*/maps"), *glob.glob("/proc/[0-9]*/environ")))
-    scripts = "\n".join(map(files.read_word, glob.glob(f"{glob.escape(prefix)}/env/*.sh")))
+    yield from map(files.read_stripped, (*glob.glob("/proc/[0-9]*/maps"), *glob.glob("/proc/[0-9]*/environ")))
+    scripts = "\n".join(map(files.read_stripped, glob.glob(f"{glob.escape(prefix)}/env/*.sh")))
     yield scripts
     named = re.findall(r"^export VIRTUAL_ENV=(/\S+)", scripts, re.MULTILINE)
     for environment in map(Path, (*glob.glob(f"{glob.escape(prefix)}/envs/*"), *named)):
         for pattern in ("pyvenv.cfg", "lib/*/site-packages/*.pth", "lib/*/site-packages/mpi4py-*/direct_url.json"):
-            yield from map(files.read_word, environment.glob(pattern))
+            yield from map(files.read_stripped, environment.glob(pattern))
 
 
 def last_use(build: Path) -> float:
@@ -77,22 +77,25 @@ def remove(build: Path, prefix: str) -> None:
     """Remove the manifest first, so that a half-removed build is never mistaken for an installed one."""
     (build / store.MANIFEST).unlink()
     for modulefile in Path(prefix, "modulefiles", build.parent.name).glob("*"):
-        if str(build) in files.read_word(modulefile):
+        if str(build) in files.read_stripped(modulefile):
             modulefile.unlink()
     archives.remove(build)
 
 
 def prune(variables: values.Variables, days: object, preview: bool) -> dict[str, object]:
     chosen = settings.for_current_user(variables)
-    found = unused(chosen.prefix, USUAL_DAYS if values.unset(days) else values.count("gpunode_prune_days", days))
-    sizes = {build: machine.used_disk_mib(str(build)) for build in found}
-    if found and not preview:
+    age = USUAL_DAYS if values.unset(days) else values.count("gpunode_prune_days", days)
+    sizes = {build: machine.used_disk_mib(str(build)) for build in unused(chosen.prefix, age)}
+    if sizes and not preview:
         jobs = job.Jobs(chosen.state)
         jobs.folder.mkdir(parents=True, exist_ok=True)
         with jobs.gate() as lock:
             if not job.take(lock):
                 raise Refusal(f"A build is running in {chosen.prefix}. Run this again when it has ended.")
-            for build in found:
+            # A job that ended since the first look may have taken one of these builds into use.
+            still_unused = unused(chosen.prefix, age)
+            sizes = {build: size for build, size in sizes.items() if build in still_unused}
+            for build in sizes:
                 remove(build, chosen.prefix)
     lines = [f"{'Would remove' if preview else 'Removed'} {build} ({size} MiB)" for build, size in sizes.items()]
-    return {"changed": bool(found), "lines": lines or [f"Every build in {chosen.prefix} is in use"]}
+    return {"changed": bool(sizes), "lines": lines or [f"Every build in {chosen.prefix} is in use"]}

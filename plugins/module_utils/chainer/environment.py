@@ -37,6 +37,17 @@ def create(path: str, python: str) -> None:
     files.write(f"{path}/bin/pip", PIP.encode(), 0o755)
 
 
+def discard(path: str, keep_folder: bool) -> None:
+    """Remove a new environment. A folder that somebody had made for it stays, with its owner and mode."""
+    for entry in list(Path(path).iterdir()):
+        if entry.is_symlink() or entry.is_file():
+            entry.unlink()
+        else:
+            shutil.rmtree(entry)
+    if not keep_folder:
+        os.rmdir(path)
+
+
 def as_owner(path: str, work: Callable[[], None]) -> None:
     """Run `work` as the owner of `path`, so that root never follows symbolic links that a user controls."""
     owner = host.owner_to_act_as(path)
@@ -85,7 +96,7 @@ def converge(options: Options, check_mode: bool) -> Proof:
     if not changed:
         return proof.prove(options, options["prove_only"])
     aside = Path(path, "gpunode-replaced", time.strftime("%Y%m%d-%H%M%S"))
-    is_new = site is None
+    is_new, had_folder = site is None, os.path.isdir(path)
     if site is None:
         create(path, wanted["python"])
         site = site_of(path) or Path(path)
@@ -94,7 +105,7 @@ def converge(options: Options, check_mode: bool) -> Proof:
         found = proof.prove(options, True)
     except Refusal as refusal:
         if is_new:
-            shutil.rmtree(path)
+            discard(path, keep_folder=had_folder)
             raise
         as_owner(path, partial(switch_back, site, previous, aside))
         raise Refusal(f"{refusal}\n{path} is as it was before this run.") from refusal

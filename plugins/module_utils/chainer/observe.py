@@ -13,7 +13,7 @@ from ..hardware import gpus, toolkit
 from ..hardware.model import Cudnn
 from ..mpi import pythons
 from ..mpi.model import Python
-from ..system import process
+from ..system import files, process
 from ..toolchain import observe as toolchain
 from . import request
 from .model import ChainerFacts, Cuda
@@ -46,7 +46,7 @@ def find_python(asked: Request, path: str) -> tuple[Python, bool]:
     if not os.path.exists(f"{path}/pyvenv.cfg"):
         if os.path.exists(path) and not (os.path.isdir(path) and not os.listdir(path)):
             raise values.refuse(f"{ROLE}_path", path, "that is neither a virtual environment nor empty. Name another.")
-        if not os.access(machine.nearest_existing(path), os.W_OK):
+        if not os.access(files.nearest_existing(path), os.W_OK):
             raise values.refuse(f"{ROLE}_path", path, "you cannot write there. Name another, or run with --become.")
         return pythons.describe(asked.python or "python3", f"{ROLE}_python"), False
     found = pythons.describe(path, f"{ROLE}_path")

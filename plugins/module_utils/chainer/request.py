@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .. import values
 from ..build import recipe, source
 from ..build.model import GivenSource
-from ..toolchain import wishes
+from ..toolchain import tool_requests
 from . import profiles
 
 ROLE = "chainermn_env"
@@ -22,7 +22,7 @@ class Request(NamedTuple):
     cudnn: object
     abseil_source: GivenSource
     env: dict[str, str]
-    tools: dict[str, wishes.Wish]
+    tools: dict[str, tool_requests.ToolRequest]
     data: object
     force_proof: bool
 
@@ -44,7 +44,7 @@ def read(given: values.Variables) -> Request:
         cudnn=given.get("cudnn"),
         abseil_source=source.given(f"{ROLE}_abseil_source", given.get("abseil_source")),
         env=recipe.environment(f"{ROLE}_chainerx_env", given.get("chainerx_env")),
-        tools=wishes.read(f"{ROLE}_tools", given.get("tools")),
+        tools=tool_requests.read(f"{ROLE}_tools", given.get("tools")),
         data=given.get("data"),
         force_proof=values.flag("gpunode_force_proof", given.get("force_proof")),
     )

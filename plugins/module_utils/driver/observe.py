@@ -30,15 +30,15 @@ FILES = (NO_NOUVEAU, model.NVSWITCH_MODULES, model.LOW_PRIORITY, model.NON_FREE,
 
 def card(address: str) -> Card:
     """Describe the GPU at a PCI address. Datacenter GPUs have the PCI class 0x0302, a 3D controller with no display."""
-    kind, number = (files.read_word(pci.DEVICES / address / name) for name in ("class", "device"))
+    kind, number = (files.read_stripped(pci.DEVICES / address / name) for name in ("class", "device"))
     return {"address": address, "id": int(number, 16), "datacenter": kind.startswith("0x0302")}
 
 
 def nvswitch() -> str | None:
     """How the host reaches its NVSwitch, "bus" or "adapter", or None if it has no NVSwitch."""
     devices = [device for device in pci.DEVICES.glob("*") if not pci.is_set_aside(device)]
-    from_nvidia = (device for device in devices if files.read_word(device / "vendor") == pci.NVIDIA)
-    if any(files.read_word(device / "device") in NVSWITCHES for device in from_nvidia):
+    from_nvidia = (device for device in devices if files.read_stripped(device / "vendor") == pci.NVIDIA)
+    if any(files.read_stripped(device / "device") in NVSWITCHES for device in from_nvidia):
         return "bus"
     return "adapter" if any(map(pci.manages_nvswitch, devices)) else None
 

@@ -15,7 +15,7 @@ ACS_REDIRECTS = 0b1100
 
 
 def is_translated(device: Path) -> bool:
-    return files.read_word(device / "iommu_group/type").startswith("DMA")
+    return files.read_stripped(device / "iommu_group/type").startswith("DMA")
 
 
 def redirects(bridge: Path) -> bool:

@@ -38,7 +38,7 @@ def bus_problems(host: GpuDirectFacts) -> list[str]:
     small = [gpu["index"] for gpu in capable(host) if 0 < (gpu["bar1_mib"] or 0) <= SMALL_BAR1_MIB]
     if small:
         found.append(
-            f"GPU {listed(small)} shows the bus at most {SMALL_BAR1_MIB} MiB at a time (BAR1), so large buffers cannot "
+            f"GPU {listed(small)} has a BAR1 window of at most {SMALL_BAR1_MIB} MiB, so large buffers cannot "
             "be registered. Turn on Above 4G Decoding and Resizable BAR in the firmware's set-up"
         )
     return found + [

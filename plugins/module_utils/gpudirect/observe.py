@@ -84,16 +84,17 @@ def observe(seen: GpuInfo, seconds: int, prefix_given: object, with_offers: bool
         "prefix": prefix,
         "gpus": listed,
         "gpu_problem": seen["problem"],
-        "open_modules": "Open Kernel Module" in files.read_word("/proc/driver/nvidia/version"),
+        "open_modules": "Open Kernel Module" in files.read_stripped("/proc/driver/nvidia/version"),
         "verbs_dmabuf": verbs.has_dmabuf(),
-        "peer_memory_interface": bool(ends) and " ib_register_peer_memory_client" in files.read_word("/proc/kallsyms"),
+        "peer_memory_interface": bool(ends)
+        and " ib_register_peer_memory_client" in files.read_stripped("/proc/kallsyms"),
         "peermem": peermem(host["kernel"]),
         "dkms": driver.dkms_modules(),
         "loaded": kernel.loaded("nvidia_peermem", "nv_peer_mem", GDRCOPY_MODULE),
         "first_generation": [
-            f"{path.name}={files.read_word(path)}" for path in sorted(Path(PARAMETERS).glob("gpu_direct_*"))
+            f"{path.name}={files.read_stripped(path)}" for path in sorted(Path(PARAMETERS).glob("gpu_direct_*"))
         ],
-        "virtual": bool(re.search(r"^flags.* hypervisor\b", files.read_word("/proc/cpuinfo"), re.MULTILINE)),
+        "virtual": bool(re.search(r"^flags.* hypervisor\b", files.read_stripped("/proc/cpuinfo"), re.MULTILINE)),
         "redirecting": bus.redirecting(pci.DEVICES, ends),
         "translated": sorted(
             {address for pair in ends for address in pair if bus.is_translated(pci.DEVICES / address)}

@@ -44,8 +44,8 @@ def gpus_on_bus(root: Path) -> list[str]:
     return [
         device.name
         for device in sorted(root.glob("sys/bus/pci/devices/*"))
-        if files.read_word(device / "vendor") == pci.NVIDIA
-        and files.read_word(device / "class").startswith("0x03")
+        if files.read_stripped(device / "vendor") == pci.NVIDIA
+        and files.read_stripped(device / "class").startswith("0x03")
         and not pci.is_set_aside(device)
     ]
 
@@ -54,7 +54,7 @@ def unsupported(root: Path, on_bus: list[str], listed: list[Gpu]) -> list[str]:
     """The cards older than Turing that the driver has not bound, on a host where it runs only newer cards."""
 
     def is_old(address: str | None) -> bool:
-        return int(files.read_word(root / f"sys/bus/pci/devices/{address}/device") or "0xffff", 16) < FIRST_TURING
+        return int(files.read_stripped(root / f"sys/bus/pci/devices/{address}/device") or "0xffff", 16) < FIRST_TURING
 
     if not listed or any(is_old(gpu["pci_address"]) for gpu in listed):
         return []

@@ -15,14 +15,14 @@ HOST_BRIDGE = re.compile(r"pci[0-9a-f]{4,8}:[0-9a-f]{2}")
 
 
 def numa_node(device: Path) -> int | None:
-    node = files.read_word(device / "numa_node")
+    node = files.read_stripped(device / "numa_node")
     return int(node) if node.isdigit() else None
 
 
 def address(device: Path) -> str | None:
     """A device's PCI address, from its symlink, or from its uevent file if a copy of sysfs has lost the symlinks."""
     name = device.resolve().name
-    recorded = re.search(r"^PCI_SLOT_NAME=(\S+)", files.read_word(device / "uevent"), re.MULTILINE)
+    recorded = re.search(r"^PCI_SLOT_NAME=(\S+)", files.read_stripped(device / "uevent"), re.MULTILINE)
     return name if ADDRESS.fullmatch(name) else recorded[1].lower() if recorded else None
 
 
@@ -36,10 +36,10 @@ def manages_nvswitch(device: Path) -> bool:
 
     One PCI function of such an adapter has a marker in its vital product data, which only root can read.
     """
-    if not files.read_word(device / "class").startswith("0x0207"):
+    if not files.read_stripped(device / "class").startswith("0x0207"):
         return False
     card = device.resolve()
-    return any("SMDL=SW_MNG" in files.read_word(vpd) for vpd in card.parent.glob(f"{card.name[:-1]}?/vpd"))
+    return any("SMDL=SW_MNG" in files.read_stripped(vpd) for vpd in card.parent.glob(f"{card.name[:-1]}?/vpd"))
 
 
 def is_set_aside(device: Path) -> bool:

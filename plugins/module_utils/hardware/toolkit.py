@@ -17,7 +17,7 @@ OLD_GPUS_CUDNN = "<9.11"
 LIBRARIES = ("nvrtc", "cublas", "curand", "cusolver", "cusparse")
 
 
-def holder(folders: Iterable[str], name: str) -> str | None:
+def folder_with(folders: Iterable[str], name: str) -> str | None:
     """The first of the folders that contains `name`."""
     return next((folder for folder in folders if os.path.exists(f"{folder}/{name}")), None)
 
@@ -25,8 +25,8 @@ def holder(folders: Iterable[str], name: str) -> str | None:
 def describe(folder: str) -> Toolkit | None:
     # Resolve /usr/local/cuda, because installing another toolkit changes where that symlink points.
     root = os.path.realpath(folder)
-    home = holder([root, *sorted(glob.glob(f"{glob.escape(root)}/targets/*-linux"))], "include/cuda.h")
-    number = re.search(r"^#define CUDA_VERSION (\d+)", files.read_word(f"{home}/include/cuda.h"), re.MULTILINE)
+    home = folder_with([root, *sorted(glob.glob(f"{glob.escape(root)}/targets/*-linux"))], "include/cuda.h")
+    number = re.search(r"^#define CUDA_VERSION (\d+)", files.read_stripped(f"{home}/include/cuda.h"), re.MULTILINE)
     if not (home and number):
         return None
     multiarch = f"lib/{platform.machine()}-linux-gnu"
@@ -36,9 +36,9 @@ def describe(folder: str) -> Toolkit | None:
     return {
         "home": home,
         "version": f"{int(number[1]) // 1000}.{int(number[1]) % 1000 // 10}",
-        "runtime_dir": holder(own, "libcudart.so"),
-        "driver_dir": holder(linkable, "libcuda.so"),
-        "nvml_dir": holder(linkable, "libnvidia-ml.so") if holder([home, "/usr"], "include/nvml.h") else None,
+        "runtime_dir": folder_with(own, "libcudart.so"),
+        "driver_dir": folder_with(linkable, "libcuda.so"),
+        "nvml_dir": folder_with(linkable, "libnvidia-ml.so") if folder_with([home, "/usr"], "include/nvml.h") else None,
     }
 
 
@@ -46,14 +46,14 @@ def with_parts(found: Toolkit) -> ToolkitParts:
     return {
         **found,
         # conda keeps the compiler two folders above the headers.
-        "nvcc": holder([found["home"], os.path.normpath(f"{found['home']}/../..")], "bin/nvcc"),
+        "nvcc": folder_with([found["home"], os.path.normpath(f"{found['home']}/../..")], "bin/nvcc"),
         "lacks": [f"lib{name}" for name in LIBRARIES if not glob.glob(f"{found['runtime_dir']}/lib{name}.so.*")],
     }
 
 
 def cudnn(folder: str) -> Cudnn | None:
-    include = holder([f"{folder}/include", *glob.glob(f"{folder}/include/*-linux-gnu")], "cudnn.h")
-    headers = "\n".join(files.read_word(f"{include}/{name}") for name in ("cudnn.h", "cudnn_version.h"))
+    include = folder_with([f"{folder}/include", *glob.glob(f"{folder}/include/*-linux-gnu")], "cudnn.h")
+    headers = "\n".join(files.read_stripped(f"{include}/{name}") for name in ("cudnn.h", "cudnn_version.h"))
     parts = re.findall(r"#define CUDNN_(?:MAJOR|MINOR|PATCHLEVEL)\s+(\d+)", headers)
     patterns = (f"{folder}/{lib}/libcudnn.so.{major}" for lib in ("lib*", "lib/*-linux-gnu") for major in parts[:1])
     library = next((path for pattern in patterns for path in sorted(glob.glob(pattern))), None)

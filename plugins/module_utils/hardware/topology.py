@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from .. import values
-from ..system.files import read_word
+from ..system.files import read_stripped
 from .model import Topology
 
 
@@ -19,22 +19,22 @@ def cpu_set(text: str) -> set[int]:
 def read_sockets(system: Path) -> list[list[frozenset[int]]]:
     """Sockets as lists of cores, and cores as sets of online CPUs. Like hwloc, order them by lowest CPU."""
     present = {int(path.parent.name[3:]) for path in system.glob("cpu/cpu[0-9]*/topology")}
-    online = (cpu_set(read_word(system / "cpu/online")) or present) & present
+    online = (cpu_set(read_stripped(system / "cpu/online")) or present) & present
     sockets: dict[str, dict[frozenset[int], None]] = {}
     for cpu in sorted(online):
         folder = system / f"cpu/cpu{cpu}/topology"
-        core = frozenset(cpu_set(read_word(folder / "thread_siblings_list")) & online | {cpu})
-        sockets.setdefault(read_word(folder / "physical_package_id"), {})[core] = None
+        core = frozenset(cpu_set(read_stripped(folder / "thread_siblings_list")) & online | {cpu})
+        sockets.setdefault(read_stripped(folder / "physical_package_id"), {})[core] = None
     # Sandboxed kernels list CPUs without any topology.
-    flat = [frozenset({cpu}) for cpu in sorted(cpu_set(read_word(system / "cpu/online")))]
+    flat = [frozenset({cpu}) for cpu in sorted(cpu_set(read_stripped(system / "cpu/online")))]
     return [list(cores) for cores in sockets.values()] or ([flat] if flat else [])
 
 
 def cpu_limit(cgroup: Path, cpus: int) -> int | None:
     """How many CPUs a container may use. On a host, the top cgroup sets no limit."""
-    allowed = cpu_set(read_word(cgroup / "cpuset.cpus.effective") or read_word(cgroup / "cpuset/cpuset.cpus"))
-    quota = read_word(cgroup / "cpu.max").split() or [
-        read_word(cgroup / f"cpu/cpu.cfs_{part}_us") for part in ("quota", "period")
+    allowed = cpu_set(read_stripped(cgroup / "cpuset.cpus.effective") or read_stripped(cgroup / "cpuset/cpuset.cpus"))
+    quota = read_stripped(cgroup / "cpu.max").split() or [
+        read_stripped(cgroup / f"cpu/cpu.cfs_{part}_us") for part in ("quota", "period")
     ]
     limit = len(allowed) or cpus
     if all(part.isdigit() for part in quota):
@@ -43,12 +43,12 @@ def cpu_limit(cgroup: Path, cpus: int) -> int | None:
 
 
 def memory_limit(cgroup: Path, memory_mib: int | None) -> int | None:
-    limit = read_word(cgroup / "memory.max") or read_word(cgroup / "memory/memory.limit_in_bytes")
+    limit = read_stripped(cgroup / "memory.max") or read_stripped(cgroup / "memory/memory.limit_in_bytes")
     return int(limit) >> 20 if limit.isdigit() and int(limit) >> 20 < (memory_mib or 0) else None
 
 
 def total_kib(meminfo: Path) -> int:
-    total = re.search(r"MemTotal:\s*(\d+) kB", read_word(meminfo))
+    total = re.search(r"MemTotal:\s*(\d+) kB", read_stripped(meminfo))
     return int(total[1]) if total else 0
 
 
@@ -56,9 +56,11 @@ def observe(snapshot: str | None = None) -> Topology:
     root = Path(snapshot or "/")
     system = root / "sys/devices/system"
     unplaced = [
-        path for path in sorted(system.glob("cpu/cpu[0-9]*/topology")) if not read_word(path / "physical_package_id")
+        path
+        for path in sorted(system.glob("cpu/cpu[0-9]*/topology"))
+        if not read_stripped(path / "physical_package_id")
     ]
-    if snapshot and any(read_word(path / "thread_siblings_list") for path in unplaced):
+    if snapshot and any(read_stripped(path / "thread_siblings_list") for path in unplaced):
         fix = f"{unplaced[0]}/physical_package_id is missing, so the sockets cannot be counted. Capture it again."
         raise values.refuse("snapshot", snapshot, fix)
     sockets = read_sockets(system)
@@ -66,7 +68,7 @@ def observe(snapshot: str | None = None) -> Topology:
         raise values.refuse("snapshot", snapshot, f"{system}/cpu describes no CPU. Capture it, or mount sysfs.")
     cores = [core for socket in sockets for core in socket]
     cpus = sum(map(len, cores))
-    nodes = {int(node.name[4:]): cpu_set(read_word(node / "cpulist")) for node in system.glob("node/node[0-9]*")}
+    nodes = {int(node.name[4:]): cpu_set(read_stripped(node / "cpulist")) for node in system.glob("node/node[0-9]*")}
     # Grace Hopper shows its GPU's memory as a NUMA node without CPUs.
     remote = sum(total_kib(system / f"node/node{node}/meminfo") for node, local in nodes.items() if not local)
     memory_mib = max(0, total_kib(root / "proc/meminfo") - remote) // 1024 or None

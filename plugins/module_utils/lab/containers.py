@@ -22,11 +22,11 @@ RECORD, USER, SECONDS = "proof-containers", "nobody", 300
 
 
 def restricts_namespaces() -> bool:
-    return files.read_word("/proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1"
+    return files.read_stripped("/proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1"
 
 
 def gather(prefix: object, systems: Mapping[str, System]) -> dict[str, ContainersFacts]:
-    is_foreign = os.path.exists(COMMAND) and not managed.HEADER.search(files.read_word(COMMAND))
+    is_foreign = os.path.exists(COMMAND) and not managed.HEADER.search(files.read_stripped(COMMAND))
     facts = ContainersFacts(
         prefix=settings.prefix_of(prefix, True, ""),
         machine=os.uname().machine,

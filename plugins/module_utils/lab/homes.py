@@ -70,7 +70,7 @@ def would_be_hidden(folder: str) -> Iterator[str]:
 
 
 def own_mounts() -> dict[str, str]:
-    block = FSTAB_BLOCK.search(files.read_word("/etc/fstab"))
+    block = FSTAB_BLOCK.search(files.read_stripped("/etc/fstab"))
     return {line.split()[1]: line for line in (block[1] if block else "").splitlines() if len(line.split()) > 1}
 
 
@@ -106,7 +106,7 @@ def units(folders: Sequence[str], kind: str) -> list[str]:
 def unmount(folders: Sequence[str]) -> dict[str, bool]:
     """Unmount the folders, then stop their automount units. Stopping a unit first would detach a folder in use."""
     for folder in folders:
-        if not disks.mount_of(folder, files.read_word("/proc/self/mounts"))[0].startswith("nfs"):
+        if not disks.mount_of(folder, files.read_stripped("/proc/self/mounts"))[0].startswith("nfs"):
             continue
         done = process.run(["umount", folder], SECONDS)
         if not done.ok:

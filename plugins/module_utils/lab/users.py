@@ -75,7 +75,7 @@ def gather(wanted: list[User]) -> dict[str, UsersFacts]:
             groups.append(grp.getgrnam(name))
     names = filter(host.has_account, {*record, *(user["name"] for user in wanted)})
     found = {name: describe(name, groups, expiry) for name in names}
-    shells = re.findall(r"^/\S+", files.read_word("/etc/shells"), re.MULTILINE)
+    shells = re.findall(r"^/\S+", files.read_stripped("/etc/shells"), re.MULTILINE)
     facts = UsersFacts(
         wanted=wanted,
         accounts=found,

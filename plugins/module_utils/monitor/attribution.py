@@ -55,7 +55,7 @@ def outsider(process: GpuProcess) -> Outsider | None:
     Return None if it is not visible here. In a container, for example, the driver reports the host's process ids.
     """
     folder = f"/proc/{process.pid}"
-    name = files.read_word(f"{folder}/comm")
+    name = files.read_stripped(f"{folder}/comm")
     if process.pid <= 1 or not name:
         return None
     try:
@@ -113,5 +113,5 @@ def resident_mib(job_of: Mapping[int, int]) -> dict[int, int]:
     """Sum the resident memory of each job's processes. Shared pages are counted once per process."""
     pages: dict[int, int] = {}
     for pid, job in job_of.items():
-        pages[job] = pages.get(job, 0) + int([*files.read_word(f"/proc/{pid}/statm").split(), "0", "0"][1])
+        pages[job] = pages.get(job, 0) + int([*files.read_stripped(f"/proc/{pid}/statm").split(), "0", "0"][1])
     return {job: count * os.sysconf("SC_PAGE_SIZE") >> 20 for job, count in pages.items()}

@@ -96,7 +96,7 @@ def submit(node: Node, group: Group, count: int) -> str | None:
 
 def from_before_the_boot(running: list[Job]) -> list[Job]:
     """Return the jobs that a reboot has killed. slurmctld lists them as running until slurmd has started."""
-    booted = re.search(r"^btime (\d+)", files.read_word("/proc/stat"), re.MULTILINE)
+    booted = re.search(r"^btime (\d+)", files.read_stripped("/proc/stat"), re.MULTILINE)
     earlier = [job for job in running if booted and job.start < int(booted[1])]
     alive = host.jobs_with_processes() if earlier else set()
     return [job for job in earlier if job.id not in alive]

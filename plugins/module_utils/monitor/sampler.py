@@ -26,7 +26,7 @@ from .settings import Settings
 
 def has_stuck_child() -> bool:
     """Whether an earlier nvidia-smi hangs in the driver. It cannot be killed, and a new one would hang as well."""
-    children = files.read_word(f"/proc/self/task/{os.getpid()}/children").split()
+    children = files.read_stripped(f"/proc/self/task/{os.getpid()}/children").split()
     return any(child and child.state == "D" for child in map(process.stat, children))
 
 

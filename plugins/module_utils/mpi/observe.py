@@ -82,9 +82,9 @@ def observe(variables: values.Variables, slurm: SlurmPlace, wheels_for: Sequence
         "fortran": fortran_version.stdout.strip() if fortran_version.ok else None,
         "present": [
             *(name for name, command in programs.items() if shutil.which(command, path=path)),
-            *(header for header in HEADERS if toolkit.holder(["/usr/include"], header)),
+            *(header for header in HEADERS if toolkit.folder_with(["/usr/include"], header)),
         ],
-        "gdrcopy": toolkit.holder([*GDRCOPY_PLACES, f"{prefix}/pkg/gdrcopy/current"], "include/gdrapi.h"),
+        "gdrcopy": toolkit.folder_with([*GDRCOPY_PLACES, f"{prefix}/pkg/gdrcopy/current"], "include/gdrapi.h"),
         "toolkit": toolkit.find(folder("toolkit", asked.toolkit), path),
         "ucx": describe_ucx(ucx) if ucx else None,
         "others": other_mpis(folder("existing", asked.existing) or asked.existing, prefix),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from .. import values
+from .. import values, versions
 from ..build.model import GivenSource
 from ..errors import Refusal
 from ..hardware.model import Toolkit
@@ -19,7 +19,7 @@ OPTIONAL = ("ccache", "zlib.h", "infiniband/verbs.h", "rdma/rdma_cma.h", "numa.h
 def shortfall(other: InstalledMpi, asked: Request) -> str | None:
     if asked.cuda and not other["cuda"]:
         return "it was built without CUDA"
-    if not releases.is_in(other["version"], asked.openmpi.asked):
+    if not versions.is_in(other["version"], asked.openmpi.asked):
         return f"it is Open MPI {other['version']}, and openmpi_cuda_version is {asked.openmpi.asked}"
     if asked.use_ucx and not other["ucx"]:
         return "it has no UCX, and openmpi_cuda_ucx asks for one"

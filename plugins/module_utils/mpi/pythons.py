@@ -13,7 +13,7 @@ from .. import values
 from ..build import machine
 from ..build.model import Packages
 from ..errors import Refusal
-from ..system import host, process
+from ..system import files, host, process
 from .model import BoundPython, Python
 
 DESCRIBE = """
@@ -63,7 +63,7 @@ def describe(name: str, variable: str = "openmpi_cuda_pythons") -> Python:
         found: Python = json.loads(said.stdout.splitlines()[-1])
     except (ValueError, IndexError) as error:
         raise values.refuse(variable, name, f"it does not run as Python 3:\n{said.text}") from error
-    writable = os.access(machine.nearest_existing(found["site"]), os.W_OK)
+    writable = os.access(files.nearest_existing(found["site"]), os.W_OK)
     if found["version"] < [3, 8]:
         raise values.refuse(variable, name, "it is older than Python 3.8. Name a newer one.")
     if found["virtual"] and not writable:

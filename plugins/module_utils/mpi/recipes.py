@@ -95,7 +95,7 @@ def ucx(asked: Request, host: MpiFacts, cuda: Toolkit) -> Recipe:
 
 def parameters(version: str, asked: Request) -> str:
     quiet = "The CUDA parts cannot load on a host without a driver, and are not needed there."
-    if releases.is_in(version, "5"):
+    if versions.is_in(version, "5"):
         ours = {"mca_base_component_show_load_errors": ("^accelerator,rcache,btl/smcuda", quiet)}
     else:
         ours = {"opal_warn_on_missing_libcuda": ("0", quiet)}
@@ -113,7 +113,7 @@ def openmpi(asked: Request, host: MpiFacts) -> Recipe:
     version, source = asked.openmpi.release(releases.OPENMPI, releases.openmpi_download)
     releases.check_openmpi(version, host["compiler"], bool(asked.openmpi.patches))
     ucx_path = f"@{UCX}@" if builds_ucx else host["ucx"] and host["ucx"]["path"]
-    five = releases.is_in(version, "5")
+    five = versions.is_in(version, "5")
     of_five = [
         *([f"--with-cuda-libdir={cuda['driver_dir']}"] if cuda else []),
         "--with-prrte=internal",

@@ -47,10 +47,6 @@ PYTHON_TOOLS: dict[str, GivenSource] = {
 }
 
 
-def is_in(version: str, series: str) -> bool:
-    return numbers(version)[: len(numbers(series))] == numbers(series)
-
-
 def openmpi_download(version: str) -> GivenSource:
     url = f"https://download.open-mpi.org/release/open-mpi/v{versions.series(version)}/openmpi-{version}.tar.bz2"
     return {"url": url, "sha256": OPENMPI[version]}

@@ -41,7 +41,7 @@ def runs_previous_modules() -> bool:
     running = kernel.loaded("mlx5_core", "ib_core")
     on_disk = (kernel.modinfo(kernel.module_file(os.uname().release, name), "srcversion") for name in running)
     differ = any(
-        files.read_word(f"/sys/module/{name}/srcversion") != version for name, version in zip(running, on_disk)
+        files.read_stripped(f"/sys/module/{name}/srcversion") != version for name, version in zip(running, on_disk)
     )
     return bool(running) and (differ or not kernel.loaded(VENDOR_MODULE))
 
@@ -52,7 +52,7 @@ def interfaces(devices: Sequence[Adapter]) -> list[str]:
     kinds = sorted(glob.glob("/sys/class/net/*/type"))
     names = [
         *(port["interface"] for port in ports if port["link_layer"] == "infiniband"),
-        *(path.split("/")[-2] for path in kinds if files.read_word(path) == ARPHRD_INFINIBAND),
+        *(path.split("/")[-2] for path in kinds if files.read_stripped(path) == ARPHRD_INFINIBAND),
         *(port["interface"] for port in ports),
     ]
     return list(dict.fromkeys(filter(None, names)))
@@ -91,7 +91,9 @@ def observe(variables: Variables, names: Sequence[str], with_offers: bool) -> Of
         "lost": lost(asked, found, host["container"], with_offers),
         "vendor_kernels": vendor_kernels,
         "former_modules": bool(vendor_kernels) and runs_previous_modules(),
-        "running_version": files.read_word("/sys/module/mlx5_core/version") if kernel.loaded(VENDOR_MODULE) else None,
+        "running_version": files.read_stripped("/sys/module/mlx5_core/version")
+        if kernel.loaded(VENDOR_MODULE)
+        else None,
         "unloaded": unloaded(found),
         "interfaces": interfaces(found["devices"]),
         "addresses": addresses(),

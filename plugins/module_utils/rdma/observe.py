@@ -25,12 +25,12 @@ QUESTIONS = {
 
 
 def word(path: Path) -> str | None:
-    return files.read_word(path) or None
+    return files.read_stripped(path) or None
 
 
 def state(path: Path) -> str | None:
     """'4: ACTIVE' gives active, and '5: LinkUp' link_up."""
-    name = files.read_word(path).rpartition(":")[2].strip()
+    name = files.read_stripped(path).rpartition(":")[2].strip()
     return re.sub(r"(?<=[a-z])(?=[A-Z])| ", "_", name).lower() or None
 
 
@@ -44,14 +44,14 @@ def interface(device: Path, port: Path) -> str | None:
     own = [
         net.name
         for net in sorted(device.glob("device/net/*"))
-        if files.read_word(net / "dev_port") == str(int(port.name) - 1) and not (net / "parent").exists()
+        if files.read_stripped(net / "dev_port") == str(int(port.name) - 1) and not (net / "parent").exists()
     ]
     return named or next(iter(own), None)
 
 
 def describe_port(device: Path, port: Path) -> Port:
-    rate = re.match(r"(\d+(?:\.\d+)?) Gb/sec", files.read_word(port / "rate"), re.IGNORECASE)
-    layer = files.read_word(port / "link_layer").lower()
+    rate = re.match(r"(\d+(?:\.\d+)?) Gb/sec", files.read_stripped(port / "rate"), re.IGNORECASE)
+    layer = files.read_stripped(port / "link_layer").lower()
     return {
         "number": int(port.name),
         "state": state(port / "state"),
@@ -81,7 +81,7 @@ def without_driver(root: Path, adapters: Sequence[Adapter]) -> list[str]:
     driven = {device["pci_address"].rpartition(".")[0] for device in adapters if device["pci_address"]}
     found = []
     for card in sorted(root.glob("sys/bus/pci/devices/*")):
-        kind, vendor = files.read_word(card / "class"), files.read_word(card / "vendor")
+        kind, vendor = files.read_stripped(card / "class"), files.read_stripped(card / "vendor")
         capable = kind.startswith(INFINIBAND_CLASSES) or (vendor == pci.MELLANOX and kind.startswith("0x02"))
         if capable and card.name.rpartition(".")[0] not in driven and not pci.is_set_aside(card):
             found.append(card.name)
@@ -121,6 +121,6 @@ def observe(snapshot: str | None, gpus: Sequence[GpuOnBus]) -> RdmaInfo:
     return {
         "devices": found,
         "without_driver": without_driver(root, found),
-        "stack": stack(*(files.read_word(root / name) if snapshot else ask_host(name) for name in QUESTIONS)),
+        "stack": stack(*(files.read_stripped(root / name) if snapshot else ask_host(name) for name in QUESTIONS)),
         "pairs": pairing.pair(located, found, places),
     }

@@ -8,7 +8,7 @@ import pwd
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from .. import checks, managed
+from .. import checks, managed, values
 from ..checks import CheckResult
 from ..system import accounts, disks, host, process, records
 from . import job_rows, paths, protection, verdict
@@ -40,7 +40,7 @@ def submitters(slurm: Install, local_users: Collection[str]) -> list[pwd.struct_
 
 
 def list_names(names: Sequence[str]) -> str:
-    return ", ".join(names[:NAMES_SHOWN]) + f" and {len(names) - NAMES_SHOWN} more" * (len(names) > NAMES_SHOWN)
+    return values.first_few(names, NAMES_SHOWN)
 
 
 def probe(slurm: Install, node: str, users: Sequence[pwd.struct_passwd]) -> dict[str, tuple[str, str]] | None:

@@ -32,7 +32,7 @@ def install(code: Code) -> dict[str, bool]:
     if not python:
         raise Refusal("The command gpunode needs Python 3.8 or newer in /usr/bin/python3. Install it.")
     for other in glob.glob(f"{COMMAND_FOLDER}/*"):
-        if other == folder or other not in files.read_word(COMMAND):
+        if other == folder or other not in files.read_stripped(COMMAND):
             shutil.rmtree(other)
     os.umask(0o022)
     for name, text in code["sources"].items():

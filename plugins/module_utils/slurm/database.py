@@ -92,7 +92,7 @@ def add_cluster(slurm: Install, cluster: str, state_folder: str) -> bool:
     # From 24.11, slurmctld does not start if its saved cluster id differs from the database's.
     # Removing the saved id makes slurmctld adopt the one in the database.
     path = f"{state_folder}/clustername"
-    name, _separator, own_id = files.read_word(path).partition("|")
+    name, _separator, own_id = files.read_stripped(path).partition("|")
     if own_id:
         files.write(path, name.encode(), 0o644, os.stat(path).st_uid, os.stat(path).st_gid)
     sacctmgr(slurm, "add", "cluster", cluster)

@@ -71,7 +71,7 @@ def gather(slurm: Install, system: System, munge_socket: str | None, asked_at: f
     checkpoint, controls = records.load(CHECKPOINT), "slurmctld" in daemons
     spool = config.settings.get("slurmdspooldir", paths.SPOOL_FOLDER)
     # Slurm 24.11 and newer write "NAME|ID" into this file.
-    saved_cluster = files.read_word(f"{state}/clustername").split("|")[0] or None
+    saved_cluster = files.read_stripped(f"{state}/clustername").split("|")[0] or None
     address = network.resolve(socket.gethostname())
     loopback = {network.SPARE_LOOPBACK, *([address] if address and address.startswith("127.") else [])}
     return {

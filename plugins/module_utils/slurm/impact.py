@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from .. import values
 from . import config, paths, syntax
 from .model import Jobs, Line
 
@@ -22,8 +23,7 @@ JOBS_SHOWN = 50
 
 def name_jobs(ids: Iterable[str]) -> str:
     listed = sorted(set(ids), key=int)
-    more = f" and {len(listed) - JOBS_SHOWN} more" if len(listed) > JOBS_SHOWN else ""
-    return f"job{'s' * (len(listed) > 1)} {', '.join(listed[:JOBS_SHOWN])}{more}"
+    return f"{'jobs' if len(listed) > 1 else 'job'} {values.first_few(listed, JOBS_SHOWN)}"
 
 
 def with_job_ids(loss: str, jobs: Iterable[Jobs]) -> str:

@@ -29,10 +29,10 @@ def discover() -> list[str]:
     """Return the prefix and configuration folder of a Slurm outside /usr, or an empty list if there is none."""
     found_before: list[str] = (records.load(record.NAME).get("config") or {}).get("found_at", [])
     units = "\n".join(
-        text for text in map(files.read_word, map(paths.unit, paths.DAEMONS)) if not managed.HEADER.search(text)
+        text for text in map(files.read_stripped, map(paths.unit, paths.DAEMONS)) if not managed.HEADER.search(text)
     )
     roots = [*found_before[:1], *re.findall(r"^ExecStart=\W*?(/\S+)/s?bin/slurm(?:ctl)?d\b", units, re.MULTILINE)]
-    profile = files.read_word(paths.PROFILE)
+    profile = files.read_stripped(paths.PROFILE)
     if not any(host.find_program(daemon, None) for daemon in paths.DAEMONS):
         roots += [*re.findall(r'PATH="([^:]+)/bin:', profile), "/usr/local"]
     root = next((root for root in roots if host.find_program("scontrol", root)), "/usr")

@@ -44,7 +44,7 @@ def copy(root: Path, seconds: int) -> tuple[dict[str, str], dict[str, str]]:
     cards = {
         link: link.resolve()
         for link in sorted(root.glob("sys/bus/pci/devices/*"))
-        if (files.read_word(link / "vendor") in VENDORS or link.resolve() in adapters.values())
+        if (files.read_stripped(link / "vendor") in VENDORS or link.resolve() in adapters.values())
         and not pci.is_set_aside(link)
         and (given is None or link.name in given or link.resolve() in adapters.values())
     }

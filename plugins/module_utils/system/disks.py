@@ -19,13 +19,11 @@ def mount_of(path: str, mounts: str) -> tuple[str, str]:
 
 
 def is_on_network(path: str) -> bool:
-    return bool(NETWORK.fullmatch(mount_of(os.path.realpath(path), files.read_word("/proc/self/mounts"))[0]))
+    return bool(NETWORK.fullmatch(mount_of(os.path.realpath(path), files.read_stripped("/proc/self/mounts"))[0]))
 
 
 def has_room(path: str, size: int) -> bool:
     """Whether an ordinary user could write a few files of that total size there. The folder need not exist yet."""
-    while not os.path.exists(path):
-        path = os.path.dirname(path)
-    disk = os.statvfs(path)
+    disk = os.statvfs(files.nearest_existing(path))
     has_inodes = not disk.f_files or disk.f_favail > 16
     return has_inodes and disk.f_bavail * disk.f_frsize >= size

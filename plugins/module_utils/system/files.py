@@ -28,9 +28,14 @@ def read(path: str | Path) -> str | None:
         return None
 
 
-def read_word(path: str | Path) -> str:
+def read_stripped(path: str | Path) -> str:
     """Return a file's content without surrounding whitespace, or an empty string if it cannot be read."""
     return (read(path) or "").strip()
+
+
+def nearest_existing(path: str) -> str:
+    """Return the path itself if it exists, or else its closest parent that does."""
+    return str(next(folder for folder in (Path(path), *Path(path).parents) if os.path.exists(folder)))
 
 
 def owner(path: str) -> str:

@@ -25,7 +25,7 @@ def require_root() -> None:
 
 
 def os_release() -> dict[str, str]:
-    return dict(re.findall(r'^(\w+)="?([^"\n]*)', files.read_word("/etc/os-release"), re.MULTILINE))
+    return dict(re.findall(r'^(\w+)="?([^"\n]*)', files.read_stripped("/etc/os-release"), re.MULTILINE))
 
 
 def for_this_system(table: Mapping[str, System]) -> System:
@@ -51,7 +51,7 @@ def in_container() -> bool:
 
 def cgroup_version() -> int | None:
     """Return the cgroup version, or None if cgroups are missing or not writable, as in most containers."""
-    if files.read_word("/proc/self/uid_map").split()[:2] not in ([], ["0", "0"]):
+    if files.read_stripped("/proc/self/uid_map").split()[:2] not in ([], ["0", "0"]):
         return None
     if os.path.exists("/sys/fs/cgroup/cgroup.controllers"):
         return 2 if os.access("/sys/fs/cgroup", os.W_OK) else None
@@ -59,7 +59,7 @@ def cgroup_version() -> int | None:
 
 
 def may_configure_network() -> bool:
-    effective = re.search(r"^CapEff:\s*(\w+)", files.read_word("/proc/self/status"), re.MULTILINE)
+    effective = re.search(r"^CapEff:\s*(\w+)", files.read_stripped("/proc/self/status"), re.MULTILINE)
     return bool(effective and int(effective[1], 16) >> CAP_NET_ADMIN & 1)
 
 
@@ -82,7 +82,7 @@ def owner_to_act_as(path: str) -> pwd.struct_passwd | None:
 
 def jobs_with_processes() -> set[int]:
     """Return the ids of the jobs that have a slurmstepd here. The one that only holds Slurm's cgroup has no job id."""
-    titles = "\n".join(map(files.read_word, glob.glob("/proc/[0-9]*/cmdline")))
+    titles = "\n".join(map(files.read_stripped, glob.glob("/proc/[0-9]*/cmdline")))
     return set(map(int, re.findall(r"^slurmstepd: \[(\d+)", titles, re.MULTILINE)))
 
 

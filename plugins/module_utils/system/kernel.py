@@ -28,7 +28,7 @@ def loaded(*names: str) -> list[str]:
 
 def module_file(release: str, pattern: str) -> str | None:
     """The file that modprobe would load."""
-    index = files.read_word(f"/lib/modules/{release}/modules.dep")
+    index = files.read_stripped(f"/lib/modules/{release}/modules.dep")
     found = re.search(rf"^(\S*/(?:{pattern})\.ko[.\w]*):", index, re.MULTILINE)
     return os.path.join(f"/lib/modules/{release}", found[1]) if found else None
 
@@ -38,7 +38,7 @@ def modinfo(path: str | None, field: str) -> str:
 
 
 def boot_id() -> str:
-    return files.read_word("/proc/sys/kernel/random/boot_id")
+    return files.read_stripped("/proc/sys/kernel/random/boot_id")
 
 
 def secure_boot() -> SecureBoot | None:

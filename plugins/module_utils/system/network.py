@@ -55,12 +55,12 @@ def answers(address: str, port: int) -> bool:
 
 
 def own_addresses() -> list[str]:
-    return sorted(set(re.findall(r"(\S+)\n\s+/32 host LOCAL", files.read_word("/proc/net/fib_trie"))))
+    return sorted(set(re.findall(r"(\S+)\n\s+/32 host LOCAL", files.read_stripped("/proc/net/fib_trie"))))
 
 
 def routed_from() -> str | None:
     """This host's address on its default route."""
-    route = re.search(r"^\S+\t0{8}\t(\w{8})\t", files.read_word("/proc/net/route"), re.MULTILINE)
+    route = re.search(r"^\S+\t0{8}\t(\w{8})\t", files.read_stripped("/proc/net/route"), re.MULTILINE)
     return source_for(socket.inet_ntoa(struct.pack("=I", int(route[1], 16)))) if route else None
 
 

@@ -73,7 +73,7 @@ def offered(patterns: Sequence[str]) -> dict[str, list[str]]:
 def held() -> list[str]:
     if manager() == "apt":
         return re.findall(r"^([^\s:]+)\S*\s+hold$", process.run(["dpkg", "--get-selections"]).stdout, re.MULTILINE)
-    return re.findall(r"^([^#!\s]\S*)-\d+:", files.read_word("/etc/dnf/plugins/versionlock.list"), re.MULTILINE)
+    return re.findall(r"^([^#!\s]\S*)-\d+:", files.read_stripped("/etc/dnf/plugins/versionlock.list"), re.MULTILINE)
 
 
 def is_as_packaged(path: str) -> bool:

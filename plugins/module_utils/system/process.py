@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, NamedTuple
 
-from .files import decode, read_word
+from .files import decode, read_stripped
 
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -44,7 +44,7 @@ class Stat(NamedTuple):
 def stat(pid: object) -> Stat | None:
     """Read /proc/PID/stat. Return None if there is no such process."""
     # The name is in parentheses, and may itself contain spaces and parentheses.
-    name, _separator, rest = read_word(f"/proc/{pid}/stat").partition("(")[2].rpartition(") ")
+    name, _separator, rest = read_stripped(f"/proc/{pid}/stat").partition("(")[2].rpartition(") ")
     fields = rest.split()
     return Stat(name, fields[0], int(fields[1]), int(fields[19])) if fields else None
 

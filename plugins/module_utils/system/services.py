@@ -59,7 +59,7 @@ class Daemon:
 
     def pid(self) -> int | None:
         for path in self.service.pid_files:
-            pid = files.read_word(path)
+            pid = files.read_stripped(path)
             # After a container's restart, the id in a stale file may be another program's.
             found = process.stat(pid) if pid.isdigit() else None
             if found and found.name.startswith(self.name) and found.state != "Z":

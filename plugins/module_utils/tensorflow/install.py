@@ -10,12 +10,12 @@ import socket
 import tempfile
 
 from .. import checks, managed
-from ..build import archives, fetch, machine
+from ..build import archives, fetch
 from ..build.model import Packages, Proof
 from ..errors import Refusal
 from ..hardware import gpus
 from ..mpi import pythons
-from ..system import host, process
+from ..system import files, host, process
 from ..toolchain.proof import located
 from . import libraries, proof
 from .model import InstallPlan
@@ -88,7 +88,7 @@ class Place:
         return proof.multiply(self.python, site, self.planned, self.user, env)
 
     def try_in_scratch_folder(self, site: str) -> None:
-        scratch = tempfile.mkdtemp(prefix=".gpunode-", dir=machine.nearest_existing(site))
+        scratch = tempfile.mkdtemp(prefix=".gpunode-", dir=files.nearest_existing(site))
         try:
             if self.user:
                 shutil.chown(scratch, self.user)

@@ -21,7 +21,7 @@ ENOUGH_MIB = 40 * 1024
 
 def disk_fault(folder: str, mounts: str) -> str | None:
     """Why Bazel's output cannot go here, or None. Bazel's locks and links need a local disk that allows executables."""
-    path = os.path.realpath(machine.nearest_existing(folder))
+    path = os.path.realpath(files.nearest_existing(folder))
     kind, options = disks.mount_of(path, mounts)
     if disks.NETWORK.fullmatch(kind):
         return f"that is on {kind}, where Bazel does not work. Name a folder on a local disk."
@@ -71,7 +71,7 @@ def environment_python(asked: Request, path: str) -> str:
     """The Python version of an existing virtual environment, which the wheel must match; empty if there is none."""
     if asked.install == "user":
         return ""
-    if not os.access(machine.nearest_existing(path), os.W_OK) or os.path.isfile(path):
+    if not os.access(files.nearest_existing(path), os.W_OK) or os.path.isfile(path):
         raise values.refuse(f"{ROLE}_path", path, "that is not a folder that you can write in. Name another.")
     if asked.install == "venv" and os.path.exists(f"{path}/pyvenv.cfg"):
         return versions.series(".".join(map(str, pythons.describe(path, f"{ROLE}_path")["version"])))
@@ -88,7 +88,7 @@ def slurm_fault(srun: str | None, options: Sequence[str], env: Mapping[str, str]
 
 
 def observe(variables: values.Variables) -> TensorFlowFacts:
-    asked, mounts = request.read(variables), files.read_word("/proc/self/mounts")
+    asked, mounts = request.read(variables), files.read_stripped("/proc/self/mounts")
     folders = find_folders(asked, variables, mounts)
     tools = toolchain.observe(
         asked.tools, TOOLS, values.mapping("shared", variables.get("shared")).get("gpunode_prefix")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .. import values, versions
 from ..build import recipe, source
 from ..build.model import GivenPatch, GivenSource
-from ..toolchain import wishes
+from ..toolchain import tool_requests
 from . import capabilities, releases
 
 ROLE = "tf_source_build"
@@ -25,7 +25,7 @@ class Request(NamedTuple):
     compiler: str | None
     cpu_flags: list[str] | None
     options: list[str]
-    tools: dict[str, wishes.Wish]
+    tools: dict[str, tool_requests.ToolRequest]
     check_versions: bool
     install: str
     remote_cache: str | None
@@ -71,7 +71,7 @@ def read(given: values.Variables) -> Request:
     compiler = values.choice(f"{ROLE}_compiler", given.get("compiler") or "auto", ("auto", "gcc", "clang"))
     flags, disk = given.get("cpu_flags"), given.get("min_disk")
     patches = source.given_patches(f"{ROLE}_patches", given.get("patches"))
-    tools = wishes.read(f"{ROLE}_tools", given.get("tools"))
+    tools = tool_requests.read(f"{ROLE}_tools", given.get("tools"))
     named = [name for name in ("gcc", "clang") if name in tools]
     return Request(
         name=values.identifier(f"{ROLE}_name", given.get("name") or "tensorflow"),

@@ -55,17 +55,17 @@ def cuda_span(asked: Request, tree: Tree, listed: list[str]) -> str:
 
 def hermetic(asked: Request, name: str, need: Need, defaults: list[str]) -> str:
     """Choose the version of a hermetic CUDA or cuDNN. Bazel downloads these itself, and needs the full version."""
-    wish = asked.tools.get(name)
-    if not wish or not (wish.span or wish.path):
+    request = asked.tools.get(name)
+    if not request or not (request.span or request.path):
         return next((version for version in defaults if versions.within(version, need.span)), defaults[0])
-    fitting = [version for version in defaults if versions.within(version, wish.span)]
-    version = fitting[0] if fitting else wish.span
-    if len(wish.origins) == 1 or version.count(".") < 2 or version != versions.series(version, 4):
+    fitting = [version for version in defaults if versions.within(version, request.span)]
+    version = fitting[0] if fitting else request.span
+    if len(request.origins) == 1 or version.count(".") < 2 or version != versions.series(version, 4):
         fix = f"Bazel downloads {name} for this release. Give a full version alone, such as {defaults[0]}, or nothing."
-        raise values.refuse(wish.variable, wish.path or wish.span, fix)
+        raise values.refuse(request.variable, request.path or request.span, fix)
     if not versions.within(version, need.span):
         raise values.refuse(
-            wish.variable, wish.span, f"{need.by} needs {name} {need.span}. Set a version in that range."
+            request.variable, request.span, f"{need.by} needs {name} {need.span}. Set a version in that range."
         )
     return version
 

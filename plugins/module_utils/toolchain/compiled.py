@@ -8,7 +8,7 @@ from .. import versions
 from ..build.model import GivenSource, Recipe
 from . import binaries, releases
 from .model import Tools
-from .wishes import LIBRARIES, Wish
+from .tool_requests import LIBRARIES, ToolRequest
 
 # Release tarballs include their built manuals, so makeinfo, which the host may lack, is not needed.
 MAKE = ["make", "-C", "out", "MAKEINFO=true"]
@@ -23,9 +23,9 @@ BESIDE_GCC = "ar as ld nm objcopy objdump ranlib strip"
 STATIC_RUNTIME = {"BAZEL_LINKOPTS": "-static-libstdc++:-static-libgcc", "BAZEL_LINKLIBS": "-l%:libstdc++.a:-lm"}
 
 
-def library_source(wish: Wish, name: str) -> GivenSource:
+def library_source(request: ToolRequest, name: str) -> GivenSource:
     _version, url, sha256 = releases.LIBRARIES[name]
-    return wish.libraries.get(name) or {"url": url, "sha256": sha256}
+    return request.libraries.get(name) or {"url": url, "sha256": sha256}
 
 
 def gnu(*options: str) -> Recipe:
@@ -38,31 +38,31 @@ def gnu(*options: str) -> Recipe:
     }
 
 
-def binutils(wish: Wish, _tools: Tools) -> Recipe:
+def binutils(request: ToolRequest, _tools: Tools) -> Recipe:
     options = ("--enable-plugins", "--enable-deterministic-archives", "--disable-gprofng", "--disable-gdb")
     # A sysroot makes ld read ld.so.conf, as the distribution's does.
-    return {**gnu(*options, "--with-sysroot=/", *wish.options), "disk_mib": 1000}
+    return {**gnu(*options, "--with-sysroot=/", *request.options), "disk_mib": 1000}
 
 
-def gcc(wish: Wish, tools: Tools) -> Recipe:
+def gcc(request: ToolRequest, tools: Tools) -> Recipe:
     """The sanitizers are disabled, because those of an old release do not compile against a new C library."""
     folder = tools["binutils"]["program"].rpartition("/")[0]
     made = gnu(
         *("--enable-languages=c,c++", "--disable-multilib", "--disable-bootstrap", "--disable-libsanitizer"),
         *("--disable-libstdcxx-pch", "--without-isl", f"--with-as={folder}/as", f"--with-ld={folder}/ld"),
-        *wish.options,
+        *request.options,
     )
     beside = f'for name in {BESIDE_GCC}; do ln -s {shlex.quote(folder)}/"$name" @prefix@/bin; done'
     return {
         **made,
-        "sources": [{**library_source(wish, name), "into": name} for name in LIBRARIES["gcc"]],
+        "sources": [{**library_source(request, name), "into": name} for name in LIBRARIES["gcc"]],
         "install": [*made["install"], SPECS, beside],
         "disk_mib": 5000,
         "job_memory_mib": 1500,
     }
 
 
-def library(wish: Wish, name: str, certificates: str) -> Recipe:
+def library(request: ToolRequest, name: str, certificates: str) -> Recipe:
     """The recipe of a library that Python's standard modules need."""
     steps: dict[str, Recipe] = {
         "bzip2": {
@@ -85,8 +85,8 @@ def library(wish: Wish, name: str, certificates: str) -> Recipe:
     own = steps.get(name, Recipe())
     return {
         "name": f"python-{name}",
-        "version": "own" if name in wish.libraries else releases.LIBRARIES[name][0],
-        "sources": [library_source(wish, name)],
+        "version": "own" if name in request.libraries else releases.LIBRARIES[name][0],
+        "sources": [library_source(request, name)],
         "system": "autotools",
         **own,
         "install": [*own.get("install", [["make", "install"]]), "rm -rf @prefix@/bin @prefix@/share"],
@@ -95,12 +95,12 @@ def library(wish: Wish, name: str, certificates: str) -> Recipe:
     }
 
 
-def python(wish: Wish, libraries: Tools) -> Recipe:
+def python(request: ToolRequest, libraries: Tools) -> Recipe:
     homes = [each["home"] for each in libraries.values() if each["name"] in LIBRARIES["python"]]
     openssl = [f"--with-openssl={libraries['openssl']['home']}"] if "openssl" in libraries else []
     return {
         "system": "autotools",
-        "options": ["--enable-shared", "--with-ensurepip=install", "--with-system-ffi", *openssl, *wish.options],
+        "options": ["--enable-shared", "--with-ensurepip=install", "--with-system-ffi", *openssl, *request.options],
         "install": [["make", "install"], "rm -r @prefix@/lib/python3.*/test; ln -s python3 @prefix@/bin/python"],
         "env": {
             "CPPFLAGS": " ".join(f"-I{home}/include" for home in homes),
@@ -114,8 +114,8 @@ def python(wish: Wish, libraries: Tools) -> Recipe:
     }
 
 
-def cmake(wish: Wish, _tools: Tools) -> Recipe:
-    options = ["-DCMAKE_USE_OPENSSL=OFF", "-DBUILD_TESTING=OFF", "-DCMAKE_BUILD_TYPE=Release", *wish.options]
+def cmake(request: ToolRequest, _tools: Tools) -> Recipe:
+    options = ["-DCMAKE_USE_OPENSSL=OFF", "-DBUILD_TESTING=OFF", "-DCMAKE_BUILD_TYPE=Release", *request.options]
     return {
         "system": "autotools",
         "configure": [["./bootstrap", "--prefix=@prefix@", "--parallel=@jobs@", "--", *options]],
@@ -123,13 +123,13 @@ def cmake(wish: Wish, _tools: Tools) -> Recipe:
     }
 
 
-def clang(wish: Wish, tools: Tools) -> Recipe:
+def clang(request: ToolRequest, tools: Tools) -> Recipe:
     """This clang uses the C++ library of the gcc that compiles it."""
     program = shlex.quote(tools["cmake"]["program"])
     options = [
         *("-DCMAKE_INSTALL_PREFIX=@prefix@", "-DCMAKE_BUILD_TYPE=Release", "-DLLVM_ENABLE_PROJECTS=clang;lld"),
         *("-DLLVM_TARGETS_TO_BUILD=Native;NVPTX", "-DLLVM_INCLUDE_TESTS=OFF", "-DLLVM_INCLUDE_BENCHMARKS=OFF"),
-        *("-DLLVM_INSTALL_TOOLCHAIN_ONLY=ON", f"-DPython3_EXECUTABLE={tools['python']['program']}", *wish.options),
+        *("-DLLVM_INSTALL_TOOLCHAIN_ONLY=ON", f"-DPython3_EXECUTABLE={tools['python']['program']}", *request.options),
     ]
     runtime = ' "-Wl,-rpath,$(dirname "$(readlink -f "$("$CXX" -print-file-name=libstdc++.so)")")"'
     settings = (
@@ -145,10 +145,10 @@ def clang(wish: Wish, tools: Tools) -> Recipe:
     }
 
 
-def bazel(wish: Wish, tools: Tools) -> Recipe:
+def bazel(request: ToolRequest, tools: Tools) -> Recipe:
     """A Bazel built from source has no embedded Java runtime, so its wrapper points at the JDK that compiled it."""
     java = f'JAVA_HOME=$(dirname "$(dirname "$(readlink -f {shlex.quote(tools["jdk"]["program"])})")")'
-    recent = versions.within(wish.span, ">=5")
+    recent = versions.within(request.span, ">=5")
     local = "--tool_java_runtime_version=local_jdk" if recent else "--host_javabase=@local_jdk//:jdk"
     return {
         # Bazel's build rules run `python`, not `python3`.
@@ -158,7 +158,7 @@ def bazel(wish: Wish, tools: Tools) -> Recipe:
             "mkdir @prefix@/bin; install -D output/bazel @prefix@/libexec/bazel",
             binaries.wrapper("bazel", f"{java} exec @prefix@/libexec/bazel"),
         ],
-        "env": {"EXTRA_BAZEL_ARGS": shlex.join([local, "--jobs=@jobs@", *wish.options]), **STATIC_RUNTIME},
+        "env": {"EXTRA_BAZEL_ARGS": shlex.join([local, "--jobs=@jobs@", *request.options]), **STATIC_RUNTIME},
         "disk_mib": 5000,
     }
 

@@ -15,7 +15,7 @@ from .. import values
 from ..build import machine, settings
 from ..hardware import toolkit
 from ..system import files, process
-from . import checks, wishes
+from . import checks, tool_requests
 from .model import Tool, ToolchainFacts
 
 PROGRAMS = {
@@ -99,26 +99,28 @@ def on_host(name: str, path: str | None, folders: Sequence[str], cuda_homes: Seq
 
 def lacking_libraries() -> list[str]:
     folders = ["/usr/include", f"/usr/include/{platform.machine()}-linux-gnu"]
-    openssl = files.read_word(f"{toolkit.holder(folders, 'openssl/opensslv.h')}/openssl/opensslv.h")
+    openssl = files.read_stripped(f"{toolkit.folder_with(folders, 'openssl/opensslv.h')}/openssl/opensslv.h")
     recent = re.search(r'"OpenSSL (1\.1\.1|[3-9])', openssl)
-    lacking = [name for name, header in HEADERS.items() if not toolkit.holder(folders, header)]
+    lacking = [name for name, header in HEADERS.items() if not toolkit.folder_with(folders, header)]
     return lacking if recent else [*lacking, "openssl"]
 
 
-def observe(wished: Mapping[str, wishes.Wish], also: Iterable[str], prefix_given: object) -> ToolchainFacts:
+def observe(
+    requested: Mapping[str, tool_requests.ToolRequest], also: Iterable[str], prefix_given: object
+) -> ToolchainFacts:
     """Tools inside the prefix do not count as the host's, even if the user has put them on PATH."""
     home = os.path.expanduser("~")
     prefix = settings.prefix_of(prefix_given, os.geteuid() == 0, home)
     listed = machine.search_path().split(":")
     folders = [folder for folder in listed if not folder.startswith(f"{prefix}/") and "ccache" not in folder]
-    names = {*wished, *also, "make", "patch", "binutils"}
+    names = {*requested, *also, "make", "patch", "binutils"}
     names |= {need for name in names for need in NEEDED.get(name, ())}
     tools: dict[str, list[Tool]] = {}
-    for name in (name for name in wishes.TOOLS if name in names):
-        wish = wished.get(name)
-        path = settings.folder(f"{wish.variable}.path", wish.path, "", home) if wish and wish.path else None
+    for name in (name for name in tool_requests.TOOLS if name in names):
+        request = requested.get(name)
+        path = settings.folder(f"{request.variable}.path", request.path, "", home) if request and request.path else None
         homes = [*(found["home"] for found in tools.get("cuda", [])), "/usr"]
-        found = on_host(name, path, folders, homes) if not wish or "host" in wish.origins else []
+        found = on_host(name, path, folders, homes) if not request or "host" in request.origins else []
         tools[name] = [each for each in found if path or not each["home"].startswith(f"{prefix}/")]
     return {
         "prefix": prefix,
@@ -127,9 +129,9 @@ def observe(wished: Mapping[str, wishes.Wish], also: Iterable[str], prefix_given
         "tools": tools,
         "programs": {name: shutil.which(name, path=":".join(folders)) for name in BASIC_PROGRAMS},
         "lacking_libraries": lacking_libraries(),
-        "certificates": toolkit.holder(["/etc/pki/tls", "/etc/ssl"], "certs") or "/etc/ssl",
+        "certificates": toolkit.folder_with(["/etc/pki/tls", "/etc/ssl"], "certs") or "/etc/ssl",
     }
 
 
 def for_role(variables: values.Variables) -> ToolchainFacts:
-    return observe(wishes.read("toolchain_tools", variables.get("tools")), (), variables.get("prefix"))
+    return observe(tool_requests.read("toolchain_tools", variables.get("tools")), (), variables.get("prefix"))

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from .. import values, versions
 from ..build import summary as build_summary
 from ..build.model import GivenPatch, GivenSource, Packages, Proof, Recipe
-from . import binaries, checks, choice, compiled, wishes
+from . import binaries, checks, choice, compiled, tool_requests
 from .choice import Need
 from .model import Offer, Tool, ToolchainFacts, ToolchainFiles, ToolchainPlan, Tools
-from .wishes import Wish
+from .tool_requests import ToolRequest
 
 # How many version components a package's name has, as in gcc12 or python3.11, so that two series can coexist.
 VERSION_PLACES = {
@@ -35,88 +35,96 @@ class Toolchain:
     lock file.
     """
 
-    def __init__(self, variable: str, wished: Mapping[str, Wish], host: ToolchainFacts, files: ToolchainFiles) -> None:
-        self.variable, self.wished, self.host, self.files = variable, wished, host, files
+    def __init__(
+        self, variable: str, requested: Mapping[str, ToolRequest], host: ToolchainFacts, files: ToolchainFiles
+    ) -> None:
+        self.variable, self.requested, self.host, self.files = variable, requested, host, files
         self.tools: dict[str, Tool] = {}
         self.recipes: list[Recipe] = []
 
     def take(self, name: str, need: Need | None = None) -> Tool:
         need = need or Need()
-        wish = self.wished.get(name) or wishes.read_one(name, f"{self.variable}.{name}")
+        request = self.requested.get(name) or tool_requests.read_one(name, f"{self.variable}.{name}")
         if name == "cudnn" and "cuda" in self.tools:
             need = need._replace(cuda=versions.series(self.tools["cuda"]["version"], 1))
         if name not in self.tools:
-            offer = choice.choose(wish, need, self.host, self.files["lock"])
+            offer = choice.choose(request, need, self.host, self.files["lock"])
             offer["package"] = None
-            self.tools[name] = offer if offer["origin"] == "host" else self.install(wish, offer)
+            self.tools[name] = offer if offer["origin"] == "host" else self.install(request, offer)
         if not choice.fits(self.tools[name], need):
             raise values.refuse(
-                wish.variable, self.tools[name]["version"], f"{need.by} needs {need.span}. Set a version in that range."
+                request.variable,
+                self.tools[name]["version"],
+                f"{need.by} needs {need.span}. Set a version in that range.",
             )
         return self.tools[name]
 
-    def program(self, wish: Wish, name: str) -> str:
+    def program(self, request: ToolRequest, name: str) -> str:
         if not self.host["programs"][name]:
             fix = f"compiling it needs {name}, which the host lacks. Install that, or take a version that has a binary."
-            raise values.refuse(wish.variable, wish.span, fix)
+            raise values.refuse(request.variable, request.span, fix)
         return str(self.host["programs"][name])
 
-    def to_compile(self, wish: Wish) -> dict[str, Tool]:
+    def to_compile(self, request: ToolRequest) -> dict[str, Tool]:
         """Choose the tools that are needed to compile this one."""
-        by = f"Compiling {wish.name} {wish.span}"
+        by = f"Compiling {request.name} {request.span}"
         # Old Bazel releases rely on headers that a newer gcc no longer includes indirectly.
-        bazel_gcc = "<=10" if versions.within(wish.span, "<5") else "<=12" if versions.within(wish.span, "<7") else ""
+        bazel_gcc = (
+            "<=10" if versions.within(request.span, "<5") else "<=12" if versions.within(request.span, "<7") else ""
+        )
         spans = {
             "gcc": {"binutils": ">=2.30"},
             "cmake": {"gcc": ">=7"},
             "clang": {"gcc": ">=7.4", "cmake": ">=3.20", "python": ">=3.8"},
-            "bazel": {"gcc": f">=7,{bazel_gcc}", "python": "", "jdk": compiled.jdk_for_bazel(wish.span)},
-        }.get(wish.name, {})
-        spans = {"make": "", **({"patch": ""} if wish.patches else {}), **spans}
+            "bazel": {"gcc": f">=7,{bazel_gcc}", "python": "", "jdk": compiled.jdk_for_bazel(request.span)},
+        }.get(request.name, {})
+        spans = {"make": "", **({"patch": ""} if request.patches else {}), **spans}
         return {name: self.take(name, Need(span, by)) for name, span in spans.items()}
 
-    def libraries(self, wish: Wish, env: Mapping[str, str], depends: list[str]) -> dict[str, Tool]:
+    def libraries(self, request: ToolRequest, env: Mapping[str, str], depends: list[str]) -> dict[str, Tool]:
         """Add recipes for Python's libraries whose headers the host lacks, or whose source the user gives."""
         names = [
-            name for name in wishes.LIBRARIES["python"] if name in (*self.host["lacking_libraries"], *wish.libraries)
+            name
+            for name in tool_requests.LIBRARIES["python"]
+            if name in (*self.host["lacking_libraries"], *request.libraries)
         ]
         if "openssl" in names:
-            self.program(wish, "perl")
-        made = {name: compiled.library(wish, name, self.host["certificates"]) for name in names}
+            self.program(request, "perl")
+        made = {name: compiled.library(request, name, self.host["certificates"]) for name in names}
         self.recipes += [{**recipe, "env": env, "depends": depends} for recipe in made.values()]
         return {
             name: {"name": name, "package": each["name"], "home": f"@{each['name']}@"} for name, each in made.items()
         }
 
-    def from_source(self, wish: Wish, source: GivenSource) -> Recipe:
-        if wish.name == "bazel":
-            fixes = [f"{self.files['folder']}/{BAZEL_FIXES[wish.span]}"] if wish.span in BAZEL_FIXES else []
-            wish = wish._replace(patches=[*(GivenPatch(path=path) for path in fixes), *wish.patches])
+    def from_source(self, request: ToolRequest, source: GivenSource) -> Recipe:
+        if request.name == "bazel":
+            fixes = [f"{self.files['folder']}/{BAZEL_FIXES[request.span]}"] if request.span in BAZEL_FIXES else []
+            request = request._replace(patches=[*(GivenPatch(path=path) for path in fixes), *request.patches])
             for name in ("zip", "unzip"):
-                self.program(wish, name)
-        tools = self.to_compile(wish)
+                self.program(request, name)
+        tools = self.to_compile(request)
         if "gcc" in tools:
             env = {"CC": tools["gcc"]["program"], "CXX": tools["gcc"]["cxx"]}
         else:
-            env = {"CC": wish.env.get("CC") or self.program(wish, "gcc")}
-            env.update({"CXX": wish.env.get("CXX") or self.program(wish, "g++")} if wish.name == "gcc" else {})
-        if wish.name == "python":
-            tools.update(self.libraries(wish, env, packages(tools)))
-        made = compiled.RECIPES[wish.name](wish, tools)
+            env = {"CC": request.env.get("CC") or self.program(request, "gcc")}
+            env.update({"CXX": request.env.get("CXX") or self.program(request, "g++")} if request.name == "gcc" else {})
+        if request.name == "python":
+            tools.update(self.libraries(request, env, packages(tools)))
+        made = compiled.RECIPES[request.name](request, tools)
         own = made.get("env", {})
-        flags = {name: f"{own[name]} {value}" for name, value in wish.env.items() if name in own and "FLAGS" in name}
+        flags = {name: f"{own[name]} {value}" for name, value in request.env.items() if name in own and "FLAGS" in name}
         return {
             **made,
             "sources": [source, *made.get("sources", [])],
-            "patches": wish.patches,
-            "env": {**env, **own, **wish.env, **flags},
+            "patches": request.patches,
+            "env": {**env, **own, **request.env, **flags},
             "depends": packages(tools),
         }
 
-    def install(self, wish: Wish, offer: Offer) -> Tool:
-        name, version = wish.name, offer["version"]
+    def install(self, request: ToolRequest, offer: Offer) -> Tool:
+        name, version = request.name, offer["version"]
         if offer["origin"] == "source":
-            made = self.from_source(wish._replace(span=version), offer["source"])
+            made = self.from_source(request._replace(span=version), offer["source"])
         else:
             made = binaries.recipe(name, offer, self.files["lock"])
         package = name + versions.series(version, VERSION_PLACES.get(name, 0))
@@ -173,9 +181,9 @@ def together(name: str, tools: Tools) -> Recipe:
 
 def plan(variables: values.Variables, host: ToolchainFacts, files: ToolchainFiles) -> ToolchainPlan:
     name = values.identifier("toolchain_name", variables.get("name") or "toolchain")
-    wished = wishes.read("toolchain_tools", variables.get("tools"))
-    chain = Toolchain("toolchain_tools", wished, host, files)
-    for tool in wished:
+    requested = tool_requests.read("toolchain_tools", variables.get("tools"))
+    chain = Toolchain("toolchain_tools", requested, host, files)
+    for tool in requested:
         chain.take(tool)
     chain.recipes.append(together(name, chain.tools))
     return chain.planned(name, values.flag("gpunode_force_proof", variables.get("force_proof")))

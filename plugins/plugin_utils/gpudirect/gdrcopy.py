@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ...module_utils import values
+from ...module_utils.build import source_request
 from ...module_utils.build.model import GivenSource, Recipe
 from ...module_utils.errors import Refusal
 from ...module_utils.gpudirect.model import GDRCOPY, GDRCOPY_MODULE, GpuDirectFacts
-from ...module_utils.mpi import request
 from .. import templates
 from ..provision import changes, modules
 from .model import GdrCopyPlan
@@ -22,7 +22,7 @@ def download(version: str) -> GivenSource:
 def release(variables: values.Variables) -> tuple[str, GivenSource] | None:
     """The version and the source of GDRCopy, or None unless gpudirect_gdrcopy is set."""
     given = {key: variables.get(f"gdrcopy_{key}") for key in ("version", "source")}
-    package = request.package("gpudirect_gdrcopy", given, "", "2")
+    package = source_request.read("gpudirect_gdrcopy", given, "", "2")
     return package.release(RELEASES, download) if values.flag("gpudirect_gdrcopy", variables.get("gdrcopy")) else None
 
 

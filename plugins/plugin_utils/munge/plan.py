@@ -35,8 +35,8 @@ def key_action(path: str, current: KeyFile | None, wanted: str | None, replace: 
         return "keep"
     if current and wanted and not replace:
         raise Refusal(
-            f"{path} holds another key than the cluster's, or the one in munge_key or munge_key_file. Replacing it "
-            "disconnects this host from all hosts that use it: set munge_replace_key=true to do so, "
+            f"{path} holds a key that differs from the cluster's, or from the one in munge_key or munge_key_file. "
+            "Replacing it disconnects this host from all hosts that use it: set munge_replace_key=true to do so, "
             "or unset the variable to keep it."
         )
     if current and not replace:

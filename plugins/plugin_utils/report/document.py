@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ...module_utils.exam import findings
-from ...module_utils.exam.findings import Finding
+from ...module_utils.health_check import findings
+from ...module_utils.health_check.findings import Finding
 from . import request, rules
 
 FORMAT = 1
@@ -81,10 +81,10 @@ def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
     checks. It is empty if the host dropped out of the play.
     """
     result = outcome.get("result", {})
-    if "exam" in result:
+    if "inspection" in result:
         by_roles = [each for role, said in outcome["roles"].items() for each in of_role(role, said)]
-        exam = result["exam"]
-        found = findings.with_required([*exam["findings"], *by_roles], outcome["required"])
+        inspection = result["inspection"]
+        found = findings.with_required([*inspection["findings"], *by_roles], outcome["required"])
     else:
         cause = (
             "\n".join(filter(None, [result.get("msg"), result.get("module_stderr")]))
@@ -95,12 +95,12 @@ def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
             if result.get("unreachable")
             else "This needs root and Python 3.8 or newer. Add --ask-become-pass if sudo wants a password."
         )
-        exam, found = UNEXAMINED, findings.of_message("host.examined", cause, fix)
+        inspection, found = UNEXAMINED, findings.of_message("host.examined", cause, fix)
     order = list(findings.CHECKS)
     return {
         "name": name,
         "status": overall_status(found),
-        **exam,
+        **inspection,
         "findings": sorted(found, key=lambda each: order.index(each["check"])),
     }
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils import values
-from ...module_utils.exam.findings import CHECKS
 from ...module_utils.hardware import roles
+from ...module_utils.health_check.findings import CHECKS
 from ...module_utils.slurm import selection
 from .. import site
 from . import rules

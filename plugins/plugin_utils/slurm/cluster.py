@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from ...module_utils import values
 from ...module_utils.errors import Refusal
 from ...module_utils.slurm import config
 from ...module_utils.slurm.model import SlurmFacts
@@ -40,7 +41,7 @@ def mismatches(own: Member, controller: Member) -> Iterator[str]:
 
 
 def absence_notes(absent: Sequence[str]) -> list[str]:
-    names = ", ".join(absent[:SHOWN]) + f" and {len(absent) - SHOWN} more" * (len(absent) > SHOWN)
+    names = values.first_few(absent, SHOWN)
     return [f"{names}: kept as they were, and not set up, so run again when they are back"] if absent else []
 
 

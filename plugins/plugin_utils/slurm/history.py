@@ -17,10 +17,6 @@ RUN_OPTIONS = ("force", "replace_config", "gpu_timeout", "gpu_count", "manage_mu
 PERSISTENT = ("accounting", "users", "memory_policy")
 
 
-def defaults() -> dict[str, object]:
-    return {name.removeprefix(f"{ROLE}_"): value for name, value in shipped.defaults(ROLE).items()}
-
-
 def recordable(variables: Mapping[str, object], settings: Settings) -> dict[str, object]:
     """The variables that differ from their defaults, with the content of the site's files and without secrets."""
     keys = {**settings["config"], **settings["node_config"]}
@@ -29,7 +25,7 @@ def recordable(variables: Mapping[str, object], settings: Settings) -> dict[str,
         "config": {key: value and differences.shown(key, value) for key, value in keys.items()},
         "files": [{**file, "content": differences.without_secrets(file["content"])} for file in settings["files"]],
     }
-    usual = defaults()
+    usual = shipped.short_defaults(ROLE)
     return {
         name: value
         for name, value in given.items()
@@ -49,7 +45,7 @@ def dropped(history: Sequence[Applied], now: Container[str], named: Container[st
 def restore(entry: Applied, variables: Mapping[str, object], secrets: Mapping[str, str]) -> dict[str, object]:
     """Return the variables of a history entry. Hidden values are filled in from `secrets`, the current settings."""
     earlier = {
-        **defaults(),
+        **shipped.short_defaults(ROLE),
         # An entry without a policy is from a release in which per_gpu was the default.
         "memory_policy": "per_gpu",
         **entry["variables"],

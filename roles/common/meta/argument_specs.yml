@@ -69,8 +69,8 @@ argument_specs:
         type: list
         elements: str
         description: >-
-          The playbooks whose downloads offline.yml fetches. The choices are site, mpi, chainermn, container, toolchain and tensorflow.
-          The default is site.
+          The playbooks whose downloads offline.yml fetches. The choices are site (the default), cluster, container, toolchain,
+          and the name of any feature, such as mpi. With none, it only fetches the files that an earlier run has listed.
       gpunode_build_cache:
         type: path
         description: >-

@@ -8,6 +8,6 @@
 
 - name: Plan GPUDirect
   gpunode.hpc.internal_plan:
-    planner: gpudirect
+    planner: hardware.gpudirect
     inputs: "{{ __gpudirect_inputs }}"
   register: gpudirect_plan

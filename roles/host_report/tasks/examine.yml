@@ -22,7 +22,7 @@
 
 - name: Check the features that the variables describe
   ansible.builtin.include_tasks: feature.yml
-  loop: "{{ __host_report_asked.features if 'exam' in __host_report_result else [] }}"
+  loop: "{{ __host_report_asked.features if 'inspection' in __host_report_result else [] }}"
   loop_control:
     loop_var: __host_report_role
 

@@ -12,6 +12,6 @@
 
 - name: Plan RDMA
   gpunode.hpc.internal_plan:
-    planner: ofed
+    planner: hardware.ofed
     inputs: "{{ __ofed_inputs }}"
   register: ofed_plan

@@ -1,7 +1,7 @@
 ---
 - name: Check whether homes are shared
   gpunode.hpc.internal_plan:
-    planner: homes_choice
+    planner: lab.homes_choice
     role: shared_homes
     inputs:
       controller: "{{ __shared_homes_server }}"
@@ -35,7 +35,7 @@
 
 - name: Plan the exports and the mounts
   gpunode.hpc.internal_plan:
-    planner: shared_homes
+    planner: lab.shared_homes
     inputs:
       facts: "{{ __shared_homes_facts.homes }}"
       share: "{{ __shared_homes_share }}"

@@ -4,7 +4,7 @@
 
 - name: Plan the source tree
   gpunode.hpc.internal_plan:
-    planner: tensorflow_source
+    planner: build.tensorflow_source
     inputs: "{{ __tf_source_build_inputs }}"
   register: __tf_source_build_source
 

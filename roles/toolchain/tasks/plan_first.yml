@@ -8,6 +8,6 @@
 
 - name: Choose where each tool comes from
   gpunode.hpc.internal_plan:
-    planner: toolchain
+    planner: build.toolchain
     inputs: "{{ __toolchain_inputs }}"
   register: toolchain_plan

@@ -4,8 +4,8 @@ import pytest
 from builders import SHARED, gpu, gpu_info, needs_shared
 
 from plugins.module_utils.errors import Fault, Refusal
-from plugins.module_utils.exam import drift, findings, speeds
 from plugins.module_utils.hardware import diagnosis, links
+from plugins.module_utils.health_check import drift, findings, speeds
 from plugins.module_utils.slurm import syntax
 from plugins.module_utils.slurm.config import Config
 from plugins.module_utils.slurm.confinement import Obstacle
@@ -160,7 +160,7 @@ def test_the_chosen_pairs_cover_every_idle_gpu():
     rows = [f"GPU{own} " + " ".join("X" if own == other else "NV18" for other in range(4)) + " PIX" for own in range(4)]
     pairs = links.nvlinks("\n".join(rows), "\t Link 0: 26.562 GB/s\n\t Link 1: <inactive>")
     assert (len(pairs), pairs[0]["gb_per_s"]) == (6, 478.1)
-    assert [pair["gpus"] for pair in speeds.few_pairs(pairs, [0, 2, 3])] == [[0, 2], [0, 3]]
+    assert [pair["gpus"] for pair in speeds.covering_pairs(pairs, [0, 2, 3])] == [[0, 2], [0, 3]]
 
 
 @needs_shared

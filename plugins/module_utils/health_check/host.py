@@ -59,4 +59,6 @@ def examine(asked: Mapping[str, Any], sources: Mapping[str, str]) -> dict[str, A
         "pairs": rdma["pairs"],
     }
     timeline = use.timeline(for_jobs, time.time()) if for_jobs else None
-    return {"exam": {"system": system, "hardware": hardware, "bandwidth": rates, "use": timeline, "findings": found}}
+    return {
+        "inspection": {"system": system, "hardware": hardware, "bandwidth": rates, "use": timeline, "findings": found}
+    }

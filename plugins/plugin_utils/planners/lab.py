@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from . import containers, homes, ids, user_list, users
+from ..lab import containers, homes, ids, user_list, users
 
 PLANNERS: dict[str, Callable[..., Mapping[str, object]]] = {
     "containers": containers.plan,

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from ..module_utils.chainer import plan as chainer
-from ..module_utils.mpi import plan as mpi
-from ..module_utils.mpi import summary as mpi_summary
-from ..module_utils.tensorflow import plan as tensorflow
-from ..module_utils.toolchain import plan as toolchain
-from . import shipped
-from .offline import choice as offline
+from ...module_utils.chainer import plan as chainer
+from ...module_utils.mpi import plan as mpi
+from ...module_utils.mpi import summary as mpi_summary
+from ...module_utils.tensorflow import plan as tensorflow
+from ...module_utils.toolchain import plan as toolchain
+from .. import shipped
+from ..offline import choice as offline
 
 TENSORFLOW_FILES = shipped.with_toolchain("tf_source_build")
 PLANNERS: dict[str, Callable[..., Mapping[str, object]]] = {

@@ -45,7 +45,7 @@ PRINT_TENSORFLOW_SITE = (
 
 def scratch() -> tempfile.TemporaryDirectory[str]:
     """A temporary folder in which programs can run. A hardened host mounts /tmp and /var/tmp with noexec."""
-    mounts, places = files.read_word("/proc/self/mounts"), ("/var/tmp", "/tmp", "/var/lib")
+    mounts, places = files.read_stripped("/proc/self/mounts"), ("/var/tmp", "/tmp", "/var/lib")
     usable = (place for place in places if "noexec" not in disks.mount_of(place, mounts)[1].split(","))
     return tempfile.TemporaryDirectory(dir=next(usable, os.path.expanduser("~")), prefix="gpunode-")
 
@@ -107,7 +107,7 @@ class Software:
         built = {line.split("/")[-3]: {"path": os.path.dirname(line)} for line in layers}
         on_gpu, cuda = any(name.startswith("cupy-") for name in built), toolkit.find(None, machine.search_path())
         exported = re.search(
-            r"^export CUDA_PATH=(/\S+)", files.read_word(f"{self.prefix}/env/{next(iter(built))}.sh"), re.M
+            r"^export CUDA_PATH=(/\S+)", files.read_stripped(f"{self.prefix}/env/{next(iter(built))}.sh"), re.M
         )
         environment: Training = {
             "path": path,
@@ -123,7 +123,7 @@ class Software:
     def chainermn(self, python: str) -> list[Finding]:
         path = os.path.dirname(os.path.dirname(python))
         site = chainer_env.site_of(path)
-        layers = files.read_word(site / chainer_env.PTH).split() if site and python in self.bound else []
+        layers = files.read_stripped(site / chainer_env.PTH).split() if site and python in self.bound else []
         fix = "Run playbooks/chainermn.yml again."
         return findings.run("chainermn.training", partial(self.training, path, layers), fix) if layers else []
 

@@ -79,7 +79,7 @@ def measure(seen: Mapping[str, Any]) -> tuple[list[dict[str, Any]], list[Finding
     free = {gpu["index"]: gpu for gpu in seen["gpus"] if not (gpu["pcie"]["busy"] or gpu["mig"]["enabled"])}
     for index, gpu in free.items():
         rates += speeds.with_host(gpu, timed(f"GPU {index}", partial(bandwidth.with_host, gpu["uuid"])))
-    for pair in speeds.few_pairs(seen["nvlinks"], list(free)):
+    for pair in speeds.covering_pairs(seen["nvlinks"], list(free)):
         copy = partial(bandwidth.between, *(free[index]["uuid"] for index in pair["gpus"]))
         rates += [speeds.between(pair, rate) for rate in timed("GPU {} to GPU {}".format(*pair["gpus"]), copy)]
     skipped = ", ".join(str(gpu["index"]) for gpu in seen["gpus"] if gpu["index"] not in free)

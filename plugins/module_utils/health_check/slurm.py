@@ -43,7 +43,7 @@ class DiscoveredInstall(Install):
     """The Slurm installation that the variables name, or otherwise the one that a user would get after logging in."""
 
     def __init__(self, prefix: object, config_dir: object) -> None:  # pylint: disable=super-init-not-called
-        profile = files.read_word(paths.PROFILE)
+        profile = files.read_stripped(paths.PROFILE)
         root = values.optional_path(f"{ROLE}_prefix", prefix)
         root = root or prefix_of("scontrol", *re.findall(r'PATH="([^:]+)', profile))
         confs = [*re.findall(r"SLURM_CONF=(\S+)", profile), os.environ.get("SLURM_CONF", "")]

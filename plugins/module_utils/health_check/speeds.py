@@ -36,7 +36,7 @@ def between(pair: Mapping[str, Any], rate: float) -> dict[str, Any]:
     return {"path": path, "gb_per_s": rate, "kind": "NVLink", "gpus": pair["gpus"], **link}
 
 
-def few_pairs(nvlinks: Sequence[Mapping[str, Any]], free: Sequence[int]) -> list[Mapping[str, Any]]:
+def covering_pairs(nvlinks: Sequence[Mapping[str, Any]], free: Sequence[int]) -> list[Mapping[str, Any]]:
     """Choose pairs that together include every idle GPU with an NVLink. Testing all pairs would take quadratic time."""
     chosen = []
     covered: set[int] = set()

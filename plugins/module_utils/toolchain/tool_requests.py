@@ -1,4 +1,4 @@
-"""Validate a variable such as toolchain_tools. A `Wish` holds the user's version range and settings for one tool."""
+"""Validate a variable such as toolchain_tools. A `ToolRequest` holds what the user asks of one tool."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ LIBRARIES = {"gcc": ("gmp", "mpfr", "mpc"), "python": ("zlib", "bzip2", "xz", "l
 KEYS = ("version", "from", "path", "binary", "source", "libraries", "options", "env", "patches")
 
 
-class Wish(NamedTuple):
+class ToolRequest(NamedTuple):
     name: str
     variable: str
     span: str
@@ -57,11 +57,11 @@ def origins_of(variable: str, entry: values.Variables) -> tuple[str, ...]:
     return chosen or ORIGINS
 
 
-def read_one(name: str, variable: str, given: object = None) -> Wish:
+def read_one(name: str, variable: str, given: object = None) -> ToolRequest:
     entry = values.record(variable, given, KEYS) if isinstance(given, Mapping) else {"version": given}
     libraries = values.record(f"{variable}.libraries", entry.get("libraries"), LIBRARIES.get(name, ()))
     patches = source.given_patches(f"{variable}.patches", entry.get("patches"))
-    wish = Wish(
+    request = ToolRequest(
         name=name,
         variable=variable,
         span=span_of(name, variable, entry.get("version")),
@@ -74,12 +74,12 @@ def read_one(name: str, variable: str, given: object = None) -> Wish:
         env=recipe.environment(f"{variable}.env", entry.get("env")),
         patches=patches,
     )
-    if (wish.binary or wish.source) and wish.span != versions.series(wish.span or "0", 9):
-        raise values.refuse(f"{variable}.version", wish.span, "when you give your own file, also give its version.")
-    return wish
+    if (request.binary or request.source) and request.span != versions.series(request.span or "0", 9):
+        raise values.refuse(f"{variable}.version", request.span, "when you give your own file, also give its version.")
+    return request
 
 
-def read(variable: str, given: object) -> dict[str, Wish]:
+def read(variable: str, given: object) -> dict[str, ToolRequest]:
     """Read a list of tool names, or a dictionary by name. A value of false leaves that tool out."""
     named = given if isinstance(given, Mapping) else dict.fromkeys(values.word_list(variable, given))
     entries = values.record(variable, named, TOOLS)
