@@ -1,7 +1,7 @@
-"""An Ansible callback that lets the tests' many short runs share two things that each run would make again.
+"""An Ansible callback that saves the controller's CPU time in the tests' many short runs.
 
-They are the zip file of each module and the bytecode of the collection's plugins, which together take about half of
-the controller's time. Both are stored under a digest of their source, so changed code is never served from here.
+The runs share the zip file of each module and the bytecode of the collection's plugins. Both are stored under a digest
+of their source, so changed code is never served from here.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 from ansible import constants, release
+from ansible.plugins import loader
 from ansible.plugins.callback import CallbackBase
 from ansible.utils.collection_loader import _collection_finder
 
@@ -46,6 +47,11 @@ class CallbackModule(CallbackBase):
 
     def v2_playbook_on_start(self, _playbook):
         _collection_finder.compile = compile_once
+        # Ansible looks for a task's result a thousand times a second.
+        constants.DEFAULT_INTERNAL_POLL_INTERVAL = 0.01
+        # Each task runs in a fork of this process, and would load the built-in filters and tests again.
+        loader.filter_loader.get("bool")
+        loader.test_loader.get("truthy")
         (collection,) = importlib.import_module("ansible_collections.gpunode.hpc").__path__
         sources = sorted(Path(collection).resolve().glob("plugins/module*/**/*.py"))
         self.kept = CACHE / f"modules-{digest([(str(path), path.read_bytes()) for path in sources])}"
