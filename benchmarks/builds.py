@@ -13,9 +13,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from timing import ping_playbook
+
 ROOT = Path(__file__).parents[1]
 REPEATS = 3
-PING = "- {hosts: localhost, gather_facts: false, tasks: [{ansible.builtin.ping: {}}]}"
 
 
 def timed(playbook: str, expected: str, *arguments: str) -> float:
@@ -32,7 +33,7 @@ def main(prefix: str, *arguments: str) -> int:
         raise SystemExit(f"{prefix} exists; name a new folder.")
     subprocess.run([ROOT / "bin/setup", "--syntax-check"], check=True, stdout=subprocess.DEVNULL)
     with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "ping.yml").write_text(PING)
+        Path(scratch, "ping.yml").write_text(ping_playbook("localhost"))
         given = [*arguments, "-e", f"gpunode_prefix={prefix} gpunode_build_cache={scratch}/cache"]
         build = timed("playbooks/mpi.yml", "built in", *given)
         shutil.rmtree(prefix)

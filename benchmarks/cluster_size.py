@@ -8,7 +8,7 @@ import time
 
 from builders import Cluster, host, on_disk
 from hosts import Sandbox
-from single_node import REPEATS, ratio
+from timing import REPEATS, ratio
 
 
 def hosts(nodes: int, changed: bool) -> Cluster:

@@ -7,10 +7,9 @@ import sys
 
 from hosts import Sandbox, standin
 from hosts.playbook import play
-from single_node import ratio
+from timing import ping_playbook, ratio
 
 REPEATS = 9
-PING = "- {hosts: gpunode, gather_facts: false, tasks: [{ansible.builtin.ping: {}}]}"
 
 
 def notices_dead_daemons(host: Sandbox) -> bool:
@@ -27,7 +26,7 @@ def main() -> int:
     with Sandbox.temporary(keep_bytecode=False) as host:
         standin.install(host, 4)
         standin.install_libcuda(host)
-        (host.folder / "ping.yml").write_text(PING)
+        (host.folder / "ping.yml").write_text(ping_playbook("gpunode"))
         play(host).passed()
         rounds = [(play(host, playbook=host.folder / "ping.yml").passed(), play(host).passed()) for _ in range(REPEATS)]
         ping, again = (statistics.median(run.seconds for run in column) for column in zip(*rounds, strict=True))

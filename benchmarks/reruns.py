@@ -8,9 +8,7 @@ from typing import Any
 
 from hosts import Sandbox, chainer, images, sources, tensorflow
 from hosts.playbook import play
-from single_node import REPEATS, ratio
-
-PING = "- {hosts: gpunode, gather_facts: false, tasks: [{ansible.builtin.ping: {}}]}"
+from timing import REPEATS, ping_playbook, ratio
 
 
 def is_quick(host: Sandbox, name: str, variables: dict[str, Any]) -> bool:
@@ -26,7 +24,7 @@ def main() -> int:
         tensorflow.prepare(host)
         host.run(f"apt-get install -y --no-install-recommends {' '.join(images.FOR_MPI)}")
         host.run("tar -xzC /usr/local", stdin=sources.cuda_toolkit().read_bytes())
-        (host.folder / "ping.yml").write_text(PING)
+        (host.folder / "ping.yml").write_text(ping_playbook("gpunode"))
         playbooks = {"chainermn.yml": chainer.variables(), "tensorflow.yml": tensorflow.variables()}
         results = [is_quick(host, name, variables) for name, variables in playbooks.items()]
     return 0 if all(results) else 1

@@ -14,9 +14,8 @@ from contextlib import contextmanager
 
 from hosts import Sandbox, standin
 from hosts.playbook import put_clone
+from timing import REPEATS, ping_playbook, ratio
 
-REPEATS = 5
-PING = "- {hosts: localhost, gather_facts: false, tasks: [{ansible.builtin.ping: {}}]}"
 PACKAGES = "munge slurmctld slurmd slurm-client libpmix-dev logrotate dbus"
 # From submitting a job on the idle node to its first command, ten times over.
 JOB_STARTS = """
@@ -37,7 +36,7 @@ class Bench:
         if gpus:
             standin.install(host, gpus)
             standin.install_libcuda(host)
-        host.write("/tmp/ping.yml", PING)
+        host.write("/tmp/ping.yml", ping_playbook("localhost"))
         host.run(f"apt-get update; apt-get install -y --no-install-recommends {PACKAGES}")
         self.run("bin/setup --syntax-check")
 
@@ -63,11 +62,6 @@ class Bench:
 def bench(gpus: int) -> Iterator[Bench]:
     with Sandbox.temporary(keep_bytecode=False) as host:
         yield Bench(host, gpus)
-
-
-def ratio(what: str, seconds: float, baseline: float, limit: float) -> bool:
-    print(f"{what:<56}{seconds:6.2f} s /{baseline:5.2f} s = {seconds / baseline:5.2f}   (limit {limit})")
-    return seconds / baseline <= limit
 
 
 def speed(host: Bench, what: str) -> tuple[list[bool], list[int]]:

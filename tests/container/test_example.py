@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from hosts import chainer, mpi, playbook, sources
-from hosts.mpi import PREFIX
+from hosts.mpi import PREFIX, PYTHON_RING
 
 IMAGE = "gpunode-test-example"
 BASE = """FROM {}
@@ -16,10 +16,6 @@ ADD cuda.tar.gz /usr/local
 COPY given /srv/given
 """
 TWO = ("env", "OMP_NUM_THREADS=1", "mpiexec", "--oversubscribe", "--bind-to", "none", "-n", "2")
-RING = (
-    "import os; from mpi4py.MPI import COMM_WORLD as w;"
-    " os.write(1, b'%d got %d\\n' % (w.rank, w.sendrecv(40 + w.rank, 1 - w.rank)))"
-)
 
 
 def docker(*words):
@@ -55,7 +51,7 @@ def run(image):
 
 
 def test_two_mpi4py_ranks_run_as_root(run):
-    assert sorted(run(*TWO, "/usr/bin/python3", "-c", RING).splitlines()) == ["0 got 41", "1 got 40"]
+    assert sorted(run(*TWO, "/usr/bin/python3", "-c", PYTHON_RING).splitlines()) == ["0 got 41", "1 got 40"]
 
 
 def test_two_ranks_train_as_root(run):

@@ -29,16 +29,18 @@ def downloads():
     return str(sources.downloads(records=locked(apptainer="1")))
 
 
-def inventory(path, controller, *nodes):
-    """Write the inventory of a cluster whose controller computes too."""
-    hosts = (controller, *nodes)
-    lines = [each.inventory.read_text().splitlines()[1] for each in hosts]
-    lines = [
-        line.replace("instance", f"{each.hostname} ansible_host=instance", 1)
-        for each, line in zip(hosts, lines, strict=True)
-    ]
-    names = [each.hostname for each in hosts]
-    path.write_text("\n".join([*lines, "[slurm_controller]", names[0], "[slurm_nodes]", *names]))
+def inventory(path, *hosts, names=None, nodes=None, down=()):
+    """Write a cluster's inventory, and return its path. The first host is the controller.
+
+    `names` are the inventory names, by default the hostnames. `nodes` names the hosts that run jobs, by default all
+    of them. SSH fails for the hosts that `down` names.
+    """
+    names = names or [each.hostname for each in hosts]
+    lines = []
+    for name, host in zip(names, hosts, strict=True):
+        line = host.inventory.read_text().splitlines()[1].replace("instance", f"{name} ansible_host=instance", 1)
+        lines.append(f"{line} ansible_ssh_executable=false" if name in down else line)
+    path.write_text("\n".join([*lines, "[slurm_controller]", names[0], "[slurm_nodes]", *(nodes or names)]))
     return path
 
 

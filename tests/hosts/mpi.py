@@ -13,6 +13,11 @@ ARTIFACTS = images.CACHE / "artifacts"
 # That of the scenarios. An artifact serves one prefix only.
 PREFIX = "/home/operator1/.local/gpunode"
 TOOLS = [releases.MPI4PY, *releases.PYTHON_TOOLS.values()]
+# Two ranks exchange a number, and print "0 got 41" and "1 got 40".
+PYTHON_RING = (
+    "import os; from mpi4py.MPI import COMM_WORLD as w;"
+    " os.write(1, b'%d got %d\\n' % (w.rank, w.sendrecv(40 + w.rank, 1 - w.rank)))"
+)
 
 
 def variables(more_records=()):

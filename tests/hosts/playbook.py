@@ -111,3 +111,9 @@ def put_clone(host, folder="/home/operator1/my clone"):
     download_wheels(version, host.folder / "wheels")
     host.put(host.folder / "wheels", "/srv/wheels")
     return f"cd '{folder}'; export PIP_NO_INDEX=1 PIP_FIND_LINKS=/srv/wheels; "
+
+
+def shell_in_clone(host):
+    """Copy the clone to the host, and return a function that runs a command there, with stderr merged into stdout."""
+    prelude = put_clone(host)
+    return lambda command, **options: host.run(f"{prelude}{command} 2>&1", user="operator1", **options)

@@ -1,13 +1,12 @@
 """The README's first command, typed by an ordinary user on a host with no GPU, systemd, venv or pip."""
 
 import pytest
-from hosts.playbook import put_clone
+from hosts.playbook import shell_in_clone
 
 
 @pytest.fixture(scope="module")
 def shell(host):
-    prelude = put_clone(host)
-    return lambda command, **options: host.run(f"{prelude}{command} 2>&1", user="operator1", **options)
+    return shell_in_clone(host)
 
 
 def test_a_mistyped_inventory_does_not_set_up_this_host(host, shell, footprint):

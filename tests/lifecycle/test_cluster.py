@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
-from hosts import Sandbox, jobs, standin
+from hosts import Sandbox, jobs, lab, standin
 from hosts.base import wait_for
 from hosts.monitor import gpunode
 from hosts.sandbox import connect
@@ -28,11 +28,8 @@ def others(host):
 @pytest.fixture(scope="module")
 def cluster(host, others, site, tmp_path_factory):
     def run(*arguments, nodes=("gpu-test", "second"), down=(), playbook=CLUSTER, **variables):
-        lines = {each.hostname: each.inventory.read_text().splitlines()[1] for each in (host, *others)}
-        lines = [line.replace("instance", f"{name} ansible_host=instance", 1) for name, line in lines.items()]
-        lines = [line + " ansible_ssh_executable=false" * (line.split()[0] in down) for line in lines]
-        inventory = tmp_path_factory.mktemp("inventory") / "hosts.ini"
-        inventory.write_text("\n".join([*lines, "[slurm_controller]", "gpu-test", "[slurm_nodes]", *nodes]))
+        path = tmp_path_factory.mktemp("inventory") / "hosts.ini"
+        inventory = lab.inventory(path, host, *others, nodes=nodes, down=down)
         return site(*arguments, on=SimpleNamespace(inventory=inventory), playbook=playbook, **variables)
 
     return run

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hosts.playbook import put_clone
+from hosts.playbook import shell_in_clone
 
 LAB = """\ufeff# Our queues\r
 slurm_single_node_partitions: [{name: short, MaxTime: "4:00:00"}, {name: long, MaxTime: "3-00:00:00"}]\r
@@ -13,8 +13,7 @@ BOTH = "short* 4:00:00\nlong 3-00:00:00\n"
 
 @pytest.fixture(scope="module")
 def shell(host):
-    prelude = put_clone(host)
-    return lambda command, **options: host.run(f"{prelude}{command} 2>&1", user="operator1", **options)
+    return shell_in_clone(host)
 
 
 def partitions(host):

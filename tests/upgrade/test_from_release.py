@@ -4,7 +4,7 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from hosts import Sandbox, jobs, released, standin
+from hosts import Sandbox, jobs, lab, released, standin
 from hosts.base import wait_for
 from hosts.monitor import gpu_of
 from hosts.playbook import play
@@ -75,22 +75,16 @@ def test_a_cluster_of_the_release_keeps_a_node_that_is_down_during_the_upgrade(r
         standin.install(first, 2)
         standin.install(second, 1)
 
-        def cluster(down=False, **options):
-            own = [each.inventory.read_text().splitlines()[1] for each in (first, second)]
-            lines = [
-                line.replace("instance", f"{name} ansible_host=instance", 1)
-                for name, line in zip("ab", own, strict=True)
-            ]
-            lines[1] += " ansible_ssh_executable=false" * down
-            (tmp_path / "hosts.ini").write_text("\n".join([*lines, "[slurm_controller]\na\n[slurm_nodes]\na\nb"]))
-            both = SimpleNamespace(inventory=tmp_path / "hosts.ini")
+        def cluster(down=(), **options):
+            inventory = lab.inventory(tmp_path / "hosts.ini", first, second, names=["a", "b"], down=down)
+            both = SimpleNamespace(inventory=inventory)
             return play(both, playbook="playbooks/cluster.yml", slurm_single_node_config=jobs.WIDE, **options)
 
         cluster(cwd=release).passed()
         settings = SETTINGS.replace(" gres.conf", "")
         before = first.run(settings).stdout
         with jobs.none_lost(first, second, running=3):
-            cluster(down=True).said("second: kept as they were")
+            cluster(down=["b"]).said("second: kept as they were")
             cluster().passed()
         assert first.run(settings).stdout == second.run(settings).stdout == before
         cluster().passed().said("one job ran on 2 nodes")

@@ -4,8 +4,8 @@ import shlex
 from pathlib import Path
 
 import pytest
+from hosts.mpi import PREFIX, PYTHON_RING
 
-PREFIX = "/home/operator1/.local/gpunode"
 MPI = f"{PREFIX}/pkg/openmpi-cuda/current"
 ACTIVATE = f". {PREFIX}/env/openmpi-cuda.sh; "
 # The sandbox has no network card, without which Open MPI 4.1 does not start.
@@ -26,10 +26,6 @@ int main(void) {
   return MPI_Finalize();
 }
 """
-PYTHON_RING = (
-    "import os; from mpi4py.MPI import COMM_WORLD as w;"
-    " os.write(1, b'%d got %d\\n' % (w.rank, w.sendrecv(40 + w.rank, 1 - w.rank)))"
-)
 
 
 @pytest.fixture(scope="module")
