@@ -12,7 +12,7 @@ from timing import REPEATS, ratio
 
 
 def hosts(nodes: int, changed: bool) -> Cluster:
-    """With `changed`, each has an earlier slurm.conf. Reading that is its own work, and is done here only once."""
+    """With `changed`, each host has an older slurm.conf. Hosts parse that themselves, so it is not timed."""
     cluster = Cluster(nodes)
     if changed:
         files = on_disk(slurm_conf=Cluster(nodes, {"max_time": "1d"}).plan()["shared"]["slurm_conf"])
@@ -33,7 +33,7 @@ def main() -> int:
     met = []
     for what, changed in (("new", False), ("changed", True)):
         large, small = hosts(1000, changed), hosts(100, changed)
-        # In turns and for equally long, as a machine's speed drifts.
+        # The two sizes alternate and run equally long, because a machine's speed drifts.
         rounds = [(seconds(large, 1), seconds(small, 10)) for _round in range(REPEATS)]
         many, few = map(statistics.median, zip(*rounds, strict=True))
         met.append(ratio(f"Planning a {what} cluster of 1,000 nodes / of 100", many, few, 12))

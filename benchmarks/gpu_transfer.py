@@ -1,4 +1,4 @@
-"""How fast the role's MPI moves GPU memory, beside a bare CUDA IPC copy and beside staging through the host."""
+"""How fast the role's MPI moves GPU memory, compared with a bare CUDA IPC copy and with staging through the host."""
 
 from __future__ import annotations
 
@@ -23,10 +23,10 @@ def two_ranks(mpiexec: str, python: str, *ways: str) -> tuple[dict[str, float], 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mpiexec", help="the role's")
-    parser.add_argument("python", help="with CuPy and the role's mpi4py")
-    parser.add_argument("other_mpiexec", help="the distribution's")
-    parser.add_argument("other_python", help="with CuPy and an mpi4py for the distribution's MPI")
+    parser.add_argument("mpiexec", help="the mpiexec that the role built")
+    parser.add_argument("python", help="a Python with CuPy and the role's mpi4py")
+    parser.add_argument("other_mpiexec", help="the distribution's mpiexec")
+    parser.add_argument("other_python", help="a Python with CuPy and an mpi4py for the distribution's MPI")
     options = parser.parse_args()
     ways = ("bare_in_flight", "in_flight", "bare_one_by_one", "one_by_one")
     ours, layer = two_ranks(options.mpiexec, options.python, *ways)

@@ -27,7 +27,7 @@ for command in sys.argv[1:]:
     subprocess.run(command, shell=True, check=True, stdout=subprocess.DEVNULL)
     print(time.perf_counter() - started)
 """
-# What status asks Slurm.
+# The Slurm commands that `gpunode status` runs.
 SLURM_CALLS = "squeue --all; sinfo --all --Node"
 
 
@@ -46,7 +46,7 @@ def records(hours: int) -> bytes:
 
 
 def medians(host: Sandbox, *commands: str) -> list[float]:
-    """The commands take turns."""
+    """The median run time of each command. The commands run in alternation."""
     listed = " ".join(f"'{command}'" for command in commands * REPEATS)
     seconds = list(map(float, host.run(f"python3 - {listed}", user="alice", stdin=TIMER.encode()).stdout.split()))
     return [statistics.median(seconds[at :: len(commands)]) for at in range(len(commands))]

@@ -1,7 +1,7 @@
 """Replay one mixed queue under the default policy and under DefMemPerNode alone, and compare the idle GPU time.
 
 A waiting job "would have fitted" if its own requests plus the documented defaults fit beside those of the running jobs.
-That yardstick is the same for both policies.
+That criterion is the same for both policies.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""How long site.yml takes over SSH on a host with four GPUs and nothing to change, beside one ping task."""
+"""How long site.yml takes over SSH on a host with four GPUs and nothing to change, compared with one ping task."""
 
 from __future__ import annotations
 

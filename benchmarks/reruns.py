@@ -1,4 +1,4 @@
-"""How long the playbooks that build take with nothing to change, beside one ping task. All go over SSH."""
+"""How long the playbooks that build take with nothing to change, compared with one ping task, over SSH."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How long site.yml takes beside one ping task, and a job's start beside Slurm's defaults.
+"""How long site.yml takes compared with one ping task, and a job's start compared with Slurm's defaults.
 
 Ansible runs on the host that it sets up, as with the README's command, so SSH is not in the figures.
 """

@@ -35,7 +35,7 @@ make_venv() {
   "$1" -m venv "$2" >/dev/null 2>&1 && return
   rm -rf "$2"
   if ! "$1" -m venv --without-pip "$2" >/dev/null 2>&1; then
-    # Not even the venv module. An environment is no more than a link and this file.
+    # This Python lacks the venv module too. A virtual environment only needs a symlink and pyvenv.cfg.
     mkdir -p "$2/bin"
     ln -s "$1" "$2/bin/python"
     printf 'home = %s\ninclude-system-site-packages = false\n' "$(dirname "$1")" >"$2/pyvenv.cfg"

@@ -1,4 +1,4 @@
-"""The scenarios' view of their test host."""
+"""Fixtures that give the scenarios access to their test host."""
 
 import os
 import shlex

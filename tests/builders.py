@@ -1,4 +1,4 @@
-"""Made-up observations for the planning code, and made-up sysfs trees for the observing code."""
+"""Made-up facts for the planners, and made-up sysfs trees for the code that gathers facts."""
 
 from pathlib import Path
 
@@ -185,7 +185,7 @@ class Planned:
     """A plan, with its files parsed. The defaults describe a DGX H100."""
 
     def __init__(self, variables=None, gpus=8, cpus=None, problem=None, run=None, **system):
-        """`gpus` is a number, a list, or all that was observed."""
+        """`gpus` is a number, a list of GPUs, or a whole GpuInfo."""
         listed = [gpu(minor) for minor in range(gpus)] if isinstance(gpus, int) else gpus
         seen = gpu_info(listed, problem) if isinstance(listed, list) else listed
         facts = HostFacts(gpus=seen, topology=cpus or topology(), slurm=host(**system))
@@ -211,7 +211,7 @@ class Planned:
 
 
 class Cluster:
-    """Hosts that have described themselves. The first is the controller, and computes too."""
+    """The facts of a cluster's hosts. The first host is the controller, and also runs jobs."""
 
     def __init__(self, count, variables=None, stored=None, **system):
         self.variables, self.hosts = variables or {}, {}
@@ -227,7 +227,7 @@ class Cluster:
             self.hosts[name] = HostFacts(gpus=gpu_info(listed), topology=topology(), slurm=slurm)
 
     def plan(self, absent=(), without_driver=()):
-        """The cluster's plan; `plans` then has that of each host that may join."""
+        """Return the cluster's plan, and set `plans` to the plan of each host that was not refused."""
         present = {name: facts for name, facts in self.hosts.items() if name not in absent}
         place = {"controller": "node0", "nodes": list(self.hosts), "address": "", "ansible_host": ""}
         own = {
@@ -260,7 +260,7 @@ def sysfs(cores, offline=(), nodes=None):
 
 
 def tool_host(glibc="2.36", architecture="x86_64", **versions):
-    """What toolchain_info sees. A version of None takes a tool away."""
+    """The facts about a host's build tools. A version of None means that the tool is missing."""
     usual = {
         "make": "4.3",
         "patch": "2.7.6",

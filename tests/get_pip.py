@@ -1,7 +1,7 @@
 """Takes the place of the script that ansible-test downloads to put pip into its environments.
 
-With it the sanity tests need a package index and no other server. It lies in a home folder inside
-the environment of ansible-test, whose own pip does the work.
+With it the sanity tests need a package index and no other server. bin/test copies it to a home folder
+inside the environment of ansible-test, whose own pip does the work.
 """
 
 import subprocess

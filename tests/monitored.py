@@ -30,7 +30,7 @@ def placeholder(number, **more):
 
 
 def sample(on, held, readings=None, job_of=None, now=NOW):
-    """`readings` is by the GPU's index. The others do nothing."""
+    """`readings` is by the GPU's index. A GPU without a reading is idle."""
     cards = on.cards()
     for card in cards:
         attribution.add_holdings(on, card, held)

@@ -42,7 +42,7 @@ def host(system="debian 12", **more):
 
 
 def written(planned):
-    """The files of a plan, as the next observation would find them."""
+    """The files of a plan, as the next run would gather them."""
     files = planned["settings"]["files"]
     return {file["path"]: {"content": file["content"], "owner": "root", "mode": file["mode"]} for file in files}
 

@@ -1,4 +1,4 @@
-"""Made-up examinations, for tests of the report."""
+"""Made-up health check results, for tests of the report."""
 
 import itertools
 

@@ -5,5 +5,5 @@
   gather_facts: false
   roles:
     - role: gpunode.hpc.munge
-      # Made up for each run, and the same in all of its steps.
+      # Generated for each run, and the same in all of its steps.
       munge_key: "{{ lookup('ansible.builtin.password', molecule_ephemeral_directory ~ '/host/key', length=64) | b64encode }}"

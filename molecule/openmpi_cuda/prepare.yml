@@ -2,7 +2,7 @@
 - name: Set up Slurm
   ansible.builtin.import_playbook: ../../site.yml
 
-- name: Do what an admin would have done
+- name: Install the prerequisites of the build
   hosts: gpunode
   gather_facts: false
   tasks:

@@ -3,7 +3,7 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Start it
+    - name: Start the host
       ansible.builtin.command:
         chdir: "{{ playbook_dir }}/../../tests"
         argv:
@@ -19,6 +19,6 @@
       changed_when: true
       register: created
 
-    - name: Say which kind it is
+    - name: Show which kind of host was started
       ansible.builtin.debug:
         var: created.stdout

@@ -3,7 +3,7 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: End it and remove its files
+    - name: Stop the host and remove its files
       ansible.builtin.command:
         chdir: "{{ playbook_dir }}/../../tests"
         argv: ["{{ ansible_playbook_python }}", -m, hosts, destroy, "{{ molecule_ephemeral_directory }}/host"]

@@ -16,5 +16,5 @@
     - role: gpunode.hpc.slurm_single_node
       slurm_single_node_config: "{{ eight_cores if found.topology.cpus < 8 and not systemd.stat.exists else {} }}"
   vars:
-    # Where no job is bound to its cores, a small host may claim enough of them for eight.
+    # Without systemd, jobs are not bound to cores, so a small host can claim enough cores for eight jobs.
     eight_cores: {Sockets: 2, CoresPerSocket: 4, ThreadsPerCore: 1, SlurmdParameters: config_overrides}

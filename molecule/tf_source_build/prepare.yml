@@ -1,10 +1,10 @@
 ---
-- name: Give the host a compiler and a whole Python
+- name: Install the prerequisites of the build
   hosts: gpunode
   gather_facts: false
   become: true
   tasks:
-    - name: Install them
+    - name: Install a compiler and Python's headers
       ansible.builtin.apt:
         name: [gcc, g++, patch, python3-dev]
         install_recommends: false

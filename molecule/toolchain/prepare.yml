@@ -1,11 +1,11 @@
 ---
-- name: Give the host a compiler, and no library's headers
+- name: Install the prerequisites of the build
   hosts: gpunode
   gather_facts: false
   become: true
   tasks:
     # Debian's tarball of SQLite needs Tcl, which upstream's does not.
-    - name: Install them
+    - name: Install build tools, but no library headers
       ansible.builtin.apt:
         name: [gcc, g++, make, patch, perl, tcl, environment-modules]
         install_recommends: false

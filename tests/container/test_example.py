@@ -61,7 +61,7 @@ def test_two_ranks_train_as_root(run):
     assert one["weights"] == other["weights"]
 
 
-def test_it_has_cuda_and_verbs_and_neither_systemd_nor_a_kernels_part(run):
+def test_the_image_has_cuda_and_verbs_but_no_systemd_or_kernel_packages(run):
     assert "mpi_built_with_cuda_support:value:true" in run("ompi_info", "--parsable", "--all")
     installed = run("dpkg-query", "--show", "--showformat=${db:Status-Status}=${Package} ").split()
     assert "installed=ibverbs-utils" in installed

@@ -10,7 +10,7 @@ KINDS = {"docker": Container, "sandbox": Sandbox, "qemu": Guest}
 
 
 def chosen_kind():
-    """The kind that GPUNODE_TEST_HOST names, else the best that works here, else None."""
+    """The kind of host that GPUNODE_TEST_HOST names. By default, Docker or else a sandbox; None if neither works."""
     asked = os.environ.get("GPUNODE_TEST_HOST", "").lower()
     if asked and asked not in KINDS:
         raise SystemExit(f"GPUNODE_TEST_HOST is {asked!r}; use one of {', '.join(KINDS)}.")

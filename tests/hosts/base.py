@@ -28,7 +28,7 @@ def wait_for(condition, seconds, what):
 
 
 def start_time(pid):
-    """When a live process started. With the id it names that process for good."""
+    """The start time of a process, or None if it has ended. It distinguishes processes that had the same id."""
     try:
         fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     except OSError:
@@ -37,7 +37,7 @@ def start_time(pid):
 
 
 class Host:
-    """A test host. All that is known of it lies in `folder`, so another process can destroy it."""
+    """A test host. All of its state is in `folder`, so another process can destroy it."""
 
     def __init__(self, folder, *, hostname="gpu-test", release=None, keep_bytecode=True):
         self.folder = Path(folder)
@@ -140,7 +140,7 @@ class Host:
         return subprocess.run([*ssh, command], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
 
     def at_boot(self, name, script):
-        """Run a script now and, where the host can boot, at every boot, after those that came before it."""
+        """Run a script now and, where the host can boot, at every boot, after the scripts that were added earlier."""
         self.write(f"/usr/local/sbin/{name}", script, "755")
         self.run(
             f"/usr/local/sbin/{name}; [ -e /etc/rc.local ] || install -m 755 /dev/stdin /etc/rc.local;"

@@ -1,4 +1,4 @@
-"""What tests of the role chainermn_env give it: a folder with its downloads. `python -m hosts.chainer` prints it."""
+"""Downloads and variables for tests of the role chainermn_env. `python -m hosts.chainer` prints the variables."""
 
 import json
 

@@ -22,13 +22,13 @@ def tarball(folder):
 
 
 def repository(folder):
-    """A bare one, with the last commit."""
+    """Make a bare git repository with the last commit, and return its path."""
     subprocess.run(["git", "clone", "--quiet", "--bare", "--no-local", ROOT, folder / "hpc.git"], check=True)
     return folder / "hpc.git"
 
 
 def install(folder, core, origin):
-    """Returns the options that make `play` use it."""
+    """Install the collection into `folder`, and return the options that make `play` use that copy."""
     source = tarball(folder) if origin == "tarball" else f"git+file://{repository(folder)}"
     command = [tools_of(core) / "ansible-galaxy", "collection", "install", "-p", folder, source]
     subprocess.run(command, cwd=folder, check=True, input=b"")

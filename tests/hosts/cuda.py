@@ -1,4 +1,4 @@
-"""A whole CUDA 11.8 in NVIDIA's layout, from Debian's compiler and NVIDIA's wheels, and the libraries of two others."""
+"""CUDA 11.8 in NVIDIA's layout, from Debian's nvcc and NVIDIA's wheels, and the libraries of CUDA 11.0 and 12.4."""
 
 import lzma
 import re

@@ -1,4 +1,4 @@
-"""What a scenario's host is given before its role runs. Each function returns variables for that role."""
+"""Prepare a scenario's host before its role runs. Each function returns variables for that role."""
 
 import tempfile
 from pathlib import Path
@@ -23,7 +23,7 @@ IPOIB = [{"subnet": "192.0.2.0/25", "mtu": 2044}]
 
 
 def soft_roce(host):
-    """Only a guest has a kernel of its own."""
+    """Add a software RDMA device, but only in a QEMU guest, because other hosts have no kernel of their own."""
     if not isinstance(host, Guest):
         return {}
     host.at_boot("soft-roce", SOFT_ROCE)
@@ -37,7 +37,7 @@ def working_driver(host):
 
 
 def two_sockets(host):
-    """A GPU on each socket, and an adapter beside the first only, whose BAR1 is small."""
+    """A GPU on each socket. The first GPU has a small BAR1 window, and shares a switch with the only adapter."""
     with tempfile.TemporaryDirectory() as folder:
         tree = Sysfs(Path(folder))
         tree.gpu("00/01/02/03")

@@ -24,7 +24,7 @@ def accelerator():
 
 
 def socket_options(number):
-    """One socket as a NUMA node, with four PCI devices whose addresses stand-in GPUs can borrow."""
+    """One socket as a NUMA node, with four PCI devices whose addresses the stand-in GPUs can use."""
     return [
         *("-object", f"memory-backend-ram,id=ram{number},size=3G"),
         *("-numa", f"node,nodeid={number},cpus={4 * number}-{4 * number + 3},memdev=ram{number}"),
@@ -66,7 +66,7 @@ class Guest(Host):
 
 
 def create_pair(first, second):
-    """Start two small guests that are joined by a cable, as 192.0.2.1 and 192.0.2.2."""
+    """Start two small guests on a shared network, as 192.0.2.1 and 192.0.2.2."""
     ports = [free_port(), free_port()]
     for number, (guest, own, other) in enumerate(zip((first, second), ports, ports[::-1], strict=True), 1):
         mac = f"52:54:00:00:02:0{number}"
@@ -85,7 +85,7 @@ class ModuleGuest(Guest):
 
 
 class EngineGuest(Guest):
-    """A guest that lends its Docker engine to a machine that has none."""
+    """A guest that runs a Docker engine, for a machine that has none."""
 
     image = ("engine", images.ENGINE)
     hardware = ("-smp", "2", "-m", "3G")

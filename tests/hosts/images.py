@@ -39,7 +39,7 @@ MIRRORED = [
     *("prometheus", "prometheus-node-exporter", "nfs-kernel-server", "nfs-common"),
 ]
 
-# Mirrored too, but they exclude each other.
+# These are in the mirror too, but are downloaded separately because they conflict with each other.
 RIVALS = ["lmod", "environment-modules"]
 
 DPKG_SETTINGS = "force-unsafe-io\npath-exclude=/usr/share/doc/*\npath-exclude=/usr/share/locale/*\n"
@@ -49,7 +49,7 @@ NETWORK = "[Match]\nName=e*\n[Network]\nAddress=10.0.2.15/24\nLinkLocalAddressin
 
 
 def run(*argv, **options):
-    """Run a build step; its output goes to stderr, which leaves stdout to the caller's answer."""
+    """Run a build step. Its output goes to stderr, because molecule's playbooks parse stdout."""
     subprocess.run([str(word) for word in argv], check=True, stdout=sys.stderr, **options)
 
 
@@ -105,7 +105,8 @@ def install(root, packages):
 
 def bootstrapped(release):
     def build(root):
-        # An empty mirror is debootstrap's default. All suites share one script, which older ones lack a link to.
+        # An empty mirror selects debootstrap's default. All suites use sid's script, which is named here because
+        # an older debootstrap does not know the newer suites.
         source = [SUITES[release], root, os.environ.get("GPUNODE_TEST_MIRROR", ""), "sid"]
         run("unshare", "--mount", "debootstrap", "--variant=minbase", *source)
         (root / "etc/dpkg/dpkg.cfg.d/test-host").write_text(DPKG_SETTINGS)
@@ -167,7 +168,7 @@ def keep_as_repository(root, folder):
 
 
 def upgrade_mirror(release, newer, packages):
-    """A flat repository with what it takes to upgrade these packages to those of a newer release."""
+    """A flat repository with these packages from a newer release, and the dependencies that the upgrade needs."""
     base, listed = bootstrapped(release), " ".join(packages)
 
     def build(folder):

@@ -1,4 +1,4 @@
-"""Jobs that must outlive what a test does to Slurm."""
+"""Submit jobs, and check that they survive what a test does to Slurm."""
 
 from contextlib import contextmanager
 
@@ -7,7 +7,7 @@ from .base import wait_for
 # Enough cores for a test host to run several jobs at once.
 WIDE = {"Sockets": 1, "CoresPerSocket": 8, "ThreadsPerCore": 1, "SlurmdParameters": "config_overrides"}
 WAIT = "until [ -e /tmp/release ]; do sleep 0.2; done; echo $SLURM_JOB_ID >>/tmp/ended"
-ACCOUNT = "squeue --states=all; tail -n 60 /var/log/slurm/slurmctld.log"
+DIAGNOSTICS = "squeue --states=all; tail -n 60 /var/log/slurm/slurmctld.log"
 
 
 def queue(host, what="%T"):
@@ -24,11 +24,12 @@ def submit(host, options, count=1, user="alice"):
 
 
 def settle(host, *states):
+    """Wait until the jobs have these states, in the order of their ids. With no states, wait for an empty queue."""
     wait_for(lambda: queue(host) == list(states), 90, f"the queue to be {states}")
 
 
 def release(host, *others):
-    """Lets all jobs end; returns the ids of those that did so by themselves."""
+    """Let all jobs finish, and return the ids of those that ran to their end."""
     for each in (host, *others):
         each.run("install -m 666 /dev/null /tmp/ended; touch /tmp/release")
     settle(host)
@@ -37,7 +38,7 @@ def release(host, *others):
 
 @contextmanager
 def none_lost(host, *others, options="--gpus=1", running=2):
-    """Some run and one waits. Afterwards each must end by itself, once, and Slurm must have seen that."""
+    """Keep `running` jobs running and one pending during the block. Each must then run to COMPLETED exactly once."""
     ids = submit(host, options, running + 1)
     settle(host, *["RUNNING"] * running, "PENDING")
     try:
@@ -45,7 +46,7 @@ def none_lost(host, *others, options="--gpus=1", running=2):
         # A job stays listed for a moment after its srun has returned.
         wait_for(lambda: "COMPLETING" not in queue(host), 90, "ended jobs to leave the queue")
         listed = queue(host, "%i")
-        assert listed == ids, f"{listed} for {ids}\n{host.run(ACCOUNT).stdout}"
+        assert listed == ids, f"{listed} for {ids}\n{host.run(DIAGNOSTICS).stdout}"
     finally:
         ended = release(host, *others)
     assert ended == sorted(ids)

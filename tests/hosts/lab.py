@@ -1,11 +1,11 @@
-"""What tests of a lab need: a key for its users, Apptainer, an image, and PyTorch. Run alone, it prints variables."""
+"""For tests of a lab: an SSH key, an inventory, Apptainer and PyTorch. `python -m hosts.lab` prints variables."""
 
 import json
 
 from . import images, sources
 from .toolchain import locked
 
-# The image is empty, and borrows the host's programs.
+# The image is empty, so the host's programs are bind-mounted into it.
 BORROW = "export APPTAINER_BIND=/usr,/bin,/lib,/lib64,/etc/alternatives,/etc/ld.so.cache"
 BUILD_IMAGE = (
     "mkdir -p image/etc/alternatives image/usr image/bin image/lib image/lib64; head -1 /etc/passwd >image/etc/passwd;"

@@ -1,4 +1,4 @@
-"""Random job requests in their common spellings, with what the manual says that each of them gets."""
+"""Random job requests in their common spellings, with the resources that the manual promises to each."""
 
 import shlex
 from typing import NamedTuple
@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
 
 
 class Defaults(NamedTuple):
-    """The table in the manual, for one server."""
+    """The default resources of a job on one server, as the manual's table gives them."""
 
     cores: int
     memory_mib: int
@@ -98,7 +98,7 @@ def mix(rng, server):
 
 
 def try_each(host, mixes, command="sbatch"):
-    """Submit each list of options to an empty node, and return what became of its jobs."""
+    """Submit each list of options to an empty node, and return the outcome of each list."""
     calls = (f"try {number} {shlex.join(options)}\n" for number, options in enumerate(mixes))
     script = TRY.format(submit=SUBMIT[command], patience=100) + "".join(calls)
     host.write("/tmp/mixes.sh", script)

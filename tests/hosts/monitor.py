@@ -1,4 +1,4 @@
-"""Ask the command gpunode on a test host."""
+"""Run the command gpunode on a test host, and wait for the states that it reports."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""What tests of the role openmpi_cuda give it. `python -m hosts.mpi NAME` prints one of them as JSON."""
+"""Inputs for tests of the role openmpi_cuda. `python -m hosts.mpi NAME` prints one of them as JSON."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from plugins.module_utils.mpi import releases
 from . import images, sources
 
 ARTIFACTS = images.CACHE / "artifacts"
-# That of the scenarios. An artifact serves one prefix only.
+# The scenarios' build prefix. Other tests use it too, because an artifact works only in the prefix it was built for.
 PREFIX = "/home/operator1/.local/gpunode"
 TOOLS = [releases.MPI4PY, *releases.PYTHON_TOOLS.values()]
 # Two ranks exchange a number, and print "0 got 41" and "1 got 40".

@@ -16,8 +16,8 @@ IN_CLONE = {
     "ANSIBLE_FORCE_COLOR": "0",
 }
 
-# The benchmarks' hosts, which keep no bytecode, get the plain program. For the others, the controller runs without
-# the garbage collector, which takes a tenth of a short run, and reuses the work of earlier runs.
+# To save time, the controller runs without the garbage collector, which takes a tenth of a short run, and reuses the
+# work of earlier runs. Benchmarks turn both off with keep_bytecode=False, so that they time what users get.
 WITHOUT_COLLECTOR = "import gc, runpy, sys; gc.disable(); runpy.run_path(sys.argv.pop(1), run_name='__main__')"
 REUSING_WORK = {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "tests/hosts/callbacks")}
 
@@ -47,7 +47,7 @@ class Run:
 
 
 def start(host, *arguments, playbook="site.yml", tools=None, cwd=ROOT, env=None, **variables):
-    """The controller, in a process group of its own, for a test to kill or to wait for."""
+    """Start ansible-playbook in a process group of its own, and return the process for a test to kill or wait for."""
     program = Path(tools or Path(sys.executable).parent) / "ansible-playbook"
     is_tuned = not tools and getattr(host, "keep_bytecode", True)
     launcher = [program.with_name("python"), "-P", "-c", WITHOUT_COLLECTOR] * is_tuned
@@ -73,7 +73,7 @@ def play(host, *arguments, **options):
 
 
 def killed_at(site, number, may_fail=False, **options):
-    """Kill the controller as the task begins that follows this many changes. False if the run ends before."""
+    """Kill ansible-playbook after `number` changed tasks, or for 0 at its plan. Return False if the run ends first."""
     controller, changes = site(runner=start, **options), 0
     for line in controller.stdout:
         changes += line.startswith("changed:")
@@ -97,7 +97,10 @@ def download_wheels(python, folder):
 
 
 def put_clone(host, folder="/home/operator1/my clone"):
-    """Copy what a clone would hold to the host, with wheels for its Python in /srv/wheels."""
+    """Copy what a clone would hold to the host, with wheels for its Python in /srv/wheels.
+
+    Return the shell commands that enter the clone and make pip use those wheels.
+    """
     listed = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=ROOT)
     tar = ["tar", "-c", "--null", "--ignore-failed-read", "-T", "-"]
     host.run(

@@ -8,7 +8,7 @@ from .playbook import play
 
 
 def verify(host, *arguments, **options):
-    """The run, with the report's `hosts` by name, and the first one's `findings` and `failures` by check."""
+    """Return the run, with the report's `hosts` by name, and the first host's `findings` and `failures` by check."""
     with tempfile.TemporaryDirectory() as folder:
         run = play(host, *arguments, playbook="playbooks/verify.yml", host_report_dir=folder, **options)
         assert Path(folder, "report.json").exists(), run.output
@@ -21,8 +21,9 @@ def verify(host, *arguments, **options):
     return run
 
 
-def names_only(run, check, evidence, cure):
+def assert_only_failure(run, check, evidence, fix):
+    """Assert that only this check failed, and that both the report and the error have the evidence and the fix."""
     assert list(run.failures) == [check], run.output
     assert evidence in " ".join(run.failures[check]["evidence"])
-    assert cure in run.failures[check]["cure"]
-    run.failed(evidence, cure)
+    assert fix in run.failures[check]["cure"]
+    run.failed(evidence, fix)

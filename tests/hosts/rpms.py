@@ -70,7 +70,7 @@ def build(folder):
 
 
 class Root:
-    """A folder that dnf and rpm take for a host."""
+    """A folder that dnf and rpm use as a host's root."""
 
     def __init__(self, folder):
         self.folder, self.mirror = folder, images.cached("rpms", (REPOSITORIES, SPEC), build)

@@ -33,7 +33,7 @@ exec env -i /usr/bin/tini /bin/sleep infinity
 
 
 def connect(*sandboxes):
-    """Put them on a network of their own, with a bridge in the first. Each keeps no other address but loopback."""
+    """Put the sandboxes on one network, with a bridge in the first. Each loses its other non-loopback address."""
     first = sandboxes[0]
     first.run("ip link add lan type bridge; ip link set lan up")
     for number, each in enumerate(sandboxes, 1):

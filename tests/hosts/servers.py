@@ -28,7 +28,7 @@ class Server(NamedTuple):
 
     @property
     def config(self):
-        """For slurm_single_node_config. slurmd must believe slurm.conf."""
+        """A value for slurm_single_node_config that makes slurmd trust slurm.conf instead of the real hardware."""
         return {"RealMemory": self.memory_mib, "SlurmdParameters": "config_overrides"}
 
     def sysfs(self):

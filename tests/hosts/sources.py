@@ -70,7 +70,7 @@ def read(url):
 
 
 def source(name):
-    """A recipe's source. Its address leads nowhere, so it must come from a mirror or from the controller."""
+    """A recipe's source. Its URL does not exist, so it must come from a mirror or from the controller."""
     path, sha256 = TARBALLS[name]
     return {"url": f"file:///nowhere/{path}", "sha256": sha256}
 

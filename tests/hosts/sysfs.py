@@ -52,7 +52,7 @@ class Sysfs:
         return folder
 
     def plug(self, name, route, node=0):
-        """A device's link to its card, and no more."""
+        """Link an RDMA device to a new PCI card, without giving the device any ports."""
         folder, card = self.root / "sys/class/infiniband" / name, self.card(route, node)
         for each in (folder, card / "infiniband" / name):
             each.mkdir(parents=True, exist_ok=True)
@@ -67,11 +67,11 @@ class Sysfs:
         return folder
 
     def access_control(self, bus, control):
-        """ACS is the second extended capability of that bridge."""
+        """Write a bridge's PCI config space, with ACS as its second extended capability."""
         capabilities = struct.pack("<I12xIHH", 0x110 << 20 | 0x1, 0xD, 0x5F, control)
         (self.bus / f"0000:{bus}:00.0/config").write_bytes(bytes(0x100) + capabilities.ljust(0xF00, b"\0"))
 
     def lay_over(self, host):
-        """A device in software keeps its real attributes."""
+        """Mount this tree over the host's sysfs. A software RDMA device keeps its real attributes."""
         host.put(self.root, "/etc/standin", f"--transform=s|^{self.root}|/etc/standin|")
         host.at_boot("standin-sysfs", MOUNT)

@@ -1,4 +1,4 @@
-"""What tests of the role tf_source_build give it. `python -m hosts.tensorflow` prints the scenario's variables."""
+"""Inputs for tests of the role tf_source_build. `python -m hosts.tensorflow` prints the scenario's variables."""
 
 import json
 import shutil

@@ -1,4 +1,4 @@
-"""What tests of the role toolchain give it. `python -m hosts.toolchain` prints the scenario's variables."""
+"""Inputs for tests of the role toolchain. `python -m hosts.toolchain` prints the scenario's variables."""
 
 import hashlib
 import json
@@ -11,10 +11,10 @@ from plugins.plugin_utils import shipped
 
 from . import images, sources
 
-# Apart from MPI's, so that each suite can empty its own.
+# Separate from the MPI artifacts, so that each suite can empty its own.
 ARTIFACTS = images.CACHE / "tool-artifacts"
 LOCK = shipped.toolchain_files()["lock"]
-# Debian's tarballs of these are upstream's, so the role's own records serve.
+# Debian's tarballs of these are identical to upstream's, so the role's own checksums match.
 AS_UPSTREAM = ("mpc", "bzip2", "libffi")
 
 

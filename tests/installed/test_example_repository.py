@@ -13,7 +13,7 @@ from hosts import Sandbox, collection, standin
 from hosts.playbook import ROOT
 
 
-def test_it_sets_a_host_up_with_the_key_from_its_vault(tmp_path):
+def test_the_example_sets_a_host_up_with_the_key_from_its_vault(tmp_path):
     infra = shutil.copytree(ROOT / "examples/infra", tmp_path / "infra")
     needs = infra / "requirements.yml"
     needs.write_text(needs.read_text().replace("https://example.org/gpunode/", f"file://{tmp_path}/"))

@@ -7,7 +7,7 @@ import pytest
 from hosts import Sandbox, collection, standin
 from hosts.playbook import ROOT, play
 
-# A Debian whose Python that ansible-core runs on.
+# For each ansible-core: a Debian release with a Python that it supports, and the version of that Python.
 SYSTEMS = {"oldest": ("12", "3.11"), "newest": ("13", "3.13")}
 
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from hosts import Sandbox, sources, tensorflow
 from hosts.playbook import play
-from hosts.report import names_only, verify
+from hosts.report import assert_only_failure, verify
 
 from plugins.plugin_utils.offline import bazel
 
@@ -29,7 +29,7 @@ def test_chainermn_on_the_distributions_mpi(host, tmp_path):
     verify(host, **variables | {"gpunode_features": "mpi", "openmpi_cuda_toolkit": "none"}).passed().said(
         "Checked: two ranks of C under srun"
     )
-    names_only(
+    assert_only_failure(
         verify(host, **variables, chainermn_env_name="absent"),
         "chainermn.training",
         "is not the environment",
@@ -38,7 +38,7 @@ def test_chainermn_on_the_distributions_mpi(host, tmp_path):
 
 
 def test_tensorflow_with_its_tools_archives_and_wheels(host, tmp_path):
-    """The workspace's one archive is at a mirror only. A second machine, without the hosts, fetches it."""
+    """Only a mirror has the workspace's archive. The folder is moved, and a run without hosts fetches the archive."""
     tensorflow.prepare(host)
     first, carried = tmp_path / "first", tmp_path / "carried"
     variables = tensorflow.variables(version="2.14", tools={"bazel": "6.5"}, wheelhouse="") | {
@@ -62,6 +62,6 @@ def test_tensorflow_with_its_tools_archives_and_wheels(host, tmp_path):
     assert [found[check]["status"] for check in ("tensorflow.product", "toolchain.tools")] == ["passed"] * 2
 
 
-def test_the_real_tree_names_its_archives():
+def test_bazel_archives_are_found_in_the_real_tensorflow_source():
     urls = [each["url"] for each in bazel.archives(sources.tarball("tensorflow"))]
     assert all(any(name in url for url in urls) for name in ("llvm-project", "abseil-cpp", "eigen", "protobuf", "grpc"))

@@ -1,4 +1,4 @@
-"""Whatever befalls a build, the install before it keeps working and the next run finishes the job."""
+"""Whatever goes wrong in a build, the previous install keeps working and the next run finishes the job."""
 
 import os
 import signal
@@ -23,7 +23,7 @@ def builds(user):
 
 @pytest.fixture
 def held(host, user):
-    """With one version installed, a controller whose build of the next stands still until ~/go exists."""
+    """Install one version, and yield a running playbook whose build of the next version waits for ~/go."""
     build(host, small()).passed()
     controller = start_build(host, HELD)
     wait_for(lambda: builds(user) == 2, 60, "the build to start")
@@ -33,7 +33,7 @@ def held(host, user):
 
 
 def attach(host, package):
-    """Another controller, once it has shown the running build's progress."""
+    """Start a second playbook, and return it once it has shown the running build's progress."""
     controller = start_build(host, package)
     assert any("tool 1.0: build, 0:00:" in line for line in controller.stdout)
     return controller
@@ -87,7 +87,7 @@ def test_a_run_for_other_flags_waits_its_turn(host, user, held):
 
 
 @pytest.mark.parametrize("phase", ["build", "install"])
-def test_a_disk_that_fills_up(host, user, phase):
+def test_a_full_disk_fails_the_build_and_keeps_the_previous_install(host, user, phase):
     host.run("cd ~operator1; mkdir small; mount -t tmpfs -o size=24m,uid=operator1 tmpfs small")
     place = {"gpunode_prefix": "~/small"}
     build(host, small(), **place).passed()
@@ -109,7 +109,7 @@ def test_too_little_room_is_refused_before_any_change(host, user):
     assert ".local" not in user("ls -A")
 
 
-def test_a_wrong_checksum_stops_all_before_anything_is_compiled(host, user):
+def test_a_wrong_checksum_stops_the_run_before_anything_is_compiled(host, user):
     host.write("/srv/sources/hello_2.10.orig.tar.gz", sources.tarball("hello").read_bytes())
     build(host, small()).passed()
     right = sources.source("hello")
@@ -130,7 +130,7 @@ def test_a_failure_gives_the_first_error_and_the_log(host, user):
     assert says(user) == "one"
 
 
-def test_an_install_that_fails_its_test_is_never_seen(host, user):
+def test_an_install_that_fails_its_test_is_never_activated(host, user):
     build(host, small()).passed()
     build(host, small(says="two", test="@prefix@/bin/tool | grep one")).failed("failed at 'test'")
     assert says(user) == "one"

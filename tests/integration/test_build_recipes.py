@@ -82,7 +82,7 @@ def test_a_git_ref_is_followed(host, user):
     assert word("v1") == ("switched", "one")
 
 
-def test_a_folder_on_the_controller_counts_by_its_content(host, user, tmp_path):
+def test_a_source_folder_is_rebuilt_only_when_its_content_changes(host, user, tmp_path):
     tool = small(sources=[{"folder": str(tmp_path)}], install="cp word @prefix@", test=[])
     for word, state in (("one", "built"), ("one", "present"), ("two", "built")):
         (tmp_path / "word").write_text(word)

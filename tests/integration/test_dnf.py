@@ -1,4 +1,4 @@
-"""The real dnf and rpm judge the plans for Enterprise Linux 9, in a folder that stands in for such a host."""
+"""The real dnf and rpm check the plans for Enterprise Linux 9, in a folder that stands in for such a host."""
 
 import shutil
 from pathlib import Path
@@ -49,7 +49,7 @@ def install_build_tools(root, **found):
     assert root.versions("dkms")
 
 
-def test_dkms_alone_would_bring_half_a_kernel(root):
+def test_dkms_alone_would_install_a_newer_kernel_without_its_modules(root):
     root.dnf("install", "dkms")
     assert (root.versions("kernel-core"), root.versions("kernel-modules")) == ([RUNNING, NEWEST], [RUNNING])
 
@@ -59,7 +59,7 @@ def test_the_planned_build_tools_bring_no_other_kernel(root):
     assert root.versions("kernel-core") == root.versions("kernel-devel") == [RUNNING]
 
 
-def test_where_the_running_kernels_packages_are_gone_a_whole_kernel_comes(root):
+def test_a_complete_kernel_is_installed_if_the_running_one_is_no_longer_offered(root):
     root.dnf("install", f"kernel-devel-{RUNNING}")
     root.add("vault", "enabled=0")
     install_build_tools(root, headers=True)
@@ -77,7 +77,7 @@ def test_the_repository_for_extras_replaces_no_package(root):
     assert (root.versions("nvidia-driver-cuda"), root.versions("dkms")) == ([NEW_DRIVER], ["3.2.1-1.el9"])
 
 
-def test_an_upgrade_moves_all_of_the_driver(root):
+def test_an_upgrade_covers_all_driver_packages(root):
     root.add("cuda")
     root.dnf("install", f"kmod-nvidia-open-dkms-{OLD_DRIVER}", f"nvidia-driver-cuda-{OLD_DRIVER}")
     root.dnf("install", *upgrade.plan({"upgrade_wait": 1}, facts(status="ok"))["packages"])
@@ -91,7 +91,7 @@ def test_a_repository_that_cannot_be_read_is_not_taken_for_an_empty_one(root):
         packages.offered(["kernel-devel"])
 
 
-def test_a_packages_example_is_told_from_an_edited_file(root, monkeypatch):
+def test_a_packaged_config_is_distinguished_from_an_edited_one(root, monkeypatch):
     root.dnf("install", "slurm")
     monkeypatch.setattr(packages, "Path", lambda path: Path(f"{root.folder}{path}"))
     assert packages.is_as_packaged(rpms.CONFIG)

@@ -46,7 +46,7 @@ def test_wrong_input_stops_the_run(host, variables, message):
     assert "a secret phrase!" not in play(host, **variables).failed(message).output
 
 
-def test_a_truncated_snapshot(host, tmp_path):
+def test_a_truncated_snapshot_is_refused(host, tmp_path):
     (tmp_path / "play.yml").write_text("- {hosts: all, tasks: [{gpunode.hpc.gpu_info: {snapshot: /tmp/cut}}]}")
     host.write("/tmp/cut/nvidia-smi.xml", standin.report(2)[:-99])
     run = play(host, playbook=tmp_path / "play.yml", env={"ANSIBLE_COLLECTIONS_PATH": "collections"})

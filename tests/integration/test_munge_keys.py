@@ -38,7 +38,7 @@ def test_a_missing_key_is_generated_and_an_existing_one_kept(host, role):
     assert (checksum(host), host.run(f"stat -c '%a %U:%G' {KEY}").stdout) == (first, "400 munge:munge\n")
 
 
-def test_a_key_in_use_is_replaced_only_on_the_users_word_and_never_shown(host, role, tmp_path):
+def test_a_key_in_use_is_replaced_only_on_request_and_never_shown(host, role, tmp_path):
     key = b" \r\n" + os.urandom(200) + b"\n"
     path, password = tmp_path / "munge.key", tmp_path / "password"
     path.write_bytes(key)

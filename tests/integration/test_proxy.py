@@ -30,7 +30,7 @@ def repository(host):
     return found | {"url": "http://vendor.test/cuda", "key": "http://vendor.test/cuda/3bf863cc.pub"}
 
 
-def test_keys_and_packages_come_through_it(host, repository):
+def test_keys_and_packages_are_downloaded_through_the_proxy(host, repository):
     extras = {"nvidia_driver_repository": repository, "nvidia_driver_nccl": True}
     role(host, "nvidia_driver", **extras, gpunode_proxy="proxy:3128").failed("gpunode_proxy is 'proxy:3128'")
     role(host, "nvidia_driver", **extras, **THROUGH).passed()
@@ -38,7 +38,7 @@ def test_keys_and_packages_come_through_it(host, repository):
     assert all(name in host.run("cat /srv/proxy.log").stdout for name in ("3bf863cc.pub", "InRelease", "libnccl2"))
 
 
-def test_so_do_sources_and_a_builds_own_downloads_and_prune_removes_the_old_build(host, repository):
+def test_builds_download_through_the_proxy_and_prune_removes_the_old_build(host, repository):
     source = vendor.installer(host)
     source["url"] = source["url"].replace("/srv/vendor", "http://vendor.test")
     own = "python3 -c 'import urllib.request as r; r.urlopen(\"http://vendor.test/fingerprint\")'"

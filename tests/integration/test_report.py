@@ -7,7 +7,7 @@ import pytest
 from hosts import standin
 from hosts.base import wait_for
 from hosts.playbook import play
-from hosts.report import names_only, verify
+from hosts.report import assert_only_failure, verify
 
 XML, CONF = "/etc/standin-gpus/nvidia-smi.xml", "/etc/slurm/slurm.conf"
 KEPT = "etc/slurm etc/standin-gpus"
@@ -15,13 +15,13 @@ KEPT = "etc/slurm etc/standin-gpus"
 COULD_CONFINE = (
     "mkdir -p /run/systemd/system; mount -t tmpfs tmpfs /sys/fs/cgroup; touch /sys/fs/cgroup/cgroup.controllers"
 )
-# A second copy of the library is another MPI to the linker.
+# To the dynamic linker, a second copy of the library is a different MPI.
 OTHER_MPI = """
 mkdir -p /opt/other /opt/env; cp -L /usr/lib/x86_64-linux-gnu/libmpi.so.40 /opt/other
 python3 -m venv --without-pip --system-site-packages /opt/env
 echo 'import ctypes; ctypes.CDLL("/opt/other/libmpi.so.40")' >$(echo /opt/env/lib/*/site-packages)/other.pth
 """
-# How it is planted and taken back, and the check, evidence and cure that must name it.
+# For each fault: the commands that cause it and undo it, and the check, evidence and fix that the report must show.
 FAULTS = {
     "a driver upgraded under its module": (
         "echo 'echo Failed to initialize NVML: Driver/library version mismatch; exit 18' >/etc/standin-gpus/fault",
@@ -79,7 +79,7 @@ FAULTS = {
         ("slurm.munge", "could not encode", "every user must be able to reach"),
     ),
 }
-# As blog posts have it: ranges, defaults, an included file, other letter case, and no word of ours.
+# A typical handwritten slurm.conf: ranges, defaults, an included file, other letter case, and no checksum header.
 BY_HAND = """clustername=gpunode
 ControlMachine=gpu-test
 SlurmUser=slurm
@@ -129,14 +129,16 @@ def test_a_healthy_host_shows_no_fault_and_stays_as_it_was(host):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_is_named_with_its_cure(host, fault):
+def test_a_fault_is_reported_with_its_fix(host, fault):
     plant, undo, expected = FAULTS[fault]
     with planted(host, plant, undo):
-        names_only(verify(host, host_report_bandwidth=expected[0] == "gpu.bandwidth"), *expected)
+        assert_only_failure(verify(host, host_report_bandwidth=expected[0] == "gpu.bandwidth"), *expected)
 
 
-def test_what_is_required_must_be_provable_and_a_wrong_name_is_refused(host):
-    names_only(verify(host, host_report_require="Slurm"), "slurm.confinement", "has no systemd", "a host with systemd")
+def test_a_required_check_that_cannot_run_fails_and_a_wrong_name_is_refused(host):
+    assert_only_failure(
+        verify(host, host_report_require="Slurm"), "slurm.confinement", "has no systemd", "a host with systemd"
+    )
     play(host, playbook="playbooks/verify.yml", host_report_require="gpus").failed("host_report_require is 'gpus'")
 
 
@@ -154,19 +156,21 @@ def test_hosts_that_are_down_or_refuse_root_are_in_the_report_and_markup_stays_t
     assert "NVIDIA H100 &lt;b&gt;{{ 6 * 7 }}" in run.page
 
 
-def test_an_mpi_of_the_hosts_own_is_proved_and_an_mpi4py_on_another_is_named(host):
+def test_the_hosts_own_mpi_is_checked_and_an_mpi4py_on_another_mpi_is_reported(host):
     host.run("apt-get install -y --no-install-recommends gcc libc6-dev openmpi-bin libopenmpi-dev python3-mpi4py")
     run = verify(host, host_report_bandwidth=False).passed().said("two ranks of C under mpiexec", "built without CUDA")
     assert run.findings["mpi.mpi4py"]["status"] == "passed"
     host.run(OTHER_MPI)
     run = verify(host, host_report_bandwidth=False, host_report_pythons="/opt/env")
-    names_only(run, "mpi.mpi4py", "loads /opt/other/libmpi.so.40", "openmpi_cuda_pythons=/opt/env/bin/python3")
+    assert_only_failure(run, "mpi.mpi4py", "loads /opt/other/libmpi.so.40", "openmpi_cuda_pythons=/opt/env/bin/python3")
     host.run("apt-get remove -y openmpi-bin")
 
 
 def test_a_slurm_that_was_set_up_by_hand(host):
     host.run("pkill -x slurmctld; pkill -x slurmd; while pgrep -x 'slurmctld|slurmd'; do sleep 0.1; done")
-    names_only(verify(host, gpunode_hardware="none"), "slurm.daemons", "slurmctld is not running", "systemctl start")
+    assert_only_failure(
+        verify(host, gpunode_hardware="none"), "slurm.daemons", "slurmctld is not running", "systemctl start"
+    )
     host.run("rm -r /var/lib/gpunode /var/lib/slurm/*/*")
     host.write(CONF, BY_HAND.replace("\n", "\r\n"))
     host.write("/etc/slurm/nodes.conf", NODES)

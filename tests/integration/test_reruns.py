@@ -26,7 +26,7 @@ def test_a_second_run_changes_and_restarts_nothing(host):
 
 
 @pytest.mark.parametrize(("daemon", "message"), [("slurmd", "slurmd is not running"), ("munged", "could not encode")])
-def test_a_daemon_that_is_down_fails_the_proof_and_is_started_again(host, daemon, message):
+def test_a_daemon_that_is_down_fails_verify_and_is_started_again(host, daemon, message):
     host.run(f"pkill -KILL -x {daemon}")
     play(host, playbook="playbooks/verify.yml").failed(message)
     assert play(host).passed().changed
@@ -48,7 +48,7 @@ def test_a_misspelt_key_is_caught_by_slurm_before_any_change(host):
         ("echo 'No devices were found'; exit 6", "would shrink to 0"),
     ],
 )
-def test_a_broken_driver_never_shrinks_the_host(host, fault, message):
+def test_a_broken_driver_never_removes_gpus_from_slurm(host, fault, message):
     host.write("/etc/standin-gpus/fault", fault)
     try:
         assert play(host, slurm_single_node_gpu_timeout=2).failed(message).changed == 0
@@ -65,7 +65,7 @@ def test_a_health_check_during_a_fault_keeps_jobs_waiting_until_the_next_check(h
     host.run(f"{HEALTH_CHECK}; srun --immediate=60 --gpus=1 true")
 
 
-def test_a_hand_edit_is_kept_and_running_jobs_outlive_its_replacement(host):
+def test_a_manual_edit_is_backed_up_and_running_jobs_outlive_its_replacement(host):
     host.run("for i in 1 2; do sbatch --gpus=1 --wrap 'sleep 600'; done", user="alice")
     wait_for(lambda: host.run("squeue -h -o %T").stdout.split() == ["RUNNING"] * 2, 60, "two jobs")
     host.run("echo MaxJobCount=77 >>/etc/slurm/slurm.conf")

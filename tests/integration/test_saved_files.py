@@ -1,4 +1,4 @@
-"""Inventories and variables as people save them give the same files, as the preview of a kept snapshot shows."""
+"""Inventories and variables give the same preview, whatever their format, encoding and line endings."""
 
 import subprocess
 from types import SimpleNamespace
@@ -39,7 +39,7 @@ REFUSED = {
     ),
     "UTF-16": (GROUP.decode().encode("utf-16"), "Save it as plain UTF-8"),
     "a decimal comma": (GROUP[:-1] + b" slurm_single_node_reserved_memory_mib=1,5G", "reserved_memory_mib is '1,5G'"),
-    "a slip": (GROUP[:-1] + b" openmpi_cuda_verison=4", "closest name is openmpi_cuda_version"),
+    "a misspelt variable": (GROUP[:-1] + b" openmpi_cuda_verison=4", "closest name is openmpi_cuda_version"),
 }
 
 
@@ -70,23 +70,23 @@ def clean(preview):
     return preview({"hosts": GROUP, "group_vars/gpunode.yml": CLEAN}).passed()
 
 
-def test_a_snapshot_of_the_first_format_opens_whole(clean):
+def test_a_format_1_snapshot_previews_every_role(clean):
     clean.said(
         "RealMemory=49152 Gres=gpu:h100:2,shard:4", "slurmdbd", "90-gpunode-rdma.conf <==", "nearest-adapters <=="
     )
 
 
 @pytest.mark.parametrize("way", SAVED)
-def test_it_gives_the_same_files(preview, clean, way):
+def test_each_way_of_saving_the_variables_gives_the_same_files(preview, clean, way):
     assert preview(SAVED[way]).passed().shown == clean.shown
 
 
 @pytest.mark.parametrize("way", REFUSED)
-def test_it_is_refused_with_the_cause(preview, way):
+def test_a_malformed_inventory_is_refused_with_the_cause(preview, way):
     preview({"hosts": REFUSED[way][0]}).failed(REFUSED[way][1])
 
 
-def test_a_further_name_warns_and_someone_elses_is_left_alone(preview):
+def test_an_unknown_variable_warns_unless_it_is_declared_foreign(preview):
     others = {"slurm_single_node_reserved_memory": 1, "munge_keys": 1, "gpunode_foreign_variables": "munge_*"}
     run = preview({"hosts": GROUP}, **others).passed().said("closest name is slurm_single_node_reserved_memory_mib")
     assert "munge_keys" not in run.output

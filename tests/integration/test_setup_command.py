@@ -20,7 +20,7 @@ def test_a_mistyped_inventory_does_not_set_up_this_host(host, shell, footprint):
     assert footprint() == before
 
 
-def test_it_ends_with_a_real_job_though_the_host_has_only_localhost(host, shell):
+def test_setup_ends_with_a_real_job_though_the_host_has_only_localhost(host, shell):
     host.run("ip address del 198.51.100.1/32 dev lo; echo '127.0.0.1 localhost gpu-test' >/etc/hosts")
     output = shell("bin/setup").stdout
     for phrase in ("Install munge", "no GPU", "Checked: srun ran job 1", "not confined", "Next: srun hostname"):
@@ -53,7 +53,7 @@ def test_a_playbook_of_the_clone_runs_from_any_folder(shell):
     )
 
 
-def test_a_python_that_is_too_old_or_the_clones_own_is_passed_over(host, shell):
+def test_a_python_that_is_too_old_or_in_the_clones_venv_is_skipped(host, shell):
     host.write("/opt/old/python3", "#!/bin/sh\nexit 1\n", "755")
     output = shell('rm .venv/stamp; PATH="/opt/old:$PWD/.venv/bin:$PATH" bin/setup --syntax-check').stdout
     assert "with /usr/bin/python3" in output

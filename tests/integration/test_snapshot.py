@@ -33,7 +33,7 @@ def preview(folder, inventory, **variables):
     return play(unreachable, playbook="playbooks/preview.yml", ansible_ssh_args="-o ProxyCommand=false", **variables)
 
 
-def test_nothing_in_it_identifies_the_host(snapshot):
+def test_nothing_in_the_snapshot_identifies_the_host(snapshot):
     everything = "".join(f"{path}{path.read_text()}" for path in snapshot.rglob("*") if path.is_file())
     for secret in (
         "gpu-test",
@@ -63,7 +63,7 @@ def test_the_preview_is_what_site_then_writes(host, snapshot, tmp_path):
         for path in (tmp_path / "instance").rglob("*")
         if path.is_file()
     }
-    # The stand-in adapter has no device to prove with, so its roles stop after their files.
+    # The stand-in adapter has no device for a transfer check, so these roles stop after writing their files.
     play(host, gpunode_hardware="none", **VARIABLES).passed()
     for name in ("ofed", "gpudirect"):
         role(host, name)
@@ -77,7 +77,7 @@ def test_the_preview_is_what_site_then_writes(host, snapshot, tmp_path):
 
 
 def test_a_preview_needs_no_root_and_refuses_what_site_would(snapshot, tmp_path):
-    """The user namespace maps no user id, so the process is nobody's, without a network."""
+    """The user namespace maps no user id, so the process runs as the user nobody. It has no network."""
     shutil.copytree(snapshot, tmp_path / "gpunode-snapshot", symlinks=True)
     command = [
         "unshare",

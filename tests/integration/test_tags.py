@@ -1,4 +1,4 @@
-"""Each tag of site.yml does its part and no other, and a new feature takes one entry. The tests follow each other."""
+"""Each tag of site.yml does only its own part, and a new feature takes one entry. The tests depend on their order."""
 
 import shutil
 

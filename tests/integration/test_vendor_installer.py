@@ -15,7 +15,7 @@ def mlnx(host):
     return lambda *arguments, **more: role(host, "ofed", *arguments, **given | {"ofed_allow_removals": True} | more)
 
 
-def test_it_says_what_would_go_before_any_change(mlnx, footprint):
+def test_packages_that_would_be_removed_are_listed_before_any_change(mlnx, footprint):
     before = footprint()
     mlnx(ofed_allow_removals=False).failed("mlnxofedinstall would remove", "openmpi-bin")
     mlnx("--check").passed().said("which removes ibverbs-providers", "libibverbs1")

@@ -24,7 +24,7 @@ def doca(host):
         ({"url": "/srv/vendor/nowhere"}, "cannot be fetched"),
     ],
 )
-def test_a_repository_that_is_not_the_makers_is_not_added(host, doca, changes, message):
+def test_a_repository_that_cannot_be_verified_is_not_added(host, doca, changes, message):
     doca(changes).failed(message)
     assert "gpunode" not in host.run(ADDED).stdout
 
@@ -38,6 +38,6 @@ def test_removals_are_named_first_and_the_firmware_is_left_alone(host, doca):
     host.run("dpkg -s mlnx-fw-updater; ! dpkg -s doca-ofed; test ! -e /var/log/firmware-flashed")
 
 
-def test_later_runs_keep_it_with_or_without_the_variables(host, doca):
+def test_later_runs_keep_doca_with_or_without_the_variables(host, doca):
     assert doca().passed().changed == 0
     assert role(host, "ofed").passed().said("DOCA-OFED").changed == 0

@@ -1,4 +1,4 @@
-"""site.yml takes a guest from nouveau to GPUDirect, each test going on from the one before.
+"""site.yml takes a guest from nouveau to GPUDirect. The tests depend on their order.
 
 Kernel, DKMS, modprobe, systemd, reboots, Slurm and RDMA (Soft-RoCE) are real. The GPU, its NVSwitch and
 NVIDIA's packages are stand-ins, whose GPU memory is host memory.
@@ -90,12 +90,12 @@ def test_docas_modules_wait_for_permission_and_for_running_jobs(host):
     host.run('scancel --user alice; while [ -n "$(squeue --noheader)" ]; do sleep 1; done')
 
 
-def test_with_it_peermem_is_rebuilt_and_moves_data(host):
+def test_with_doca_peermem_is_rebuilt_and_moves_data(host):
     run = play(host, ofed_allow_restart=True, **DOCA, **GDRCOPY, **host.variables).passed()
     run.said("Restart the RDMA stack", "Build the driver's modules again", THROUGH_ADAPTER, "GPU 0 by GDRCopy")
 
 
-def test_all_of_it_lasts_across_a_reboot(host):
+def test_the_modules_and_gpudirect_survive_a_reboot(host):
     host.reboot()
     host.run("test -d /sys/module/nvidia_peermem; test -c /dev/gdrdrv")
     assert play(host, **DOCA, **GDRCOPY, **host.variables).passed().said(THROUGH_ADAPTER).changed == 0

@@ -1,4 +1,4 @@
-"""Two fresh hosts that one settings file has made a lab's cluster."""
+"""Two fresh hosts, set up as a lab's cluster from one settings file."""
 
 import sys
 from types import SimpleNamespace
@@ -57,7 +57,7 @@ def jupyter_wheels(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def with_jupyter(hosts, jupyter_wheels):
-    """Both have JupyterLab in the environment /opt/env."""
+    """The two hosts, with JupyterLab in the environment /opt/env."""
     wheels = jupyter_wheels(hosts[0])
     for each in hosts:
         each.put(images.extra_packages(each.release, ["python3-venv"]), "/srv/extra")

@@ -48,7 +48,7 @@ def test_no_script_is_left_out():
 
 
 @pytest.mark.parametrize("name", EXPECTED)
-def test_it_trains(nodes, name):
+def test_the_example_script_trains(nodes, name):
     arguments, phrases = EXPECTED[name]
     submit = f"{IN_FOLDER} {lab.BORROW}; timeout 300 sbatch --wait {name}.sbatch {arguments}"
     ended, shown = nodes[0].run(submit, user="ann", check=False), output(nodes)

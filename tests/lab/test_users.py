@@ -8,5 +8,5 @@ def test_each_user_logs_in_to_either_node_and_runs_a_job_on_either(hosts, users)
         assert "(lab)" in identities[0]
 
 
-def test_the_limit_holds_for_them(hosts):
+def test_the_gpu_limit_applies_to_lab_users(hosts):
     assert "QOSMaxGRESPerUser" in hosts[0].log_in("Hal", "sbatch --gpus=3 --wrap true").stderr

@@ -1,4 +1,4 @@
-"""Real Slurm over the years of a host, each file in sandboxes of its own."""
+"""Changes to a host that runs real Slurm. Each test file has its own sandboxes."""
 
 import pytest
 from hosts import Sandbox, standin
@@ -15,7 +15,7 @@ def host():
 
 @pytest.fixture(scope="module")
 def site(host):
-    """The variables lack the role's name in front, and `config` adds to that of a host with eight cores."""
+    """Run site.yml. Each variable gets the prefix slurm_single_node_, and `config` is merged into WIDE."""
 
     def run(*arguments, config=None, playbook="site.yml", on=host, runner=play, **variables):
         given = {"config": WIDE | (config or {}), **variables}

@@ -1,4 +1,4 @@
-"""Accounting comes to a host that has jobs, and the host is later uninstalled."""
+"""Accounting is enabled on a host that has jobs, and the host is later uninstalled."""
 
 from hosts import jobs
 from hosts.base import wait_for
@@ -13,7 +13,7 @@ def history(host):
     return [line.split("|") for line in host.run(asked).stdout.splitlines()]
 
 
-def test_it_comes_without_losing_a_job_and_keeps_its_secret(host, site):
+def test_enabling_accounting_loses_no_job_and_hides_the_database_password(host, site):
     site().passed()
     site(gpu_limit=1).failed("slurm_single_node_accounting=true")
     with jobs.none_lost(host, options="--gpus=1 --account=physics"):
@@ -50,7 +50,7 @@ def test_a_job_past_the_limit_waits_and_sacct_shows_gpu_time(host, site):
     assert int(host.run("sshare -nP --users=alice --format=User,RawUsage | sed -n 's/^alice|//p'").stdout) >= 200
 
 
-def test_the_limit_goes_with_its_variable(host, site):
+def test_unsetting_the_variable_removes_the_limit(host, site):
     site().passed().said("GPUs that one user may hold: 1 -> no limit", "The last run set slurm_single_node_gpu_limit")
     assert host.run("sacctmgr -nP list qos normal format=MaxTRESPerUser").stdout.strip() == ""
 
@@ -81,7 +81,7 @@ def test_uninstall_then_install_gives_the_host_its_queue_history_and_key_again(h
     assert history(host)[: len(before)] == before
 
 
-def test_a_purge_leaves_none_of_them(host, site):
+def test_a_purge_removes_the_queue_history_and_key(host, site):
     key = host.run(KEY).stdout
     site("-e", "gpunode_purge=true", playbook=UNINSTALL).passed()
     site(accounting=True).passed()
@@ -89,7 +89,7 @@ def test_a_purge_leaves_none_of_them(host, site):
     assert host.run(KEY).stdout != key
 
 
-def test_nor_does_a_purge_after_an_uninstall(host, site):
+def test_a_purge_after_an_uninstall_removes_the_database(host, site):
     site(playbook=UNINSTALL).passed()
     site("-e", "gpunode_purge=true", playbook=UNINSTALL).passed().said("the database slurm_acct_db")
     assert host.run("find /var/lib -name slurm_acct_db; pgrep mariadbd || true").stdout == ""

@@ -16,7 +16,7 @@ def working(site):
     site().passed()
 
 
-def test_a_valid_change_reconfigures_where_that_will_do_and_restarts_where_not(host, site):
+def test_a_valid_change_reconfigures_if_that_is_enough_and_otherwise_restarts(host, site):
     with jobs.none_lost(host):
         started = host.run("cat /run/slurmctld/slurmctld.pid /run/slurmd.pid").stdout
         run = site(config={"KillWait": 70}, max_time="2 days").passed().said("other jobs fill the node")
@@ -44,7 +44,7 @@ def test_a_misspelt_key_changes_nothing(host, site):
         ({"RealMemory": 99999999, "SlurmdParameters": None}, "takes no jobs"),
     ],
 )
-def test_a_value_that_parses_and_breaks_a_daemon_is_taken_back(host, site, config, error):
+def test_a_value_that_parses_and_breaks_a_daemon_is_rolled_back(host, site, config, error):
     before = host.run(FILES).stdout
     with jobs.none_lost(host):
         site(config=config).failed(error, "The previous files are back, and Slurm runs on them")
@@ -52,7 +52,7 @@ def test_a_value_that_parses_and_breaks_a_daemon_is_taken_back(host, site, confi
     assert site().passed().changed == 0
 
 
-def test_so_is_one_that_fails_the_proof_job(host, site):
+def test_a_value_that_fails_the_test_job_is_rolled_back(host, site):
     site(config={"Prolog": "/bin/false"}).failed("The previous files are back, and Slurm runs on them")
     host.run("srun --immediate=30 true", user="alice")
 
@@ -84,7 +84,7 @@ def test_a_run_that_is_killed_after_any_change_is_finished_by_the_next(host, sit
     site().passed()
 
 
-def test_a_killed_run_still_knows_the_files_that_worked(host, site):
+def test_the_run_after_a_killed_one_rolls_back_to_the_working_files(host, site):
     before, bad = host.run(FILES).stdout, {"config": {"TaskPlugin": "task/nonsense"}}
     with jobs.none_lost(host):
         assert killed_at(site, 1, **bad)
@@ -93,7 +93,7 @@ def test_a_killed_run_still_knows_the_files_that_worked(host, site):
     assert host.run(FILES).stdout == before
 
 
-def test_a_key_rotation_even_if_killed_at_any_step(host, site):
+def test_a_key_rotation_loses_no_job_even_if_killed_at_any_step(host, site):
     keys = [host.run(KEY).stdout]
     with jobs.none_lost(host):
         assert site("--check", playbook=ROTATE).passed()
@@ -107,7 +107,7 @@ def test_a_key_rotation_even_if_killed_at_any_step(host, site):
     assert site().passed().changed == 0
 
 
-def test_an_admins_drain_stays_and_so_does_the_change(host, site):
+def test_an_admins_drain_is_kept_and_the_change_is_not_rolled_back(host, site):
     host.run("scontrol update NodeName=gpu-test State=DRAIN Reason='new fans'")
     assert (
         "previous files"

@@ -1,4 +1,4 @@
-"""A single node with accounting grows. The tests follow each other."""
+"""A single node with accounting grows into a cluster. The tests depend on their order."""
 
 from types import SimpleNamespace
 
@@ -39,7 +39,7 @@ def states(host):
     return dict(line.split() for line in host.run("sinfo -h -N -o '%N %T'").stdout.splitlines())
 
 
-def test_it_grows_to_two_nodes_with_its_queue_and_history(host, others, site, cluster):
+def test_a_single_node_grows_to_two_with_its_queue_and_history(host, others, site, cluster):
     site(accounting=True).passed()
     host.run("srun --job-name=earlier true", user="alice")
     with jobs.none_lost(host, options="--gpus=h100:1"):
@@ -72,14 +72,14 @@ def test_status_shows_the_gpus_and_jobs_of_both_nodes(host, others):
     assert jobs.release(host, others[0]) == [str(job)]
 
 
-def test_srun_runs_an_mpi_job_across_both(host, others):
+def test_srun_runs_an_mpi_job_across_both_nodes(host, others):
     for each in (host, others[0]):
         each.run("apt-get install -y --no-install-recommends python3-mpi4py")
     said = host.run(f"srun -N2 --gpus-per-node=1 --mpi=pmix python3 -c '{RING}'", user="alice").stdout
     assert sorted(said.splitlines()) == ["gpu-test got second", "second got gpu-test"]
 
 
-def test_a_rotation_across_hosts_loses_no_job(host, others, cluster):
+def test_a_key_rotation_across_hosts_loses_no_job(host, others, cluster):
     before = host.run(KEY).stdout
     with jobs.none_lost(host, others[0], running=3):
         cluster(playbook=ROTATE, down=["second"]).failed("second did not answer")
@@ -147,6 +147,6 @@ def test_the_controller_can_stop_computing(host, cluster):
     cluster(nodes=["second", "third"], playbook="playbooks/verify.yml").passed()
 
 
-def test_uninstall_takes_the_whole_cluster(host, others, cluster):
+def test_uninstall_stops_the_daemons_on_every_host(host, others, cluster):
     cluster(nodes=["second", "third"], playbook="playbooks/uninstall.yml").passed()
     assert all(each.run("pgrep 'slurm|munge'", check=False).returncode for each in (host, *others))

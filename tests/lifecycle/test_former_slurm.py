@@ -14,7 +14,7 @@ PartitionName=theirs Nodes=gpu-test Default=YES
 """
 
 
-def test_uninstall_gives_it_back(host, site):
+def test_uninstall_restores_the_previous_slurm(host, site):
     host.run("apt-get update; apt-get install -y --no-install-recommends munge slurmctld slurmd slurm-client")
     host.write("/etc/slurm/slurm.conf", BY_HAND)
     host.write("/etc/slurm/cgroup.conf", f"CgroupPlugin={'cgroup/v1' if host.release == '12' else 'disabled'}\n")

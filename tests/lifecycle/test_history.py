@@ -1,4 +1,4 @@
-"""Settings that a later run forgets, on a host that is set up with bin/setup. The tests follow each other."""
+"""Settings that a later run forgets, on a host that is set up with bin/setup. The tests depend on their order."""
 
 import re
 
@@ -39,7 +39,7 @@ def test_a_terminal_is_asked_before_a_setting_is_dropped(host, shell):
     assert partitions(host) == BOTH
 
 
-def test_without_a_terminal_it_warns_and_one_command_goes_back(host, shell):
+def test_without_a_terminal_a_dropped_setting_warns_and_rollback_restores_it(host, shell):
     assert "[WARNING]: localhost: The last run set slurm_single_node_partitions" in shell("bin/setup").stdout
     assert partitions(host) == "gpu* infinite\n"
     shell("echo 'slurm_single_node_max_time: 9d' >settings.yml; bin/setup rollback")

@@ -41,12 +41,12 @@ def not_started(host, tried, command):
     return [(options, outcome) for options, outcome in outcomes if outcome.started() != len(options)]
 
 
-def test_the_mixes_that_slurms_own_defaults_fail(host, server):
+def test_mixes_that_fail_under_slurms_own_defaults_start_at_once(host, server):
     tried = KNOWN if server is FOUR_GPUS else [["", *["--gpus=1"] * server.gpus]]
     assert not_started(host, tried, "sbatch") == []
 
 
-def test_random_mixes(host, server):
+def test_random_mixes_start_at_once(host, server):
     tried = [[request.options for request in mixes.mix(random.Random(seed), server)] for seed in SEEDS]
     assert not_started(host, tried, "salloc") == []
 
@@ -70,6 +70,6 @@ def test_a_job_that_names_only_gpus_gets_most_of_their_even_shares(host, server)
         ("--gpus=1 --cpus-per-gpu=4 --threads-per-core=1", "srun", 1),
     ],
 )
-def test_the_steps_of_a_job_run_on_what_was_filled_in(host, server, options, step, tasks):
+def test_job_steps_run_with_the_default_resources(host, server, options, step, tasks):
     printed = host.run(f"salloc --quiet {options} {step} printenv CUDA_VISIBLE_DEVICES", user="alice").stdout
     assert [word.isdigit() for word in printed.split()] == [True] * tasks

@@ -1,4 +1,4 @@
-"""A lab's queues and GPU limits, as its users meet them in jobs, shells and editors. The tests follow each other."""
+"""A lab's queues and GPU limits, as users meet them in jobs, shells and editors. The tests depend on their order."""
 
 import random
 import re
@@ -82,7 +82,7 @@ def test_sacct_shows_the_memory_that_a_job_used(host):
     assert float(wait_for(lambda: host.run(ask).stdout.strip(), 60, "the record").rstrip("M")) > 280
 
 
-def test_a_user_whom_no_run_has_seen_submits_at_once_and_under_the_limit(host):
+def test_a_new_user_can_submit_at_once_and_gets_the_gpu_limit(host):
     host.run("useradd -m --badname Dan@ad.example.com")
     for user, limit in (("Dan@ad.example.com", 1), ("Carol", 1), ("eve@ad.example.com", 2)):
         assert host.run(f"srun --gpus={limit} id -un", user=user).stdout == f"{user}\n"

@@ -60,7 +60,7 @@ def gpus_given(host, count):
     return set(map(int, host.run("cat /tmp/gpus-given").stdout.split()))
 
 
-def test_status_job_usage_and_the_report_tell_work_from_idling_and_from_outsiders(host, tmp_path):
+def test_commands_and_report_distinguish_busy_jobs_idle_jobs_and_other_processes(host, tmp_path):
     name = shlex.quote("x\n|\x1b[2J Nodes=gpu-test CPU_IDs=0 Mem=1 GRES=gpu:h100:4(IDX:0-3)\n" + "\u754c" * 60)
     busy, idle = jobs.submit(host, "--gpus=1 --time=90")[0], jobs.submit(host, f"--gpus=1 --job-name={name}")[0]
     working, sleeping = gpu_of(host, busy), gpu_of(host, idle)

@@ -1,4 +1,4 @@
-"""Changes and faults that would cost jobs although nothing seems wrong."""
+"""Changes and faults that look harmless, but would lose jobs."""
 
 import os
 import signal
@@ -43,7 +43,7 @@ def test_a_full_disk_stops_whatever_would_restart_slurmctld(host, site):
             disk.free(host)
 
 
-def test_no_waiting_job_meets_a_broken_prolog_on_a_full_node(host, site):
+def test_no_waiting_job_starts_under_a_broken_prolog_on_a_full_node(host, site):
     host.write("/opt/fails", "#!/bin/sh\nsleep 2; exit 1\n", "755")
     ids = jobs.submit(host, "--gpus=1", 22)
     jobs.settle(host, *["RUNNING"] * 2, *["PENDING"] * 20)
@@ -56,7 +56,7 @@ def test_no_waiting_job_meets_a_broken_prolog_on_a_full_node(host, site):
     assert jobs.release(host) == sorted(ids)
 
 
-def test_a_change_on_a_full_node_keeps_its_way_back_until_a_job_has_run(host, site):
+def test_a_change_on_a_full_node_keeps_its_checkpoint_until_a_job_has_run(host, site):
     with jobs.none_lost(host):
         site(config={"Epilog": "/bin/false"}).passed().said("other jobs fill the node")
         host.run("sed -i.bad s,/bin/false,/bin/true, /etc/slurm/slurm.conf; scontrol reconfigure; sleep 2")
@@ -91,7 +91,7 @@ def test_a_second_run_is_refused_while_the_first_changes_the_host(host, site):
     assert (first.returncode, jobs.setting(host, "MaxJobCount")) == (0, "111")
 
 
-def test_a_run_whose_plan_another_has_outdated_stops(host, site):
+def test_a_run_stops_if_another_changed_the_files_after_it_planned(host, site):
     first = site(config={"MaxJobCount": 333}, runner=start)
     next(line for line in first.stdout if "Plan slurm.conf" in line)
     os.killpg(first.pid, signal.SIGSTOP)
@@ -109,7 +109,7 @@ def test_a_change_is_checked_under_a_maintenance_reservation(host, site):
     assert host.run("sinfo -hT | cut -d' ' -f1; scontrol delete ReservationName=fans").stdout == "fans\n"
 
 
-def test_a_full_folder_of_records_is_named(host, site):
+def test_a_full_disk_under_var_lib_gpunode_is_reported(host, site):
     disk.mount_small(host, "/var/lib/gpunode")
     disk.fill(host, "/var/lib/gpunode")
     assert site().failed("/var/lib/gpunode").changed == 0

@@ -22,7 +22,7 @@ CHOICES = {
     ],
 }
 REQUESTS = ["--gpus=1", "--gpus=2", "--gres=shard:1", "--gpus=1 -p long", "--gpus=1 -C fast", "--gpus=1 -t 2-0", "-c 7"]
-# slurmd does not start with the second, and every job fails under the first.
+# With the values in CHOICES, TaskProlog makes every job fail, and TaskPlugin keeps slurmd from starting.
 BROKEN = ("TaskProlog", "TaskPlugin")
 STUCK = re.compile(r"BadConstraints|InvalidAccount|Partition(Config|TimeLimit|NodeLimit)")
 
@@ -107,7 +107,7 @@ class Lab:
             self.states[job] = state
 
 
-def test_no_job_is_lost_and_a_green_runs_settings_are_live(host, site):
+def test_no_job_is_lost_and_the_settings_of_each_passing_run_take_effect(host, site):
     disk.mount_small(host)
     site().passed()
     lab = Lab(host, site, int(os.environ.get("GPUNODE_TEST_SEED", "1")))

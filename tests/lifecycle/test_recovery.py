@@ -1,4 +1,4 @@
-"""A host that has stopped taking jobs is not called working, and works again once the cause is gone."""
+"""A run fails on a host that has stopped taking jobs, and the host works again once the cause is gone."""
 
 import pytest
 from hosts.playbook import play
@@ -9,7 +9,7 @@ def working(host):
     play(host).passed()
 
 
-def test_a_failed_proof_is_not_forgotten(host):
+def test_a_failed_test_job_is_repeated_by_the_next_run(host):
     """The fault is outside the configuration, which has passed before."""
     config = {"slurm_single_node_config": {"TaskProlog": "/opt/prolog"}}
     host.write("/opt/prolog", "#!/bin/sh\nexit 0\n", "755")
@@ -19,12 +19,12 @@ def test_a_failed_proof_is_not_forgotten(host):
     play(host, **config).failed("The test job failed")
 
 
-def test_a_daemon_that_cannot_start_is_quoted(host):
+def test_the_error_quotes_a_daemon_that_cannot_start(host):
     play(host, slurm_single_node_config={"TaskPlugin": "task/nonsense"}).failed("slurmd did not start", "task/nonsense")
     play(host).passed()
 
 
-def test_an_admins_drain_stays_and_is_not_called_working(host):
+def test_an_admins_drain_is_kept_and_fails_the_run(host):
     host.run("scontrol update NodeName=gpu-test State=DRAIN Reason='new fans'")
     play(host).failed("takes no jobs", "new fans")
     host.run("scontrol update NodeName=gpu-test State=RESUME")

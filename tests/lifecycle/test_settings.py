@@ -30,7 +30,7 @@ def test_cpu_only_jobs_cannot_idle_the_gpus(host):
     assert host.run("srun --immediate=3 --mem=2000 true", user="alice", check=False).returncode
 
 
-def test_mixed_models_partitions_and_text_that_stays_text(host, tmp_path):
+def test_mixed_models_partitions_and_special_characters_in_a_value(host, tmp_path):
     standin.install(host, 4, mixed=True)
     (tmp_path / "vars.yml").write_bytes(
         b"\xef\xbb\xbfslurm_single_node_partitions:\r\n- {name: short, maxtime: '10'}\r\n- {name: long}\r\n"

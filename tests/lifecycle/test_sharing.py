@@ -1,4 +1,4 @@
-"""Shards and MIG devices. The tests follow each other."""
+"""Shards and MIG devices. The tests depend on their order."""
 
 import json
 import re
@@ -73,7 +73,7 @@ def test_mig_devices_are_restored_before_slurmd_starts_or_sinfo_says_why_not(hos
 
 
 @needs_shared
-def test_and_so_are_those_of_a_public_capture(host, site):
+def test_the_mig_devices_of_a_public_capture_are_scheduled(host, site):
     host.write("/etc/standin-gpus/nvidia-smi.xml", (SHARED / "nvidia-smi-xml/telegraf-a100-sxm4-v12.xml").read_bytes())
     host.run(f"rm /etc/standin-gpus/fault; : >/etc/standin-gpus/list.txt; {CAPS}")
     # The capture was cut down to one of its host's GPUs.

@@ -1,4 +1,4 @@
-"""A site's own files in Slurm's folder. The tests follow each other."""
+"""A site's own files in Slurm's folder. The tests depend on their order."""
 
 from hosts import jobs
 
@@ -12,7 +12,7 @@ FILES = [PROLOG, LIMITS, {"name": "job_submit.lua", "content": LUA}]
 ASIDE = {"cores": 2, "memory_mib": 1024}
 
 
-def test_they_take_effect_beside_the_roles_own_lua(host, site, tmp_path):
+def test_site_files_take_effect_beside_the_roles_own_lua(host, site, tmp_path):
     (tmp_path / "job_submit.lua").write_text(LUA, newline="\r\n")
     site(files=[PROLOG, LIMITS, {"src": str(tmp_path / "job_submit.lua")}], cpu_jobs=ASIDE).passed()
     job = "srun sh -c 'echo $LAB; squeue -h -j $SLURM_JOB_ID -o \"%k %P\"'"
@@ -20,7 +20,7 @@ def test_they_take_effect_beside_the_roles_own_lua(host, site, tmp_path):
     assert site(files=FILES, cpu_jobs=ASIDE).passed().changed == 0
 
 
-def test_a_syntax_error_in_any_of_them_changes_nothing(site):
+def test_a_syntax_error_in_any_site_file_changes_nothing(site):
     for file, message in [
         (PROLOG | {"content": "#!/bin/sh\nif true"}, "task-prolog.sh has a syntax error"),
         (LIMITS | {"content": "MaxJobKount=1"}, "MaxJobKount"),
@@ -30,7 +30,7 @@ def test_a_syntax_error_in_any_of_them_changes_nothing(site):
         assert site(files=files, cpu_jobs=ASIDE).failed(message).changed == 0
 
 
-def test_a_change_to_one_is_loaded_and_one_that_breaks_jobs_is_undone(host, site):
+def test_a_changed_site_file_is_loaded_and_rolled_back_if_it_breaks_jobs(host, site):
     with jobs.none_lost(host):
         site(files=[PROLOG, LIMITS | {"content": "MaxJobCount=999"}, FILES[2]], cpu_jobs=ASIDE).passed()
         host.run("scontrol show config | grep -q 'MaxJobCount *= 999$'")
@@ -40,7 +40,7 @@ def test_a_change_to_one_is_loaded_and_one_that_breaks_jobs_is_undone(host, site
     assert host.run("grep -r . /etc/slurm | sort").stdout == before
 
 
-def test_one_that_is_no_longer_listed_is_removed(host, site):
+def test_a_site_file_that_is_no_longer_listed_is_removed(host, site):
     site().passed()
     assert host.run("ls /etc/slurm | grep -E 'lua|limits|prolog'").stdout == "job_submit.lua\n"
     assert "dofile" not in host.run("cat /etc/slurm/job_submit.lua").stdout

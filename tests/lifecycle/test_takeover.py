@@ -71,7 +71,7 @@ def bare():
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_the_queue_and_with_the_suggested_variables_the_settings_are_kept(packaged, way):
+def test_a_takeover_with_the_suggested_variables_keeps_the_queue_and_settings(packaged, way):
     packaged.run(RESET)
     held = start_by_hand(packaged, WAYS[way])
     refused = play(packaged, env={"ANSIBLE_STDOUT_CALLBACK": "gpunode.hpc.terminal"}).failed("replace_config=true")

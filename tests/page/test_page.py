@@ -69,7 +69,7 @@ def test_a_bar_is_as_long_as_its_share_of_the_link(show):
     assert "Fix: Reseat the card" in page.locator(".finding").first.inner_text()
 
 
-def test_among_many_hosts_the_odd_ones_are_marked_and_open(show):
+def test_hosts_that_differ_from_the_rest_are_marked_and_expanded(show):
     page = show({"a": inspection(), "b": inspection(driver="575.57.08"), "c": inspection(), "d": None})
     assert page.locator(".overview .odd a").all_inner_texts() == ["b", "d"]
     assert page.locator("details[open] h2").all_inner_texts() == ["b", "d"]

@@ -27,13 +27,13 @@ def tarball(tmp_path_factory):
     return built
 
 
-def test_galaxy_imports_it_without_a_warning(tarball):
+def test_galaxy_imports_the_tarball_without_a_warning(tarball):
     done = run("python", "-m", "galaxy_importer.main", tarball, cwd=tarball.parent)
     assert "Importer processing completed successfully" in done.stdout
     assert not re.findall(r"^(?:WARNING|ERROR).*", done.stdout + done.stderr, re.MULTILINE)
 
 
-def test_it_holds_no_tests_and_no_link(tarball):
+def test_the_tarball_has_no_tests_and_no_symlinks(tarball):
     with tarfile.open(tarball) as archive:
         assert not [each.name for each in archive if each.issym() or each.name.startswith(("tests", "molecule", "."))]
 

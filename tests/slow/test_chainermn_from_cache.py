@@ -8,7 +8,7 @@ VENV = "/home/alice/venv"
 SITE = f"{VENV}/lib/python3.11/site-packages"
 ACTIVATE = f". {mpi.PREFIX}/env/chainermn.sh; export OMP_NUM_THREADS=1; "
 OLD = " ".join(f"{name}.dist-info/METADATA" for name in ("chainermn-1.3.1", "cupy-7.8.0", "cupy_cuda110-7.8.0"))
-# The first has MNIST's own format; the second cannot be learnt.
+# Writes one data set in MNIST's own format, and noise.npz, from which nothing can be learnt.
 DATA = """
 import gzip, sys, numpy
 sys.path.insert(0, sys.argv[1])
@@ -48,7 +48,7 @@ def test_what_cannot_work_is_refused_before_slurm_is_installed(host):
     assert host.run("dpkg -s munge", check=False).returncode
 
 
-def test_the_old_chainermn_is_set_aside_and_her_packages_stay(host):
+def test_the_old_chainermn_is_set_aside_and_the_users_packages_stay(host):
     host.run(f"rm -r {SITE}/cupy*")
     site(host, "--check").passed().said("Set aside chainermn, chainermn-1.3.1.dist-info")
     site(host).passed().said("Checked: two ranks under srun trained", f"are now in {VENV}/gpunode-replaced/")
@@ -71,12 +71,12 @@ def test_a_given_data_set_is_used(host):
     )
 
 
-def test_a_failed_build_leaves_the_former_environment_working(host):
+def test_a_failed_build_leaves_the_previous_environment_working(host):
     site(host, chainermn_env_chainerx=True).failed("could not be fetched")
     assert trains(host)
 
 
-def test_so_does_a_failed_proof_after_the_switch(host):
+def test_a_failed_training_check_restores_the_previous_environment(host):
     host.run(f"mkdir {SITE}/onnx_chainer", user="alice")
     state = f"ls {SITE} {VENV}/gpunode-replaced; cat {SITE}/*.pth"
     before = host.run(state).stdout
@@ -87,6 +87,6 @@ def test_so_does_a_failed_proof_after_the_switch(host):
     assert trains(host)
 
 
-def test_it_shares_an_environment_with_the_mpi_role(host):
+def test_chainermn_shares_an_environment_with_the_mpi_role(host):
     site(host, openmpi_cuda_pythons=[VENV]).passed()
     assert site(host, openmpi_cuda_pythons=[VENV]).passed().changed == 0

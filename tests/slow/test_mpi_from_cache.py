@@ -39,7 +39,7 @@ def test_a_fresh_host_is_previewed_and_then_set_up_without_compiling(host):
     assert site(host).passed().changed == 0
 
 
-def test_verify_runs_the_proof_again(host):
+def test_verify_runs_the_mpi_check_again(host):
     assert "Checked: two ranks of C under srun" in site(host, playbook="playbooks/verify.yml").passed().words
 
 
@@ -48,13 +48,13 @@ def test_a_replaced_mpi4py_is_bound_again(host):
     assert site(host).passed().changed == 1
 
 
-def test_a_parameter_that_breaks_mpi_fails_every_run_until_it_goes(host):
+def test_a_parameter_that_breaks_mpi_fails_every_run_until_it_is_removed(host):
     for _run in range(2):
         site(host, openmpi_cuda_mca={"pml": "nonsense"}).failed("two ranks of C under mpiexec failed")
     assert "built in" not in site(host).passed().words
 
 
-def test_a_full_node_is_no_failure(host):
+def test_a_full_node_skips_the_srun_check_without_failing(host):
     host.run("sbatch --exclusive --mem=0 --gpus=1 --wrap 'sleep 600'", user="alice")
     assert "Not checked: srun" in site(host, gpunode_force_proof=True).passed().words
     host.run("scancel -u alice")

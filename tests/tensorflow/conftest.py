@@ -17,7 +17,7 @@ def user(host):
 
 @pytest.fixture(scope="module")
 def build(host, tmp_path_factory):
-    """Its controller's cache starts empty. `shared` has the variables of all builds."""
+    """Run tensorflow.yml with a controller cache that starts empty. `shared` takes the gpunode_* variables."""
     cache = str(tmp_path_factory.mktemp("artifacts"))
 
     def run(*arguments, on=host, shared=None, **changes):

@@ -7,7 +7,7 @@ TOOLS = {"make": "4", "patch": "2", "binutils": "2.40", "gcc": "8", "python": "3
 LOAD = ". /opt/gpunode/env/toolchain.sh; "
 
 
-def test_another_user_works_with_them(host):
+def test_another_user_can_use_the_binaries_that_root_installed(host):
     variables = {
         "gpunode_downloads": str(sources.downloads(records=toolchain.locked(**TOOLS))),
         "toolchain_tools": {name: {"version": version, "from": "binary"} for name, version in TOOLS.items()},

@@ -13,12 +13,12 @@ def real(host, build):
     host.put(sources.downloads("tensorflow"), "/srv/given")
     downloads = tensorflow.downloads(clang="16", gcc="11", cudnn="8.9")
     shared = {"gpunode_mirror": "/srv/given", "gpunode_downloads": str(downloads)}
-    # The version is wrong on purpose: the tree's counts.
+    # The version is wrong on purpose: the role must read it from the source tree.
     given = {"source": sources.source("tensorflow"), "version": "2.20", "compiler": "auto", "tools": {"bazel": "6.5"}}
     return lambda **changes: build(shared=shared, **given | changes)
 
 
-def test_a_patch_that_does_not_apply_stops_it_before_any_tool_comes(real, user, tmp_path):
+def test_a_patch_that_does_not_apply_fails_before_bazel_is_installed(real, user, tmp_path):
     (tmp_path / "other.patch").write_text("--- a/WORKSPACE\n+++ b/WORKSPACE\n@@ -1 +1 @@\n-not there\n+new\n")
     real(patches=[str(tmp_path / "other.patch")]).failed("failed at 'patch other.patch'", "Hunk #1 FAILED")
     assert user(f"find {PREFIX} -path '*/pkg/bazel*'") == ""
@@ -34,23 +34,23 @@ def test_a_patch_that_does_not_apply_stops_it_before_any_tool_comes(real, user, 
         ({"slurm": True}, "the host has no srun"),
     ],
 )
-def test_so_does_what_would_fail_hours_in(real, user, changes, message):
+def test_settings_that_would_fail_hours_later_are_refused_before_bazel_is_installed(real, user, changes, message):
     real(**changes).failed(message)
     assert user(f"find {PREFIX} -path '*/pkg/bazel*'") == ""
 
 
-def test_it_is_configured_for_the_cpu(real, user):
+def test_the_source_is_configured_for_the_cpu(real, user):
     real().failed(*MISSING)
     written = user(WRITTEN)
     assert f"CC={PREFIX}/pkg/clang16/" in written
     assert "--config=cuda" not in written
 
 
-def test_bazel_would_have_refused_a_wrong_command_line(real):
+def test_bazel_rejects_an_unknown_option_before_it_downloads(real):
     assert "could not download" not in real(bazel_options="--no_such_option").failed("Unrecognized option").words
 
 
-def test_it_is_configured_for_cuda(real, host, user):
+def test_the_source_is_configured_for_cuda(real, host, user):
     host.put(cuda.whole_toolkit(), "/usr/local/cuda")
     real(compute_capabilities="8.6", tools={"bazel": "6.5", "cudnn": {"from": "host"}}).failed("tools.cudnn is")
     real(compute_capabilities="sm_86, 9.0").failed(*MISSING)

@@ -17,7 +17,7 @@ def test_a_missing_download_is_named_and_a_distdir_supplies_it(host, build, user
     assert user("ls disk/ac")
 
 
-def test_caches_and_jobs_are_no_reason_to_build_again(build):
+def test_changing_the_cache_or_the_job_count_does_not_rebuild(build):
     assert build(shared={"gpunode_build_jobs": 1}, remote_cache="grpc://localhost:1").passed().changed == 0
 
 
@@ -29,14 +29,14 @@ def test_a_second_host_installs_the_kept_wheel(build):
 
 
 @pytest.mark.parametrize(("how", "folder"), [("user", "/home/operator1/.local/lib/"), ("target", f"{PREFIX}/lib/")])
-def test_it_installs_without_an_environment(build, user, how, folder):
+def test_the_wheel_installs_without_a_virtual_environment(build, user, how, folder):
     assert "built in" not in build(install=how).passed().words
     assert user(f". {PREFIX}/env/tensorflow.sh; {IMPORT}").startswith(folder)
     assert build(install=how).passed().changed == 0
 
 
 @pytest.mark.parametrize(("compiler", "version"), [("gcc", "11"), ("clang", "16")])
-def test_bazel_compiles_with_the_toolchains_own(build, user, compiler, version):
+def test_bazel_uses_the_toolchains_compiler(build, user, compiler, version):
     shared = {"gpunode_downloads": str(tensorflow.downloads(clang="16", gcc="11", cudnn="8.9"))}
     build(shared=shared, compiler=compiler, tools={compiler: version}).passed().said("Checked: TensorFlow")
     library = f"{PREFIX}/envs/tensorflow/lib/*/site-packages/tensorflow/libproduct.so"
@@ -44,14 +44,14 @@ def test_bazel_compiles_with_the_toolchains_own(build, user, compiler, version):
     assert "libstdc++" not in user(f"ldd {library}")
 
 
-def test_it_compiles_in_a_slurm_job(host, build, user):
+def test_the_build_runs_in_a_slurm_job(host, build, user):
     play(host).passed()
     build(slurm="--partition=none", cpu_flags="-O1").failed("tf_source_build_slurm is", "nvalid partition")
     build(slurm="--time=10", cpu_flags="-O1", shared={"gpunode_build_jobs": 1}).passed().said("Checked: TensorFlow")
     assert user("squeue --noheader --states=CD --format=%j").count("build-tensorflow") == 1
 
 
-def test_site_and_verify_take_it_as_a_feature(host):
+def test_site_and_verify_take_tensorflow_as_a_feature(host):
     variables = tensorflow.variables() | {"gpunode_features": "tensorflow", "gpunode_controller_cache": ""}
     play(host, playbook="playbooks/verify.yml", **variables).failed("Run playbooks/tensorflow.yml")
     play(host, **variables).passed().said("built in /opt/gpunode/pkg/tensorflow/")
@@ -59,12 +59,12 @@ def test_site_and_verify_take_it_as_a_feature(host):
 
 
 def packing(folder, script):
-    """A patch that makes the workspace hand in another wheel."""
+    """A patch that makes the workspace's packaging script run `script` instead, to produce another wheel."""
     (folder / "other.patch").write_text(f"--- a/{PACKER}\n+++ b/{PACKER}\n@@ -2 +2 @@\n-set -eu\n+{script}; exit\n")
     return [str(folder / "other.patch")]
 
 
-def test_the_proof_passes_on_a_published_wheel_and_fails_on_a_broken_one(host, build, user, tmp_path):
+def test_the_check_passes_on_a_published_wheel_and_fails_on_a_broken_one(host, build, user, tmp_path):
     host.put(tensorflow.published_wheels(), "/srv/wheelhouse")
     copy = 'mkdir "$1"; cd "$1"; cp /srv/wheelhouse/tensorflow_cpu-* .'
     build(patches=packing(tmp_path, copy)).passed().said(

@@ -1,4 +1,4 @@
-"""The last release sets a host up and jobs are submitted; then this code takes over. The tests follow each other."""
+"""This code takes over a host with jobs that the last release set up. The tests depend on their order."""
 
 import re
 from types import SimpleNamespace

@@ -38,5 +38,5 @@ def test_the_parts_that_old_models_use_work(target):
     assert "40 of 40" in target.run(f"{PREFIX}/envs/chainermn/bin/python - @numpy", user="operator1", stdin=tour).stdout
 
 
-def test_root_owns_nothing_of_it(user):
+def test_root_owns_no_installed_file(user):
     assert user(f"find {PREFIX} ! -user operator1").stdout == ""

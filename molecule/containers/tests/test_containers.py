@@ -1,4 +1,4 @@
-"""The tests follow each other."""
+"""The tests depend on their order."""
 
 from hosts.lab import BORROW, BUILD_IMAGE
 from hosts.playbook import IN_CLONE, play
@@ -13,7 +13,7 @@ def test_an_ordinary_user_runs_an_image_file_as_themselves(target):
     assert target.run("find /opt/gpunode -perm -4000").stdout == ""
 
 
-def test_a_container_in_a_job_is_refused_the_other_gpu(target, systemd):
+def test_a_container_in_a_job_cannot_open_the_other_gpu(target, systemd):
     play(target, "--tags=slurm", env=IN_CLONE).passed()
     job = f"{BORROW}; srun --gpus=1 apptainer exec --nv x.sif sh -c '{TRY}'"
     shown = target.run(job, user="alice", check=False).stdout

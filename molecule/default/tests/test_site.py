@@ -14,7 +14,7 @@ def test_a_default_job_leaves_memory_for_the_other_cores(host, alice):
     assert int(alice("sbatch -Q -W --wrap 'printenv SLURM_MEM_PER_CPU >mem'; cat mem").stdout) == memory // cpus
 
 
-def test_no_gpu_is_on_offer(alice):
+def test_a_request_for_a_gpu_is_refused(alice):
     assert alice("srun --immediate=5 --gpus=1 true").failed
 
 
@@ -34,13 +34,13 @@ def test_pmix_can_be_loaded(alice):
     assert alice("srun --mpi=pmix printenv PMIX_RANK").stdout == "0\n"
 
 
-def test_a_key_was_generated_for_munge_alone(host):
+def test_a_key_was_generated_that_only_munge_can_read(host):
     key = host.file("/etc/munge/munge.key")
     assert (key.user, key.mode) == ("munge", 0o400)
     assert key.size >= 32
 
 
-def test_the_hardwares_roles_are_skipped_and_that_is_said(target):
+def test_the_hardware_roles_are_skipped_with_a_message(target):
     run = play(target, env=IN_CLONE).passed()
     run.said(
         "Skipping ofed, because the host has no RDMA adapter",

@@ -1,4 +1,4 @@
-"""Who can open the two GPUs. The tests follow each other, and need systemd."""
+"""Who can open the two GPUs. The tests depend on their order, and need systemd."""
 
 import pytest
 from hosts.base import wait_for
@@ -11,7 +11,7 @@ DESKTOP = "-p PAMName=login -p User=alice -E XDG_SESSION_TYPE=wayland -E XDG_SEA
 
 
 def counts(output):
-    """The GPUs that were refused and allowed. Nothing is behind a stand-in, so opening an allowed one fails too."""
+    """Count the denied and the allowed GPUs. A stand-in has no driver, so opening an allowed GPU fails with ENXIO."""
     return output.count("Operation not permitted"), output.count("No such device")
 
 
@@ -23,7 +23,7 @@ def server(request, target):
     return target
 
 
-def test_a_login_its_sudo_and_its_services_are_refused_and_its_terminal_works(server):
+def test_logins_sudo_and_user_services_cannot_open_a_gpu_and_the_terminal_works(server):
     shown = server.log_in("alice", f"tty; {TRY}", "-tt").stdout
     assert (shown[:9], counts(shown)) == ("/dev/pts/", (2, 0))
     assert counts(server.log_in("operator1", f"sudo {TRY}").stdout) == (2, 0)
@@ -31,7 +31,7 @@ def test_a_login_its_sudo_and_its_services_are_refused_and_its_terminal_works(se
     assert counts(server.log_in("alice", service).stdout) == (2, 0)
 
 
-def test_cron_and_at_are_refused(server):
+def test_cron_and_at_jobs_cannot_open_a_gpu(server):
     server.run(f"rm -f cron at; echo '* * * * * ({TRY}) >cron' | crontab; echo '({TRY}) >at' | at now", user="alice")
     wait_for(lambda: sum(counts(server.run("cat cron at", user="alice", check=False).stdout)) == 4, 200, "both jobs")
     assert counts(server.run("crontab -r; cat cron at", user="alice").stdout) == (4, 0)
@@ -41,7 +41,7 @@ def test_a_job_opens_only_its_own_gpu(server):
     assert counts(server.log_in("alice", f"srun --gpus=1 {TRY}").stdout) == (1, 1)
 
 
-def test_an_exempt_user_opens_both(server):
+def test_an_exempt_user_can_open_both_gpus(server):
     assert counts(server.log_in("bob", TRY).stdout) == (0, 2)
 
 
@@ -52,7 +52,7 @@ def test_the_playbooks_pass_from_a_login(server):
     assert [found[check]["status"] for check in ("gpu.driver", "gpu.access", "slurm.job")] == ["passed"] * 3
 
 
-def test_the_user_at_the_desktop_opens_both(guest):
+def test_only_the_desktop_session_can_open_the_gpus(guest):
     guest.run("touch /etc/systemd/system/display-manager.service")
     assert counts(guest.run(f"systemd-run --quiet --wait --pipe {DESKTOP} {TRY}", check=False).stdout) == (0, 2)
     assert counts(guest.log_in("operator1", TRY).stdout) == (2, 0)
@@ -68,7 +68,7 @@ def test_an_exemption_reaches_a_login_that_is_open_and_the_group_docker_is_repor
     assert counts(target.run(TRY, check=False).stdout) == (2, 0)
 
 
-def test_uninstall_frees_the_logins_that_are_open(target):
+def test_uninstall_lifts_the_restriction_from_open_logins(target):
     play(target, playbook="playbooks/uninstall.yml", env=IN_CLONE).passed()
     assert counts(target.run(TRY, check=False).stdout) == (0, 2)
     assert target.run("find /etc/systemd /run/systemd/system -name '*gpunode*'").stdout == ""

@@ -20,7 +20,7 @@ def test_the_settings_follow_an_adapter_that_udev_renames(host, alice):
     assert alice('eval "$(gpunode-nearest-adapters)"; echo "$NCCL_IB_HCA"').stdout == "=ibp3s0:1\n"
 
 
-def test_the_report_names_the_faults_and_claims_nothing(target):
+def test_the_summary_names_the_faults_and_reports_no_passed_check(target):
     run = role(target, "gpudirect").passed()
     for phrase in (
         "RDMA yes, DMA-BUF no, BAR1 256 MiB, nearest adapter mlx5_0:1 (switch)",

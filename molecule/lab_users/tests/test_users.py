@@ -1,4 +1,4 @@
-"""The tests follow each other."""
+"""The tests depend on their order."""
 
 from hosts.lab import public_key
 from hosts.playbook import role
@@ -28,7 +28,7 @@ def test_an_absent_user_is_locked_despite_a_key_of_their_own_and_keeps_their_fil
     assert "ssh-" not in target.run("cat /etc/sudoers.d/operator1").stdout
 
 
-def test_a_user_who_is_back_is_unlocked_and_loses_the_group_that_is_no_longer_listed(target):
+def test_a_returning_user_is_unlocked_and_loses_the_group_that_is_no_longer_listed(target):
     target.run("adduser ann users")
     role(target, "lab_users", lab_users=["ann"]).passed().said("unlock the account")
     assert target.log_in("ann", "id -Gn").stdout == "ann users\n"

@@ -3,7 +3,7 @@ import hashlib
 KEY = "/etc/munge/munge.key"
 
 
-def test_the_given_key_wins_over_the_packages(host, host_folder):
+def test_the_given_key_replaces_the_key_that_the_package_generated(host, host_folder):
     given = (host_folder / "key").read_text().strip().encode()
     assert host.file(KEY).sha256sum == hashlib.sha256(given).hexdigest()
 
@@ -14,7 +14,7 @@ def test_only_munge_reads_the_key(host, alice):
     assert alice(f"cat {KEY}").failed
 
 
-def test_the_running_daemon_holds_that_key(host, alice):
+def test_the_running_daemon_uses_the_installed_key(host, alice):
     """A second munged, started now from the file, must accept what the first one signs."""
     credential = alice("munge -s hello").stdout.strip()
     folder = "/var/lib/second-munge"
@@ -28,5 +28,5 @@ def test_the_running_daemon_holds_that_key(host, alice):
     assert decoded.endswith("hello")
 
 
-def test_it_starts_at_boot(host, systemd):
+def test_munge_starts_at_boot(host, systemd):
     assert host.service("munge").is_enabled

@@ -45,13 +45,13 @@ def test_an_ordinary_users_transfer_completes(guest, alice, rebooted):
     assert alice(RPING).stdout.count("ping data: rdma-ping-") == 5
 
 
-def test_the_role_proves_it_again_after_the_reboot_and_changes_nothing(guest):
+def test_the_role_repeats_the_transfer_check_after_the_reboot_and_changes_nothing(guest):
     run = role(guest, "ofed", **json.loads((guest.folder / "variables.json").read_text())).passed()
     assert run.changed == 0
     assert "Checked: the user nobody wrote 2 MiB by RDMA through rxe0 port 1" in run.words
 
 
-def test_the_report_proves_the_port(guest):
+def test_the_report_checks_a_transfer_through_the_port(guest):
     assert "by RDMA through rxe0" in str(verify(guest).passed().findings["rdma.transfer"]["evidence"])
 
 
@@ -65,5 +65,5 @@ def test_a_new_address_replaces_the_old_and_no_address_removes_it(guest):
     assert "gpunode-ipoib" not in guest.run(addresses).stdout
 
 
-def test_a_subnet_that_the_host_is_in_is_refused(guest):
+def test_a_subnet_that_overlaps_an_existing_address_is_refused(guest):
     assert role(guest, "ofed", ofed_ipoib=[{"subnet": "10.0.0.0/16"}]).failed("overlaps 10.0.2.15/24").changed == 0

@@ -51,7 +51,7 @@ def test_two_ranks_exchange_data_with_no_variable_set(user, launcher, python):
 
 
 @pytest.mark.parametrize("launcher", [LAUNCHERS[0], "srun --overcommit -n 2"], ids=["mpiexec", "plain srun"])
-def test_with_the_script_nothing_warns(user, launcher):
+def test_with_the_activation_script_nothing_warns(user, launcher):
     done = user(f"{ACTIVATE} {launcher} ./ring")
     assert swapped(done)
     # In a container, Slurm 22.05 ends each job with two lines about the top cgroup.
@@ -76,7 +76,7 @@ def test_nothing_would_load_the_toolkits_stubs(user):
     assert "stubs" not in paths
 
 
-def test_root_owns_nothing_of_it(user):
+def test_root_owns_no_installed_file(user):
     assert user(f"find {PREFIX} venv ! -user operator1").stdout == ""
 
 

@@ -1,4 +1,4 @@
-"""A real NFS server and a real mount, in two guests. The tests follow each other."""
+"""A real NFS server and a real mount, in two guests. The tests depend on their order."""
 
 from types import SimpleNamespace
 

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 from hosts.base import wait_for
 
-# What opening each GPU gives. Nothing is behind a stand-in, so an allowed one gives ENXIO.
+# Prints the error from opening each GPU. A stand-in has no driver, so an allowed GPU gives ENXIO.
 TRY_DEVICES = (
     'for n in 0 1 2 3 4 5 6 7; do if cat /dev/nvidia$n 2>&1 | grep -q "not permitted"; then echo EPERM;'
     ' elif cat /dev/nvidia$n 2>&1 | grep -q "No such device"; then echo ENXIO $n; fi; done'
@@ -58,14 +58,14 @@ def test_one_job_can_have_all_gpus(alice):
     assert alice("srun --gpus=8 printenv CUDA_VISIBLE_DEVICES").stdout == "0,1,2,3,4,5,6,7\n"
 
 
-def test_a_job_is_refused_the_other_gpus(alice, confined):
+def test_a_job_cannot_open_the_other_gpus(alice, confined):
     assert alice(TRY_DEVICES).stdout.count("ENXIO") == 8
     inside = alice(f"srun --gpus=1 sh -c '{TRY_DEVICES}'").stdout
     assert (inside.count("EPERM"), inside.count("ENXIO")) == (7, 1)
     assert alice(f"srun sh -c '{TRY_DEVICES}'").stdout.count("EPERM") == 8
 
 
-def test_a_type_leads_to_that_models_device_file(alice, confined):
+def test_a_job_that_requests_a_gpu_type_gets_that_models_device_file(alice, confined):
     assert re.findall(r"ENXIO (\d)", alice(f"srun --gpus=rtx_3090:1 sh -c '{TRY_DEVICES}'").stdout) == ["1"]
 
 

@@ -22,18 +22,18 @@ def user(target):
     return lambda script: target.run(script, user="operator1").stdout
 
 
-def test_the_environment_multiplies(user):
+def test_the_installed_tensorflow_multiplies_matrices(user):
     said = user(f". {PREFIX}/env/tensorflow.sh; python -c '{SQUARE}'")
     assert said.startswith(f"[[7.0, 10.0], [15.0, 22.0]] {PREFIX}/envs/tensorflow/")
 
 
-def test_the_wheel_is_kept_with_what_made_it(user):
+def test_the_wheel_is_kept_with_its_checksum_manifest_and_configuration(user):
     assert "tensorflow-2.14.99-py3-none-any.whl: OK" in user(f"cd {KEPT}; sha256sum --check SHA256SUMS")
     assert json.loads(user(f"cat {KEPT}/gpunode-manifest.json"))["inputs"]["inputs"]["bazel"] == "6.5"
     assert "build:opt --copt=-O2" in user(f"cat {KEPT}/tf_configure.bazelrc")
 
 
-def test_root_owns_nothing_of_it_and_bazel_left_the_home_folder_alone(user):
+def test_root_owns_no_installed_file_and_bazel_left_the_home_folder_alone(user):
     assert user(f"find {PREFIX} ! -user operator1; find . -maxdepth 2 -path './.cache/bazel'; ! pgrep java") == ""
 
 

@@ -14,7 +14,7 @@ def user(target):
     return lambda script, **options: target.run(script, user="operator1", **options).stdout
 
 
-def test_a_program_of_the_new_gcc_finds_its_own_library_in_an_empty_environment(user):
+def test_a_program_built_by_the_new_gcc_finds_its_libstdcxx_in_an_empty_environment(user):
     assert user(LOAD + "g++ -x c++ - -pthread -o program; env -i ./program", stdin=PROGRAM) == "42"
     assert f"libstdc++.so.6 => {PREFIX}/pkg/gcc12/" in user("env -i ldd program")
     assert "GCC: (GNU) 12.2.0" in user(LOAD + "readelf -p .comment program")
@@ -26,7 +26,7 @@ def test_gcc_links_with_the_new_binutils_and_has_ar_beside_it(user):
     assert user(f"{gcc}/ar --version").startswith("GNU ar (GNU Binutils) 2.40")
 
 
-def test_python_has_its_modules_from_libraries_that_the_host_has_no_headers_of(user):
+def test_python_uses_the_libraries_that_were_built_for_it(user):
     script = "import bz2, ctypes, lzma, sqlite3, ssl, zlib; print(open('/proc/self/maps').read())"
     loaded = user(f'env -i {PREFIX}/pkg/python3.11/current/bin/python3 -c "{script}"')
     assert all(f"{PREFIX}/pkg/python-{name}/" in loaded for name in ("openssl", "sqlite", "libffi", "xz", "zlib"))
@@ -40,7 +40,7 @@ def test_cmake_is_a_binary_and_finds_the_new_compiler(user):
     assert "cmake-3.31" in user(f"ls {PREFIX}/pkg/cmake3/current/env/conda-meta")
 
 
-def test_a_module_brings_its_dependencies_and_takes_them_away_again(user):
+def test_an_environment_module_loads_and_unloads_its_dependencies(user):
     script = "set +e; " + MODULES + "module load gcc12; command -v g++; command -v readelf; module unload gcc12"
     gxx, readelf, after = user(f"{script}; hash -r; command -v readelf").split()
     assert gxx.startswith(f"{PREFIX}/pkg/gcc12/")
@@ -48,7 +48,7 @@ def test_a_module_brings_its_dependencies_and_takes_them_away_again(user):
     assert after == "/usr/bin/readelf"
 
 
-def test_root_owns_nothing_of_it_and_the_home_folder_is_clean(user):
+def test_root_owns_no_installed_file_and_the_home_folder_is_clean(user):
     assert (
         user(f"find {PREFIX} ! -user operator1; find . -maxdepth 1 -name .conda -o -name .mamba -o -name .cache") == ""
     )
