@@ -133,8 +133,14 @@ def test_with_the_documented_job_line_each_rank_sees_all_of_the_jobs_gpus(host):
 
 def test_gpus_go_offline_past_the_limit_and_without_preempting_a_job(host):
     extra = jobs.submit(host, "--gpus=1 --partition=preemptible")[0]
-    _kept, *faulty = sorted({0, 1, 2, 3} - {gpu_of(host, extra)})
+    kept, *faulty = sorted({0, 1, 2, 3} - {gpu_of(host, extra)})
     assert [gpunode(host, f"gpu offline {index}", "root")["node_drained"] for index in faulty] == [None, None]
     await_placeholders(host, 2)
-    assert gpu_of(host, jobs.submit(host, "--gpus=1")[0]) not in faulty
+    ordinary = jobs.submit(host, "--gpus=1")[0]
+    assert gpu_of(host, ordinary) == kept
+    # Three placeholders are more than any queue allows.
+    host.run(f"scancel {ordinary}")
+    jobs.settle(host, *["RUNNING"] * 3)
+    assert gpunode(host, f"gpu offline {kept}", "root")["node_drained"] is None
+    await_placeholders(host, 3)
     assert host.run(f"squeue -h -j {extra} -o %T").stdout == "RUNNING\n"

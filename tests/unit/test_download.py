@@ -72,14 +72,14 @@ def server(monkeypatch, tmp_path):
         listening.shutdown()
 
 
-def test_it_backs_off_from_a_busy_server_and_gives_up_in_the_end(server):
+def test_a_download_backs_off_from_a_busy_server_and_gives_up_in_the_end(server):
     server.answers["/a.tar"] = [status(503)]
     with pytest.raises(Refusal, match="HTTP Error 503"):
         server.obtain()
     assert server.pauses == [1, 2, 4, 8, 16, 32]
 
 
-def test_it_waits_as_long_as_the_server_asks(server):
+def test_a_download_waits_as_long_as_the_server_asks(server):
     later = email.utils.formatdate(time.time() + 100, usegmt=True)
     server.answers["/a.tar"] = [status(429, Retry_After=20), status(503, Retry_After=later), whole]
     server.obtain()

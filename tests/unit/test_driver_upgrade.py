@@ -21,7 +21,7 @@ def planned(variables=None, version=OLD, **found):
     return upgrade.plan({"upgrade_wait": "60"} | (variables or {}), facts)
 
 
-def test_it_stays_on_the_branch_and_releases_only_the_drivers_holds():
+def test_an_upgrade_stays_on_the_branch_and_releases_only_the_drivers_holds():
     result = planned()
     assert result["packages"] == [f"{name}={NEW}-1" for name in NAMES]
     assert (result["held"], result["branch_packages"], result["wait_minutes"]) == (NAMES, [], 60)

@@ -46,7 +46,7 @@ def test_the_builds_in_use_and_their_dependencies_stay(make, tmp_path):
     assert not run(tmp_path)["changed"]
 
 
-def test_so_does_one_that_a_program_or_an_environment_uses_or_that_was_read_lately(make, tmp_path):
+def test_a_build_stays_if_a_program_or_an_environment_uses_it_or_if_it_was_read_lately(make, tmp_path):
     on_path, python, read = make("mpi", 1), make("python", 1), make("ucx", 1)
     (tmp_path / "envs/a").mkdir(parents=True)
     (tmp_path / "envs/a/pyvenv.cfg").write_text(f"home = {python}/bin\n")

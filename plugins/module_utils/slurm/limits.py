@@ -47,9 +47,13 @@ def add_qos(slurm: Install, names: Iterable[str]) -> bool:
     return bool(missing)
 
 
+def cluster_filter(slurm: Install) -> str:
+    return f"cluster={slurm.config().settings['clustername'].lower()}"
+
+
 def assign_users(slurm: Install, limits: Mapping[str, int]) -> bool:
     """Make a user's personal QOS the default while it has a limit, and reset the default afterwards."""
-    cluster, changed = f"cluster={slurm.config().settings['clustername'].lower()}", False
+    cluster, changed = cluster_filter(slurm), False
     for user, default in (
         row.split("|") for row in sacctmgr(slurm, "list", "association", cluster, "format=User,DefaultQOS")
     ):
@@ -59,6 +63,19 @@ def assign_users(slurm: Install, limits: Mapping[str, int]) -> bool:
             sacctmgr(slurm, *where, *([f"QosLevel+={own}", f"DefaultQOS={own}"] if is_wanted else ["DefaultQOS=-1"]))
             changed = True
     return changed
+
+
+def exempt_placeholders(slurm: Install, has_qos: bool) -> None:
+    """Give the jobs that keep GPUs offline a QOS without a GPU limit."""
+    if not has_qos:
+        # Jobs in this QOS get so little memory that users cannot use it to avoid their GPU limit.
+        freed = [f"MaxTRESPerUser=gres/gpu={UNLIMITED}", f"MaxTRESPerJob=mem={PLACEHOLDER_MIB}"]
+        sacctmgr(slurm, "add", "qos", PLACEHOLDER_QOS, "Flags=OverPartQOS,DenyOnLimit", *freed)
+    # Where Slurm enforces access to each QOS, it does so for root too.
+    cluster = cluster_filter(slurm)
+    allowed = sacctmgr(slurm, "list", "association", cluster, "user=root", "format=QOS")
+    if any(PLACEHOLDER_QOS not in row.split(",") for row in allowed):
+        sacctmgr(slurm, "modify", "user", "where", "name=root", cluster, "set", f"QosLevel+={PLACEHOLDER_QOS}")
 
 
 def apply(slurm: Install, limits: Mapping[str, int]) -> bool:
@@ -78,9 +95,7 @@ def apply(slurm: Install, limits: Mapping[str, int]) -> bool:
     for name, limit in differing.items():
         flags = ["Flags+=DenyOnLimit"] * (limit != NO_LIMIT and not present[name][1])
         sacctmgr(slurm, "modify", "qos", name, "set", f"MaxTRESPerUser=gres/gpu={limit}", *flags)
-    if PLACEHOLDER_QOS not in present and set(limits.values()) - {NO_LIMIT}:
-        # Jobs in this QOS get so little memory that users cannot use it to avoid their GPU limit.
-        freed = [f"MaxTRESPerUser=gres/gpu={UNLIMITED}", f"MaxTRESPerJob=mem={PLACEHOLDER_MIB}"]
-        sacctmgr(slurm, "add", "qos", PLACEHOLDER_QOS, "Flags=OverPartQOS,DenyOnLimit", *freed)
+    if set(limits.values()) - {NO_LIMIT}:
+        exempt_placeholders(slurm, has_qos=PLACEHOLDER_QOS in present)
     has_users = any(name.startswith(USER_QOS) for name in present)
     return (has_users and assign_users(slurm, limits)) or bool(differing)
