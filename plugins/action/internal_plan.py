@@ -33,7 +33,7 @@ class ActionModule(ControllerAction):
             "slurm_host": host.plan,
             "slurm_node": partial(node.plan, read_file=self.read_file),
         }
-        group, _, short_name = name.rpartition(".")
+        group, _dot, short_name = name.rpartition(".")
         if group:
             # Ansible compiles every import anew in each run, so a run loads a group only when a task names it.
             planners = import_module(f"..plugin_utils.planners.{group}", __package__).PLANNERS
