@@ -20,6 +20,11 @@ def manifest_of(build: Build) -> dict[str, object]:
     return {"format": FORMAT, "identity": build.identity, "inputs": build.inputs}
 
 
+def recipe_inputs(path: str) -> dict[str, object]:
+    """The `inputs` of the recipe that was installed in this folder."""
+    return dict(json.loads(Path(path, MANIFEST).read_bytes())["inputs"]["inputs"])
+
+
 def missing_files(build: Build) -> list[str]:
     return [path for path in build.recipe["creates"] if not os.path.exists(f"{build.path}/{path}")]
 

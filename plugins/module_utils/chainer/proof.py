@@ -24,17 +24,22 @@ def train(wanted: Training, built: Packages, slurm: SlurmPlace) -> list[CheckRes
         *("--iterations=15", "--check", *([f"--data={wanted['data']}"] if wanted["data"] else [])),
     ]
     starters = launchers.starters(mpi, wanted["mpi"]["slurm_pmix"], slurm, launchers.TRAINING_SECONDS)
-    trials = [(name, "auto" if wanted["on_gpu"] else "cpu") for name in starters]
-    trials += [("mpiexec", f"{name}:0") for name in dict.fromkeys(["native", wanted["chainerx"]]) if wanted["chainerx"]]
-    results = []
-    for launcher, device in trials:
+
+    def trial(launcher: str, device: str) -> list[CheckResult]:
         try:
             # Two ranks may share one GPU, which NCCL does not allow.
             done = starters[launcher]([*command, f"--device={device}", "--communicator=mpi"])
         except launchers.UnavailableError as error:
-            results.append(mpi_proof.unavailable(launcher, error))
-            continue
-        results += verdict.judge(f"two ranks under {launcher}", done.ok, done.text, library, sites)
+            return [mpi_proof.unavailable(launcher, error)]
+        return verdict.judge(f"two ranks under {launcher}", done.ok, done.text, library, sites)
+
+    by_launcher = {name: trial(name, "auto" if wanted["on_gpu"] else "cpu") for name in starters}
+    results = [result for each in by_launcher.values() for result in each]
+    if wanted["chainerx"]:
+        results += trial("mpiexec", "native:0")
+    # If CuPy found no usable GPU, its result already says so, and ChainerX would only fail.
+    if wanted["chainerx"] == "cuda" and all(result["status"] == "passed" for result in by_launcher["mpiexec"]):
+        results += trial("mpiexec", "cuda:0")
     return checks.distinct(results)
 
 

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, cast
 
 from .. import checks
-from ..build import machine, settings
+from ..build import machine, settings, store
 from ..build.model import Packages
 from ..chainer import environment as chainer_env
 from ..chainer import proof as chainer
@@ -109,12 +109,13 @@ class Software:
         exported = re.search(
             r"^export CUDA_PATH=(/\S+)", files.read_stripped(f"{self.prefix}/env/{next(iter(built))}.sh"), re.M
         )
+        chainerx = next((each["path"] for name, each in built.items() if name.startswith("chainerx-")), None)
         environment: Training = {
             "path": path,
             "layers": list(built),
             "on_gpu": on_gpu,
             "cuda": exported[1] if exported else cuda["home"] if cuda else None,
-            "chainerx": "native" if any(name.startswith("chainerx") for name in built) else None,
+            "chainerx": chainerx and ("cuda" if on_gpu and "cuda" in store.recipe_inputs(chainerx) else "native"),
             "data": None,
             "mpi": {"other": self.mpi, "slurm_pmix": self.pmix},
         }
