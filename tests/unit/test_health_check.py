@@ -143,7 +143,7 @@ def test_confinement(plugin, cgroup, obstacle, status):
 @pytest.mark.parametrize(
     ("lanes", "rate", "status", "words"),
     [
-        (16, 26.0, "passed", "26.0 GB/s of the 31.5 of PCIe 4 x16"),
+        (16, 26.0, "passed", "26.0 GB/s, where PCIe 4 x16 carries 31.5"),
         (16, 6.0, "failed", "should give 31.5"),
         (8, 13.0, "failed", "runs on 8 of its 16 PCIe lanes"),
         (8, 26.0, "passed", "arrived intact"),

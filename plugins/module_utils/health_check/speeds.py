@@ -76,9 +76,9 @@ def judge(gpus: Sequence[Mapping[str, Any]], rates: Sequence[Mapping[str, Any]])
     if found or not rates:
         return found
     slowest = min(rates, key=lambda rate: rate["gb_per_s"] / (rate["link_gb_per_s"] or 1e-9))
-    limit = " of the {link_gb_per_s} of {link}" if slowest["link_gb_per_s"] else "; the link's own rate is unknown"
+    limit = ", where {link} carries {link_gb_per_s}" if slowest["link_gb_per_s"] else ", on a link of unknown speed"
     return passed(
         CHECK,
         f"{len(rates)} copies arrived intact",
-        f"the weakest, {{path}}: {{gb_per_s}} GB/s{limit}".format(**slowest),
+        f"the slowest for its link was {{path}}: {{gb_per_s}} GB/s{limit}".format(**slowest),
     )
