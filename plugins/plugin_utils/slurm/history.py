@@ -9,7 +9,7 @@ from ...module_utils.slurm.model import Applied, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
 from .. import shipped
 from . import differences
-from .model import Settings
+from .model import Settings, SharedConfig
 
 # These variables control the run or locate Slurm, so the history does not store them.
 RUN_OPTIONS = ("force", "replace_config", "gpu_timeout", "gpu_count", "manage_munge", "prefix", "config_dir")
@@ -61,12 +61,14 @@ def restore(entry: Applied, variables: Mapping[str, object], secrets: Mapping[st
     }
 
 
-def new_entry(host: SlurmFacts, variables: dict[str, object], texts: Mapping[str, str]) -> Applied | None:
-    entry = Applied(
-        time="",
-        variables=variables,
-        files={name: differences.without_secrets(text) for name, text in texts.items()},
-    )
+def new_entry(
+    host: SlurmFacts, variables: dict[str, object], texts: Mapping[str, str], shared: SharedConfig
+) -> Applied | None:
+    slurm_conf = shared["slurm_conf_for_history"] or shared["slurm_conf"]
+    files = {
+        name: slurm_conf if name == "slurm.conf" else differences.without_secrets(text) for name, text in texts.items()
+    }
+    entry = Applied(time="", variables=variables, files=files)
     return None if host["history"] and {**host["history"][0], "time": ""} == entry else entry
 
 

@@ -71,7 +71,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     can_undo = (host["in_use"] and rewrites) or (bool(host["checkpoint"]) and cluster["checkpoint_is_safe"])
     variables = {**own["variables"], "memory_policy": shared["policy"]}
     # With accounting, every run registers the users that were added since.
-    start, applied = bool(changes or "slurmdbd" in daemons), history.new_entry(host, variables, texts)
+    start, applied = bool(changes or "slurmdbd" in daemons), history.new_entry(host, variables, texts, shared)
     settle = bool(can_undo or host["checkpoint"] or applied)
     read = list(dict.fromkeys([*paths.all_files(host["config_dir"]), *host["files"]]))
     notes = [

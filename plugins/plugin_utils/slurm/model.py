@@ -129,6 +129,7 @@ class SharedConfig(TypedDict):
     """The part of the plan that is the same on every host."""
 
     slurm_conf: str
+    slurm_conf_for_history: str | None  # with its secrets hidden; None if it has none
     digest: str
     settings: Line
     files: list[SiteFile]

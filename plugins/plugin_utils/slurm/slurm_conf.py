@@ -10,7 +10,7 @@ from ...module_utils.slurm.model import Line, Node, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.syntax import Keys
 from .. import templates
-from . import accounting, job_defaults, lab_policy, partitions
+from . import accounting, differences, job_defaults, lab_policy, partitions
 from .model import Addressing, Settings, SharedConfig, SubmitRules
 
 FEW_NODES = 16
@@ -147,8 +147,11 @@ def plan(
     lines = [{key: value} for key, value in keys.parsed().items()] + [each.parsed() for each in (*node_lines, *queues)]
     lines += [line for file in includes for line in syntax.parse_lines(file["content"])]
     text = templates.render(ROLE, "slurm.conf", keys=keys, nodes=node_lines, partitions=queues, includes=includes)
+    # The text grows with the cluster, so it is searched once here and not for each host.
+    hidden = differences.without_secrets(text)
     shared = SharedConfig(
         slurm_conf=text,
+        slurm_conf_for_history=None if hidden == text else hidden,
         digest=managed.digest([text, settings["files"], rules]),
         settings=keys.parsed(),
         files=settings["files"],
