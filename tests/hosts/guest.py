@@ -46,8 +46,10 @@ class Guest(Host):
         image = images.guest_disk(self.release, *self.image)
         disk, port = self.folder / "disk.qcow2", free_port()
         images.run("qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image / "disk.img", disk)
+        # The log gets the kernel's messages from its start, so that it shows where a boot has stopped.
+        console = "console=ttyS0 earlyprintk=serial"
         # An emulator reuses translated code better when each process has it at the same address.
-        boot_line = f"root=/dev/vda rw console=ttyS0 quiet mitigations=off norandmaps systemd.hostname={self.hostname}"
+        boot_line = f"root=/dev/vda rw {console} mitigations=off norandmaps systemd.hostname={self.hostname}"
         boot_line = " ".join([boot_line, *self.boot_options])
         self.spawn(
             "qemu",
