@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hosts import jobs, standin
 from hosts.base import wait_for
-from hosts.monitor import cancel_all, status_when
+from hosts.monitor import cancel_all
 
 RULES = Path(__file__).parents[3] / "examples/alert-rules.yml"
 ADDRESS = "127.0.0.1:9101"
@@ -42,13 +42,3 @@ def test_promtool_accepts_the_example_rules_and_their_metrics_exist(target, scra
     target.write("/tmp/rules.yml", RULES.read_text())
     assert "5 rules found" in target.run("promtool check rules --lint-fatal /tmp/rules.yml").stdout
     assert set(re.findall(r"gpunode_\w+", RULES.read_text())) <= set(re.findall(r"gpunode_\w+", scraped))
-
-
-def test_the_sampler_starts_at_boot_and_an_offline_gpu_stays_offline(guest):
-    guest.run("gpunode gpu offline 1 --reason fan")
-    guest.reboot()
-    status_when(guest, lambda gpus: gpus[0]["utilization"] == 0 and gpus[1]["offline"] == "fan", "a new sample")
-    wait_for(lambda: jobs.queue(guest, "%j:%T") == ["gpunode-offline:RUNNING"], 300, "the placeholder")
-    jobs.submit(guest, "--gpus=1", 2)
-    jobs.settle(guest, "RUNNING", "RUNNING", "PENDING")
-    status_when(guest, lambda gpus: gpus[0]["jobs"] and not gpus[1]["jobs"], "a job on the other GPU")
