@@ -114,7 +114,8 @@ class Install:
     def managed_files(self) -> list[str]:
         """The paths of all files that the role may write, including the site's own."""
         kept = records.load(CHECKPOINT).get("files", {})
-        return list(dict.fromkeys([*paths.all_files(self.config_dir), *self.record()["site_files"], *kept]))
+        own = paths.all_files(self.config_dir, syntax.short_name(socket.gethostname()))
+        return list(dict.fromkeys([*own, *self.record()["site_files"], *kept]))
 
     def slurmdbd_conf(self) -> str | None:
         """Return who wrote slurmdbd.conf: "ours", "foreign", or None if it is missing or a package's example."""

@@ -70,7 +70,13 @@ def drop_in(daemon: str) -> str:
     return f"{unit(daemon)}.d/gpunode.conf"
 
 
-def all_files(config_dir: str) -> list[str]:
+def scope_drop_ins(node: str) -> list[str]:
+    """For the scope that holds the jobs. Its name includes the node's in some builds of Slurm, such as Debian's."""
+    return [f"/etc/systemd/system/{prefix}slurmstepd.scope.d/gpunode.conf" for prefix in ("", f"{node}_")]
+
+
+def all_files(config_dir: str, node: str) -> list[str]:
     """Every file that the role may generate, except slurmdbd.conf, whose secret never leaves the host."""
     in_folder = [f"{config_dir}/{name}" for name in (*CONFIG_FILES, HEALTH_SCRIPT, BACKUP_SCRIPT, TASK_PROLOG)]
-    return [*in_folder, *map(unit, ALL_DAEMONS), *map(drop_in, ALL_DAEMONS), LOGROTATE, PROFILE, COMMAND]
+    units = [*map(unit, ALL_DAEMONS), *map(drop_in, ALL_DAEMONS), *scope_drop_ins(node)]
+    return [*in_folder, *units, LOGROTATE, PROFILE, COMMAND]

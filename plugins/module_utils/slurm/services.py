@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import socket
 from collections.abc import Sequence
 
 from .. import managed, values
@@ -12,6 +13,7 @@ from ..system.services import Service
 from . import config, folders, paths
 from .install import Install
 from .model import Line
+from .syntax import short_name
 
 PORTS = {"slurmctld": "6817", "slurmd": "6818", "slurmdbd": "6819"}
 # The keys that `scontrol reconfigure` applies in every release, besides the partitions.
@@ -53,6 +55,7 @@ def describe(slurm: Install) -> dict[str, Service]:
             watch=[
                 *([f"{folder}/slurmdbd.conf"] if name == "slurmdbd" else shared_files),
                 *(paths.unit(name), paths.drop_in(name)),
+                *(paths.scope_drop_ins(short_name(socket.gethostname())) if name == "slurmd" else []),
             ],
             restart_digest=None if name == "slurmdbd" else restart_digest(current.lines),
             reload_command=[slurm.programs["scontrol"], "reconfigure"] if name == "slurmctld" else [],

@@ -73,7 +73,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     # With accounting, every run registers the users that were added since.
     start, applied = bool(changes or "slurmdbd" in daemons), history.new_entry(host, variables, texts, shared)
     settle = bool(can_undo or host["checkpoint"] or applied)
-    read = list(dict.fromkeys([*paths.all_files(host["config_dir"]), *host["files"]]))
+    read = list(dict.fromkeys([*paths.all_files(host["config_dir"], own["member"]["name"]), *host["files"]]))
     notes = [
         *([*cluster["notes"], *shared["notes"]] if is_controller else []),
         *([advice.strip()] if advice and host["in_use"] else []),

@@ -79,6 +79,8 @@ def generated_files(facts: HostFacts, own: NodePlan, shared: SharedConfig, daemo
         if host["prefix"]:
             wanted[paths.unit(daemon)] = render("daemon.service", daemon=daemon)
         wanted[paths.drop_in(daemon)] = render("drop-in.conf", daemon=daemon)
+    if host["systemd"] and "slurmd" in daemons:
+        wanted.update(dict.fromkeys(paths.scope_drop_ins(own["member"]["name"]), render("jobs-scope.conf")))
     # logrotate rejects a log that is named twice, and packages that are yet to be installed bring rules of their own.
     logs = dict.fromkeys(conf.get(f"{daemon}logfile") for daemon in daemons)
     unrotated = [log for log in logs if log and not any(fnmatch(log, rule) for rule in host["rotated_logs"])]
