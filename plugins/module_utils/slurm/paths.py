@@ -71,7 +71,7 @@ def drop_in(daemon: str) -> str:
 
 
 def scope_drop_ins(node: str) -> list[str]:
-    """For the scope that holds the jobs. Its name includes the node's in some builds of Slurm, such as Debian's."""
+    """Return the drop-ins for the jobs' systemd scope. Some builds, such as Debian's, prefix it with the node name."""
     return [f"/etc/systemd/system/{prefix}slurmstepd.scope.d/gpunode.conf" for prefix in ("", f"{node}_")]
 
 
