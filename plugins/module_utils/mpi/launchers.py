@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import socket
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from .. import values
 from ..build import machine
-from ..slurm.syntax import short_name
-from ..system import process
+from ..system import network, process
 from .model import SlurmPlace
 
 SECONDS = 240
@@ -61,7 +59,7 @@ class Srun:
         if not said.ok:
             raise UnavailableError(f"Slurm does not answer: {said.text}")
         nodes = dict(line.split()[:2] for line in said.stdout.splitlines())
-        here = [name for name in nodes if name.lower() == short_name(socket.gethostname()).lower()]
+        here = [name for name in nodes if name.lower() == network.short_hostname().lower()]
         has_gpu = any("gpu" in nodes[name] for name in here or nodes)
         return [*(f"--nodelist={name}" for name in here), *(["--gpus=1"] if has_gpu else [])]
 

@@ -9,7 +9,7 @@ import socket
 from ..errors import Fault, Refusal
 from ..system import network, process
 from ..system.services import log_tail
-from . import paths, services, syntax, verdict
+from . import paths, services, verdict
 from .install import Install
 
 NODE_SECONDS = 90
@@ -28,7 +28,7 @@ class Checker:
         self.slurm, self.config = slurm, slurm.config()
         self.settings, self.daemons = self.config.settings, self.config.daemons
         self.ports = {daemon: services.port(self.settings, daemon) for daemon in paths.DAEMONS}
-        self.node = self.config.node or syntax.short_name(socket.gethostname())
+        self.node = self.config.node or network.short_hostname()
         if not (slurm.installed and self.config.nodes and self.daemons):
             raise Refusal(f"No Slurm is set up in {slurm.config_dir}. Run site.yml first, with the same variables.")
 

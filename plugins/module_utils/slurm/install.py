@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .. import managed, values
 from ..errors import Refusal
-from ..system import files, host, packages, process, records
+from ..system import files, host, network, packages, process, records
 from . import paths, record, syntax
 from .config import Config
 from .model import Capabilities, ConfigRecord, Line
@@ -114,7 +114,7 @@ class Install:
     def managed_files(self) -> list[str]:
         """The paths of all files that the role may write, including the site's own."""
         kept = records.load(CHECKPOINT).get("files", {})
-        own = paths.all_files(self.config_dir, syntax.short_name(socket.gethostname()))
+        own = paths.all_files(self.config_dir, network.short_hostname())
         return list(dict.fromkeys([*own, *self.record()["site_files"], *kept]))
 
     def slurmdbd_conf(self) -> str | None:

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-import socket
 from collections.abc import Sequence
 
 from .. import managed, values
-from ..system import services
+from ..system import network, services
 from ..system.services import Service
 from . import config, folders, paths
 from .install import Install
 from .model import Line
-from .syntax import short_name
 
 PORTS = {"slurmctld": "6817", "slurmd": "6818", "slurmdbd": "6819"}
 # The keys that `scontrol reconfigure` applies in every release, besides the partitions.
@@ -55,7 +53,7 @@ def describe(slurm: Install) -> dict[str, Service]:
             watch=[
                 *([f"{folder}/slurmdbd.conf"] if name == "slurmdbd" else shared_files),
                 *(paths.unit(name), paths.drop_in(name)),
-                *(paths.scope_drop_ins(short_name(socket.gethostname())) if name == "slurmd" else []),
+                *(paths.scope_drop_ins(network.short_hostname()) if name == "slurmd" else []),
             ],
             restart_digest=None if name == "slurmdbd" else restart_digest(current.lines),
             reload_command=[slurm.programs["scontrol"], "reconfigure"] if name == "slurmctld" else [],

@@ -11,13 +11,12 @@ from pathlib import Path
 
 from .. import values
 from ..errors import Refusal
-from ..system import host, packages, process, scripts
+from ..system import host, network, packages, process, scripts
 from . import confinement, folders
 from .config import Config
 from .install import Install
 from .model import Line
 from .paths import ACCOUNT, ROLE
-from .syntax import short_name
 
 SCRIPT_KEYS = {
     "slurmd": ("Prolog", "Epilog", "TaskProlog", "TaskEpilog"),
@@ -70,7 +69,7 @@ def validate(
     parsers = {"slurm.conf": (["scontrol", "show", "hostnames", "x"], f"config, {ROLE}_partitions or {ROLE}_files")}
     if "gres.conf" in files:
         contents["cgroup.conf"] += f"CgroupPlugin={confinement.idle_plugin(version)}\n"
-        command = ["slurmd", "-G", "-N", short_name(socket.gethostname())]
+        command = ["slurmd", "-G", "-N", network.short_hostname()]
         parsers["cgroup.conf or gres.conf"] = (command, "cgroup_config, or what Slurm says of the GPUs")
     with tempfile.TemporaryDirectory() as folder:
         for name, text in contents.items():

@@ -19,6 +19,10 @@ def is_loopback(address: str) -> bool:
     return ipaddress.ip_address(address).is_loopback
 
 
+def short_hostname() -> str:
+    return socket.gethostname().partition(".")[0]
+
+
 def resolve(name: str, flags: int = 0) -> str | None:
     try:
         found = socket.getaddrinfo(name, None, socket.AF_INET, socket.SOCK_STREAM, 0, flags)
