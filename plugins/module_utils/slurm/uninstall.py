@@ -17,6 +17,7 @@ from ..errors import Refusal
 from ..monitor import settings as monitor
 from ..monitor import state
 from ..munge import facts as munge_facts
+from ..munge.model import MungeFacts
 from ..system import files, host, packages, process, records
 from ..system import services as system_services
 from . import controller, database, folders, history, impact, paths, queue, services, syntax
@@ -32,6 +33,17 @@ SYSTEM_DATABASES = ("mysql", "performance_schema", "sys")
 class Action(NamedTuple):
     text: str
     do: Callable[[], object]
+
+
+class Installed(NamedTuple):
+    munge: MungeFacts
+    packages: list[str]  # those that can be removed
+    package_notes: list[str]  # why the others stay
+    is_ours: bool  # the collection wrote the current slurm.conf
+    runs_slurmdbd: bool
+    has_database: bool
+    previous_slurm_stays: bool  # a Slurm that was here before ours keeps running, and needs its munge and its queue
+    previous_conf: str | None  # the backup of that Slurm's slurm.conf
 
 
 def original_backup(path: str) -> str | None:
@@ -151,49 +163,85 @@ def forget_records() -> None:
         process.run(["systemctl", "daemon-reload"])
 
 
-def uninstall(slurm: Install, purge: object, munge_prefix: object, preview: bool) -> dict[str, object]:
-    """Stop the daemons, and remove or restore the files. The role then removes the returned `packages`."""
-    purging, munge = values.flag("gpunode_purge", purge), munge_facts.gather(munge_prefix, [])
-    conf, settings, (names, notes) = f"{slurm.config_dir}/slurm.conf", slurm.config().settings, removable_packages()
-    is_ours, runs_slurmdbd = bool(managed.HEADER.search(files.read(conf) or "")), slurm.slurmdbd_conf() == "ours"
+def examine(slurm: Install, munge_prefix: object) -> Installed:
+    conf, (names, notes) = f"{slurm.config_dir}/slurm.conf", removable_packages()
+    is_ours, backup = bool(managed.HEADER.search(files.read(conf) or "")), original_backup(conf)
+    runs_slurmdbd = slurm.slurmdbd_conf() == "ours"
     # Without a slurmdbd.conf, the database is ours if our backup script has run for it.
     left_over = bool(data_folder()) and os.path.exists(f"{paths.BACKUPS}/slurmdbd.version")
-    has_database = runs_slurmdbd or (left_over and not slurm.slurmdbd_conf())
-    # A Slurm that was here before ours keeps running, and needs its munge and its queue.
-    previous_slurm_stays = (
-        bool(settings) and (not is_ours or bool(original_backup(conf))) and not {*names} - {"mariadb-server"}
+    had_slurm = bool(slurm.config().settings) and (not is_ours or bool(backup))
+    previous_slurm_stays = had_slurm and not set(names) - {"mariadb-server"}
+    return Installed(
+        munge=munge_facts.gather(munge_prefix, []),
+        packages=names,
+        package_notes=notes,
+        is_ours=is_ours,
+        runs_slurmdbd=runs_slurmdbd,
+        has_database=runs_slurmdbd or (left_over and not slurm.slurmdbd_conf()),
+        previous_slurm_stays=previous_slurm_stays,
+        previous_conf=backup if previous_slurm_stays else None,
     )
-    if previous_slurm_stays and purging:
-        raise values.refuse("gpunode_purge", purge, "a Slurm that was here before uses that state and key. Unset it.")
-    guard(slurm, purging, original_backup(conf) if previous_slurm_stays else None)
+
+
+def stop_actions(slurm: Install, found: Installed) -> Iterator[Action]:
+    if has_offline_gpus():
+        yield Action("Put the offline GPUs back into service", partial(free_gpus, slurm))
     known = services.describe(slurm)
-    stopping = [known[name] for name in [*paths.DAEMONS * is_ours, *["slurmdbd"] * runs_slurmdbd]]
-    stopping += (
-        [munge_facts.service(munge)] if "munge" in names or (munge["prefix"] and not previous_slurm_stays) else []
-    )
-    active = filter(system_services.is_active, stopping)
-    actions = [Action("Put the offline GPUs back into service", partial(free_gpus, slurm))] * has_offline_gpus()
-    actions += [Action(f"Stop {each.name}", partial(system_services.disable, each)) for each in active]
-    actions += database_actions(purging and has_database)
-    actions += [Action("Stop mariadb", partial(system_services.stop, database.SERVER))] * ("mariadb-server" in names)
-    stored = data_paths(munge["paths"]["key-file"])
-    actions += [*file_actions(slurm), *(Action(f"Delete {path}", partial(delete, path)) for path in stored if purging)]
-    leftovers = [paths.COMMAND_FOLDER, *[paths.DATABASE_ON_LOOPBACK] * ("mariadb-server" in names)]
-    actions += [Action(f"Remove {path}", partial(delete, path)) for path in leftovers if os.path.exists(path)]
+    stopping = [known[name] for name in paths.DAEMONS if found.is_ours]
+    if found.runs_slurmdbd:
+        stopping.append(known["slurmdbd"])
+    if "munge" in found.packages or (found.munge["prefix"] and not found.previous_slurm_stays):
+        stopping.append(munge_facts.service(found.munge))
+    for service in filter(system_services.is_active, stopping):
+        yield Action(f"Stop {service.name}", partial(system_services.disable, service))
+
+
+def all_actions(slurm: Install, found: Installed, purging: bool) -> Iterator[Action]:
+    yield from stop_actions(slurm, found)
+    yield from database_actions(purging and found.has_database)
+    leftovers = [paths.COMMAND_FOLDER]
+    if "mariadb-server" in found.packages:
+        yield Action("Stop mariadb", partial(system_services.stop, database.SERVER))
+        leftovers.append(paths.DATABASE_ON_LOOPBACK)
+    yield from file_actions(slurm)
+    for path in data_paths(found.munge["paths"]["key-file"]) if purging else ():
+        yield Action(f"Delete {path}", partial(delete, path))
+    for path in filter(os.path.exists, leftovers):
+        yield Action(f"Remove {path}", partial(delete, path))
+
+
+def notes_on_what_stays(slurm: Install, found: Installed, purging: bool) -> list[str]:
+    kept = [] if purging else data_paths(found.munge["paths"]["key-file"])
+    saved = slurm.config().settings.get("statesavelocation", paths.STATE_FOLDER)
+    if saved != paths.STATE_FOLDER:
+        kept.append(saved)
+    if found.has_database and not purging:
+        kept.append(f"the database {DATABASE}")
+    notes = [*found.package_notes, f"Kept: {', '.join(kept)}"] if kept else [*found.package_notes]
+    if slurm.installed and not (found.packages or slurm.prefix):
+        notes.append("Slurm's packages stay, because there is no record that this collection installed them")
+    return notes
+
+
+def uninstall(slurm: Install, purge: object, munge_prefix: object, preview: bool) -> dict[str, object]:
+    """Stop the daemons, and remove or restore the files. The role then removes the returned `packages`."""
+    purging, found = values.flag("gpunode_purge", purge), examine(slurm, munge_prefix)
+    if found.previous_slurm_stays and purging:
+        raise values.refuse("gpunode_purge", purge, "a Slurm that was here before uses that state and key. Unset it.")
+    guard(slurm, purging, found.previous_conf)
+    actions, notes = list(all_actions(slurm, found, purging)), notes_on_what_stays(slurm, found, purging)
+    resumes = found.previous_slurm_stays and found.is_ours
     if actions and not preview:
         # The lock pauses the GPU sampler, which then exits because its command has been removed.
         with state.locked():
             for action in actions:
                 action.do()
         forget_records()
-        if previous_slurm_stays and is_ours:
+        if resumes:
             controller.resume(slurm)
-    saved = settings.get("statesavelocation", paths.STATE_FOLDER)
-    kept = [*([] if purging else stored), *([saved] if saved != paths.STATE_FOLDER else [])]
-    kept += [f"the database {DATABASE}"] * (has_database and not purging)
-    notes += [f"Kept: {', '.join(kept)}"] * bool(kept)
-    if slurm.installed and not (names or slurm.prefix):
-        notes.append("Slurm's packages stay, because there is no record that this collection installed them")
-    changes = [action.text for action in actions] + ["Start the previous Slurm"] * (previous_slurm_stays and is_ours)
-    changes += [f"Remove the packages {', '.join(names)}"] * bool(names)
-    return {"changed": bool(actions), "changes": changes, "notes": notes, "packages": names}
+    changes = [action.text for action in actions]
+    if resumes:
+        changes.append("Start the previous Slurm")
+    if found.packages:
+        changes.append(f"Remove the packages {', '.join(found.packages)}")
+    return {"changed": bool(actions), "changes": changes, "notes": notes, "packages": found.packages}

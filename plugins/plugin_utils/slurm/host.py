@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from ...module_utils import managed
 from ...module_utils.errors import Refusal
 from ...module_utils.model import HostFacts
 from ...module_utils.slurm import paths
-from ...module_utils.slurm.model import ConfigRecord
+from ...module_utils.slurm.command import Code
+from ...module_utils.slurm.model import ConfigRecord, SlurmFacts
+from ...module_utils.system.model import SystemChanges
 from . import (
     accounting,
     command,
@@ -23,6 +27,41 @@ from . import (
 from .model import ClusterPlan, HostPlan, NodePlan
 
 
+def new_record(host: SlurmFacts, own: NodePlan, cluster: ClusterPlan, site_files: Mapping[str, str]) -> ConfigRecord:
+    return ConfigRecord(
+        in_cluster=bool(own["member"]["peer"]),
+        memory_mib=own["memory_mib"],
+        nodes=cluster["nodes"] if "slurmctld" in own["member"]["daemons"] else [],
+        site_files={path: managed.digest(text) for path, text in site_files.items()},
+        found_at=[host["prefix"] or "", host["config_dir"]] if host["prefix_was_found"] else [],
+        policy=cluster["shared"]["policy"],
+        devices=gpu_choice.describe_devices(own["gpus"]["scheduled"]),
+        left_out=own["gpus"]["left_out"],
+    )
+
+
+def describe_changes(host: SlurmFacts, own: NodePlan, pending: SystemChanges, code: Code | None) -> list[str]:
+    """List the changes after which the daemons must be started or reconfigured."""
+    member, limit = own["member"], own["settings"]["gpu_limits"]
+    is_controller = "slurmctld" in member["daemons"]
+    changes = [mig_layout.describe(layout) for layout in own["gpus"]["new_mig_layouts"]]
+    changes += differences.announce(host, pending, is_controller)
+    if code:
+        changes.append(f"Install the code of the command gpunode in {code['folder']}")
+    if is_controller:
+        changes += lab_policy.describe_changes(accounting.limits_before(host, limit), limit)
+    if member["pending"]:
+        changes.append(f"Add the loopback address {member['command'][3]}, without which srun cannot work here")
+    return changes
+
+
+def fingerprint(facts: HostFacts, shared_digest: str, texts: Mapping[str, str], record: ConfigRecord) -> str:
+    """Return a digest of everything whose change calls for a new test job."""
+    uuids = [device["uuid"] for device in record["devices"]]
+    system = [facts["slurm"]["version"], facts["slurm"]["kernel"], facts["gpus"]["driver_version"], uuids]
+    return managed.digest([shared_digest, texts["cgroup.conf"], texts["gres.conf"], *system])
+
+
 def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: str) -> HostPlan:
     if inventory_name in cluster["refused"]:
         raise Refusal(cluster["refused"][inventory_name])
@@ -36,29 +75,16 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     advice = takeover.advice(host["current"]["foreign_text"], texts, bool(member["peer"]))
     foreign = guard.foreign_files(wanted, host, settings, advice)
     pending = host_files.system_changes(host, own, shared["settings"], wanted, daemons, foreign)
-    record = ConfigRecord(
-        in_cluster=bool(member["peer"]),
-        memory_mib=own["memory_mib"],
-        nodes=cluster["nodes"] if is_controller else [],
-        site_files={path: managed.digest(text) for path, text in site_files.items()},
-        found_at=[host["prefix"] or "", host["config_dir"]] if host["prefix_was_found"] else [],
-        policy=shared["policy"],
-        devices=gpu_choice.describe_devices(own["gpus"]["scheduled"]),
-        left_out=own["gpus"]["left_out"],
-    )
+    record = new_record(host, own, cluster, site_files)
+
     unsettled = set(daemons) - set(host["current_daemons"]) | set(host["active_daemons"]) - set(daemons)
     limit, limit_before = settings["gpu_limits"], accounting.limits_before(host, settings["gpu_limits"])
     rewrites = bool(pending["files"] or pending["obsolete"] or (is_controller and limit != limit_before))
     losses = [*cluster["losses"] * bool(rewrites or unsettled), *guard.over_limit(host, limit_before, limit)]
     guard.jobs(host, losses if is_controller else [], settings["force"])
 
-    changes = [*map(mig_layout.describe, own["gpus"]["new_mig_layouts"])]
-    changes += differences.announce(host, pending, is_controller)
     code = None if command.code()["folder"] in host["folders"] else command.code()
-    changes += [f"Install the code of the command gpunode in {code['folder']}"] if code else []
-    changes += lab_policy.describe_changes(limit_before, limit) * is_controller
-    if member["pending"]:
-        changes.append(f"Add the loopback address {member['command'][3]}, without which srun cannot work here")
+    changes = describe_changes(host, own, pending, code)
     if changes:
         changes.append(f"Start, restart or reconfigure {', '.join(daemons)}; then run a test job")
     elif unsettled:
@@ -66,12 +92,12 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     elif record != host["current"]["record"]:
         changes.append("Update the record of the nodes in /var/lib/gpunode")
     changes += [f"Forced, although {loss}" for loss in losses if is_controller]
-    uuids = [device["uuid"] for device in record["devices"]]
-    hardware = [host["version"], host["kernel"], facts["gpus"]["driver_version"], uuids]
+
     can_undo = (host["in_use"] and rewrites) or (bool(host["checkpoint"]) and cluster["checkpoint_is_safe"])
     variables = {**own["variables"], "memory_policy": shared["policy"]}
+    applied = history.new_entry(host, variables, texts, shared)
     # With accounting, every run registers the users that were added since.
-    start, applied = bool(changes or "slurmdbd" in daemons), history.new_entry(host, variables, texts, shared)
+    start = bool(changes or "slurmdbd" in daemons)
     settle = bool(can_undo or host["checkpoint"] or applied)
     read = list(dict.fromkeys([*paths.all_files(host["config_dir"], own["member"]["name"]), *host["files"]]))
     notes = [
@@ -102,7 +128,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
         "new_mig_layouts": own["gpus"]["new_mig_layouts"],
         "command_code": code,
         "qos_limits": accounting.qos_limits(host, settings, shared["settings"]) if "slurmdbd" in daemons else None,
-        "fingerprint": managed.digest([shared["digest"], texts["cgroup.conf"], texts["gres.conf"], *hardware]),
+        "fingerprint": fingerprint(facts, shared["digest"], texts, record),
         "force_check": settings["force_check"],
         "summary": summary.describe(facts, own, shared, notes),
     }
