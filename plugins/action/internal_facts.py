@@ -15,7 +15,7 @@ class ActionModule(GatheringAction):
 
     def work(self, options: dict[str, Any]) -> dict[str, Any]:
         known, in_cluster = dict(options.get("known") or {}), bool(options.get("in_cluster"))
-        if all(part in known for part in options["parts"]):
+        if known and all(part in known for part in options["parts"]):
             return known
         history = 1 + values.count("gpunode_rollback_steps", options.get("steps_back", 0))
         return self.gather("internal_facts", options["parts"], bool(options.get("offers")), in_cluster, history)

@@ -12,7 +12,7 @@ options:
   parts:
     description: >-
       Any of C(hardware), C(ofed), C(nvidia_driver), C(gpudirect), C(munge), C(slurm), C(gpu_monitor) and
-      C(gpu_access).
+      C(gpu_access). With an empty list, the module only checks that it runs as root.
     type: list
     elements: str
   known:

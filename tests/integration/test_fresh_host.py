@@ -46,6 +46,11 @@ def test_wrong_input_stops_the_run(host, variables, message):
     assert "a secret phrase!" not in play(host, **variables).failed(message).output
 
 
+@pytest.mark.parametrize("name", ["uninstall", "upgrade_driver", "container"])
+def test_other_playbooks_also_say_how_to_get_root(host, name):
+    play(host, playbook=f"playbooks/{name}.yml", ansible_become=False).failed("This needs root")
+
+
 def test_a_truncated_snapshot_is_refused(host, tmp_path):
     (tmp_path / "play.yml").write_text("- {hosts: all, tasks: [{gpunode.hpc.gpu_info: {snapshot: /tmp/cut}}]}")
     host.write("/tmp/cut/nvidia-smi.xml", standin.report(2)[:-99])
