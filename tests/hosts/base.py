@@ -148,10 +148,11 @@ class Host:
             stdin=b"#!/bin/sh -e\n",
         )
 
-    def reboot(self):
+    def reboot(self, crash=False):
+        """Reboot. With `crash`, the kernel resets the machine without stopping any service."""
         boot = "cat /proc/sys/kernel/random/boot_id"
         before = self.run(boot).stdout
-        self.run("systemctl reboot", check=False)
+        self.run("systemd-run --on-active=2 systemctl reboot -ff" if crash else "systemctl reboot", check=False)
         wait_for(lambda: self.run(boot, check=False).stdout not in ("", before), 900, "the reboot")
         self.run("systemctl is-system-running --wait", check=False)
 

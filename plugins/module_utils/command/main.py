@@ -136,7 +136,7 @@ def change_service(slurm: Install, asked: argparse.Namespace) -> None:
 
 
 def run_internal(slurm: Install, name: str) -> None:
-    from ..monitor import health, sampler, state
+    from ..monitor import dead_jobs, health, sampler, state
 
     act_as_root()
     if name == "sampler":
@@ -149,6 +149,10 @@ def run_internal(slurm: Install, name: str) -> None:
                 health.restore_after_boot(node)
             else:
                 health.act(node, health.examine(node) if name == "health" else state.health())
+    # The placeholders are queued first, so that no waiting job gets an offline GPU that a dead job held.
+    # The health check covers a controller that was not yet running at boot.
+    if name in ("boot", "health"):
+        dead_jobs.clear(node)
 
 
 def main(argv: Sequence[str]) -> int:

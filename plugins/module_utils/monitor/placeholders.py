@@ -15,8 +15,7 @@ from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from ..slurm import paths
-from ..system import files, host
-from . import jobs
+from . import dead_jobs, jobs
 from .jobs import Allocation, Allocations, Job
 from .node import Node
 
@@ -94,21 +93,13 @@ def submit(node: Node, group: Group, count: int) -> str | None:
     return None
 
 
-def from_before_the_boot(running: list[Job]) -> list[Job]:
-    """Return the jobs that a reboot has killed. slurmctld lists them as running until slurmd has started."""
-    booted = re.search(r"^btime (\d+)", files.read_stripped("/proc/stat"), re.MULTILINE)
-    earlier = [job for job in running if booted and job.start < int(booted[1])]
-    alive = host.jobs_with_processes() if earlier else set()
-    return [job for job in earlier if job.id not in alive]
-
-
 def settle(node: Node, offline: Container[str], listed: list[Job], cache: Allocations) -> tuple[list[int], str | None]:
     """Submit and cancel placeholders. Return the ids of those that remain, and why a GPU cannot be held (or None)."""
     own = [job for job in listed if job.is_placeholder and node.name in job.nodes]
     if not (own or offline):
         return [], None
     running = jobs.running_on(node, listed)
-    dead = from_before_the_boot(running)
+    dead = dead_jobs.from_before_the_boot(running)
     held = {job: allocation for job, allocation in cache.of(node, running).items() if job not in dead}
     planned = plan(node, offline, held, [job for job in own if job.is_waiting])
     errors = [submit(node, group, count) for group, count in planned.submit.items() if count > 0]
