@@ -23,6 +23,14 @@ def test_a_gpu_gets_most_of_an_even_share_and_a_small_job_fits_beside_them_all(g
         assert 0.85 * memory <= share.memory_mib * gpus <= memory - share.memory_per_cpu_mib * share.threads
 
 
+@pytest.mark.parametrize("variables", [{}, {"cpu_jobs": {"cores": 1, "memory_mib": 1000}}])
+@pytest.mark.parametrize("cores", [2, 7, 8, 9])
+def test_the_default_cores_of_all_gpus_fit_on_the_node(variables, cores):
+    share = Planned(variables, cpus=topology(1, cores)).shares["gpu"]
+    assert share.cores * 8 <= cores
+    assert share.memory_mib > 0
+
+
 def test_a_host_that_is_set_up_keeps_its_policy_until_it_is_asked():
     before = Planned({"memory_policy": "per_gpu"})
     kept = Planned(**before.applied())

@@ -47,7 +47,10 @@ def test_a_job_gets_one_share_for_each_gpu(alice, node, option, shares):
     shown = alice(f"srun {option} sh -c 'scontrol -d show job $SLURM_JOB_ID'").stdout
     assert int(re.search(r"\bMem=(\d+)", shown)[1]) == shares * ((node["memory"] - node["memory"] // 16) // 8)
     cores = int(re.search(r"NumCPUs=(\d+)", shown)[1]) // node["threads"]
-    assert cores in [shares * max(1, node["cores"] // 8 - spare) for spare in (0, 1)]
+    if node["cores"] < 8:
+        assert cores == 1
+    else:
+        assert cores in [shares * max(1, node["cores"] // 8 - spare) for spare in (0, 1)]
 
 
 def test_a_job_without_gpus_takes_no_memory_from_their_shares(alice, node):

@@ -76,7 +76,10 @@ def limitation(settings: Settings, cause: str | None) -> str | None:
 
 
 def cores_for_each_gpu(cores: int, gpus: int) -> int:
+    """Return 0 (no default) if there are fewer cores than GPUs, so that a job can still ask for all GPUs."""
     even = cores // gpus
+    if not even:
+        return 0
     return max(1, even - 1 if cores % gpus == 0 or even - 1 >= LEAST_PART * cores / gpus else even)
 
 
@@ -84,7 +87,7 @@ def of_node(left: Shares, leaves_spare: bool) -> Share:
     """Divide a node among its GPUs. `leaves_spare` keeps a little free, so that a small CPU job blocks no GPU."""
     gpus, cores, threads, memory_mib = left["gpus"], left["cores"], left["threads"], left["memory_mib"]
     if not leaves_spare:
-        return Share(gpus, max(1, cores // gpus), threads, memory_mib // gpus, 0)
+        return Share(gpus, cores // gpus, threads, memory_mib // gpus, 0)
     each, spare_mib = cores_for_each_gpu(cores, gpus), memory_mib // SPARE_MEMORY_PARTS
     per_core = min(spare_mib // max(1, cores - each * gpus), memory_mib // cores)
     return Share(gpus, each, threads, max(1, (memory_mib - spare_mib) // gpus), max(1, per_core // threads))
