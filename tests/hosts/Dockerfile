@@ -5,10 +5,10 @@ FROM ${BASE}
 RUN if command -v apt-get; then \
       apt-get update && \
       DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        systemd-sysv dbus python3 sudo openssh-server procps iproute2 && \
+        systemd-sysv dbus libpam-systemd python3 sudo openssh-server procps iproute2 && \
       rm -f /usr/sbin/policy-rc.d; \
     else \
-      dnf install -y systemd dbus-daemon python3 sudo openssh-server procps-ng iproute; \
+      dnf install -y systemd systemd-pam dbus-daemon python3 sudo openssh-server procps-ng iproute; \
     fi && \
     ssh-keygen -A && \
     for user in operator1 alice; do id "$user" || useradd -m -s /bin/bash -p '*' "$user"; done && \

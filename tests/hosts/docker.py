@@ -10,7 +10,7 @@ from . import images
 from .base import Host, wait_for
 
 # `docker exec` starts in the container's top cgroup, where any process keeps systemd from enabling controllers.
-SSHD = "{ echo $$ >/sys/fs/cgroup/init.scope/cgroup.procs; } 2>/dev/null; exec /usr/sbin/sshd -i -o UsePAM=no"
+SSHD = "{ echo $$ >/sys/fs/cgroup/init.scope/cgroup.procs; } 2>/dev/null; exec /usr/sbin/sshd -i"
 
 
 class Container(Host):
