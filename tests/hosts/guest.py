@@ -50,7 +50,9 @@ class Guest(Host):
         console = "console=ttyS0 earlyprintk=serial"
         # An emulator reuses translated code better when each process has it at the same address.
         boot_line = f"root=/dev/vda rw {console} mitigations=off norandmaps systemd.hostname={self.hostname}"
-        boot_line = " ".join([boot_line, *self.boot_options])
+        # With several emulated CPUs, one can hit a stale breakpoint while the kernel patches its own code at boot.
+        # The kernel then panics, so it is told to boot again.
+        boot_line = " ".join([boot_line, "panic=1", *self.boot_options])
         self.spawn(
             "qemu",
             [
