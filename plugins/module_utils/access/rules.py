@@ -94,7 +94,7 @@ def check() -> list[CheckResult]:
             "Look for BPF and cgroup errors in: journalctl --boot _PID=1",
             tried.text,
         )
-    return [checks.passed(f"a login's slice was refused {values.plural(len(devices), 'GPU')}, and opened a terminal")]
+    return [checks.passed(f"a login can open a terminal, but not the {values.plural(len(devices), 'GPU')}")]
 
 
 def clear_filters() -> None:
