@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..system import network
 from . import paths, syntax
 from .model import Line
 
@@ -50,7 +51,7 @@ class Config:
         self.settings = {**paths.STATE_DEFAULTS, **self.settings} if self.lines else {}
         self.state_folder = self.settings.get("statesavelocation", paths.STATE_FOLDER)
         controllers = self.controllers()
-        own = (hostname, syntax.short_name(hostname), "localhost")
+        own = (hostname, network.short_name(hostname), "localhost")
         controls = any(name in own or address.startswith("127.") for name, address in controllers)
         self.controller = controllers[0]
         self.in_cluster = in_cluster or not controls or len(self.nodes) != 1

@@ -6,7 +6,7 @@ import re
 from typing import cast
 
 from .. import managed
-from ..system import records
+from ..system import network, records
 from . import syntax
 from .model import ConfigRecord, Node, Shares
 
@@ -56,7 +56,7 @@ def node_from_comments(name: str, traits: str, comments: str, line: str) -> Node
 
 def from_comments(text: str, hostname: str) -> ConfigRecord:
     nodes = [node_from_comments(*found) for found in NODE_COMMENT.findall(text)]
-    own = re.escape(syntax.short_name(hostname)) if nodes else r"\S+"
+    own = re.escape(network.short_name(hostname)) if nodes else r"\S+"
     memory = re.search(MEMORY_COMMENT.format(own), text, re.MULTILINE)
     memory_mib = int(memory[1]) if memory else None
     return {**empty(), "in_cluster": bool(nodes), "memory_mib": memory_mib, "nodes": nodes}

@@ -86,11 +86,6 @@ class Keys:
         yield " ".join(pair(key, value) for key, value, _why in self.entries.values())
 
 
-def short_name(hostname: str) -> str:
-    """Slurm compares the host name up to its first dot, letter case included."""
-    return hostname.partition(".")[0]
-
-
 def host_list(text: str) -> list[str]:
     """Expand a host list such as gpu[01-03,7],login. Slurm uses the same syntax for device files."""
 

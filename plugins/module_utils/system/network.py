@@ -19,8 +19,13 @@ def is_loopback(address: str) -> bool:
     return ipaddress.ip_address(address).is_loopback
 
 
+def short_name(hostname: str) -> str:
+    """Slurm compares the host name up to its first dot, letter case included."""
+    return hostname.partition(".")[0]
+
+
 def short_hostname() -> str:
-    return socket.gethostname().partition(".")[0]
+    return short_name(socket.gethostname())
 
 
 def resolve(name: str, flags: int = 0) -> str | None:

@@ -8,7 +8,7 @@ from ...module_utils import values
 from ...module_utils.errors import Refusal
 from ...module_utils.slurm import config
 from ...module_utils.slurm.model import SlurmFacts
-from ...module_utils.slurm.syntax import short_name
+from ...module_utils.system.network import short_name
 from ..slurm import guard
 
 

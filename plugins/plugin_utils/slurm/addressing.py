@@ -11,8 +11,7 @@ from __future__ import annotations
 from ...module_utils import values
 from ...module_utils.errors import Refusal
 from ...module_utils.slurm.model import SlurmFacts
-from ...module_utils.slurm.syntax import short_name
-from ...module_utils.system.network import LOCALHOST, SPARE_LOOPBACK, cluster_address, is_loopback
+from ...module_utils.system.network import LOCALHOST, SPARE_LOOPBACK, cluster_address, is_loopback, short_name
 from .model import Addressing, Membership
 
 
