@@ -42,6 +42,8 @@ class Installed(NamedTuple):
     is_ours: bool  # the collection wrote the current slurm.conf
     runs_slurmdbd: bool
     has_database: bool
+    data: list[str]  # the paths that a purge deletes
+    state_folder: str
     previous_slurm_stays: bool  # a Slurm that was here before ours keeps running, and needs its munge and its queue
     previous_conf: str | None  # the backup of that Slurm's slurm.conf
 
@@ -164,20 +166,23 @@ def forget_records() -> None:
 
 
 def examine(slurm: Install, munge_prefix: object) -> Installed:
+    munge, current = munge_facts.gather(munge_prefix, []), slurm.config()
     conf, (names, notes) = f"{slurm.config_dir}/slurm.conf", removable_packages()
     is_ours, backup = bool(managed.HEADER.search(files.read(conf) or "")), original_backup(conf)
     runs_slurmdbd = slurm.slurmdbd_conf() == "ours"
     # Without a slurmdbd.conf, the database is ours if our backup script has run for it.
     left_over = bool(data_folder()) and os.path.exists(f"{paths.BACKUPS}/slurmdbd.version")
-    had_slurm = bool(slurm.config().settings) and (not is_ours or bool(backup))
+    had_slurm = bool(current.settings) and (not is_ours or bool(backup))
     previous_slurm_stays = had_slurm and not set(names) - {"mariadb-server"}
     return Installed(
-        munge=munge_facts.gather(munge_prefix, []),
+        munge=munge,
         packages=names,
         package_notes=notes,
         is_ours=is_ours,
         runs_slurmdbd=runs_slurmdbd,
         has_database=runs_slurmdbd or (left_over and not slurm.slurmdbd_conf()),
+        data=data_paths(munge["paths"]["key-file"]),
+        state_folder=current.state_folder,
         previous_slurm_stays=previous_slurm_stays,
         previous_conf=backup if previous_slurm_stays else None,
     )
@@ -204,17 +209,16 @@ def all_actions(slurm: Install, found: Installed, purging: bool) -> Iterator[Act
         yield Action("Stop mariadb", partial(system_services.stop, database.SERVER))
         leftovers.append(paths.DATABASE_ON_LOOPBACK)
     yield from file_actions(slurm)
-    for path in data_paths(found.munge["paths"]["key-file"]) if purging else ():
+    for path in found.data if purging else ():
         yield Action(f"Delete {path}", partial(delete, path))
     for path in filter(os.path.exists, leftovers):
         yield Action(f"Remove {path}", partial(delete, path))
 
 
 def notes_on_what_stays(slurm: Install, found: Installed, purging: bool) -> list[str]:
-    kept = [] if purging else data_paths(found.munge["paths"]["key-file"])
-    saved = slurm.config().settings.get("statesavelocation", paths.STATE_FOLDER)
-    if saved != paths.STATE_FOLDER:
-        kept.append(saved)
+    kept = [] if purging else list(found.data)
+    if found.state_folder != paths.STATE_FOLDER:
+        kept.append(found.state_folder)
     if found.has_database and not purging:
         kept.append(f"the database {DATABASE}")
     notes = [*found.package_notes, f"Kept: {', '.join(kept)}"] if kept else [*found.package_notes]

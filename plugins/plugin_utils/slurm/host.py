@@ -24,7 +24,7 @@ from . import (
     summary,
     takeover,
 )
-from .model import ClusterPlan, HostPlan, NodePlan
+from .model import ClusterPlan, GpuLimits, HostPlan, NodePlan
 
 
 def new_record(host: SlurmFacts, own: NodePlan, cluster: ClusterPlan, site_files: Mapping[str, str]) -> ConfigRecord:
@@ -40,7 +40,9 @@ def new_record(host: SlurmFacts, own: NodePlan, cluster: ClusterPlan, site_files
     )
 
 
-def describe_changes(host: SlurmFacts, own: NodePlan, pending: SystemChanges, code: Code | None) -> list[str]:
+def describe_changes(
+    host: SlurmFacts, own: NodePlan, pending: SystemChanges, code: Code | None, limit_before: GpuLimits
+) -> list[str]:
     """List the changes after which the daemons must be started or reconfigured."""
     member, limit = own["member"], own["settings"]["gpu_limits"]
     is_controller = "slurmctld" in member["daemons"]
@@ -49,7 +51,7 @@ def describe_changes(host: SlurmFacts, own: NodePlan, pending: SystemChanges, co
     if code:
         changes.append(f"Install the code of the command gpunode in {code['folder']}")
     if is_controller:
-        changes += lab_policy.describe_changes(accounting.limits_before(host, limit), limit)
+        changes += lab_policy.describe_changes(limit_before, limit)
     if member["pending"]:
         changes.append(f"Add the loopback address {member['command'][3]}, without which srun cannot work here")
     return changes
@@ -84,7 +86,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     guard.jobs(host, losses if is_controller else [], settings["force"])
 
     code = None if command.code()["folder"] in host["folders"] else command.code()
-    changes = describe_changes(host, own, pending, code)
+    changes = describe_changes(host, own, pending, code, limit_before)
     if changes:
         changes.append(f"Start, restart or reconfigure {', '.join(daemons)}; then run a test job")
     elif unsettled:
