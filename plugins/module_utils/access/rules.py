@@ -94,7 +94,7 @@ def check() -> list[CheckResult]:
             "Look for BPF and cgroup errors in: journalctl --boot _PID=1",
             tried.text,
         )
-    return [checks.passed(f"a login can open a terminal, but not the {values.plural(len(devices), 'GPU')}")]
+    return [checks.passed(f"access to {values.plural(len(devices), 'GPU')} is denied outside jobs, and terminals work")]
 
 
 def clear_filters() -> None:

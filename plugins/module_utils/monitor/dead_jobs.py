@@ -34,5 +34,6 @@ def clear(node: Node) -> None:
     rows = job_rows.read(node.slurm, fields, "--states=RUNNING,SUSPENDED,STOPPED") if dead else None
     for number, element, script_host, is_batch, may_requeue in rows or ():
         if number in dead and (len(dead[number].nodes) == 1 or script_host == node.name):
-            command = ("scancel",) if "0" in (is_batch, may_requeue) else ("scontrol", "requeue")
+            can_requeue = is_batch != "0" and may_requeue != "0"
+            command = ("scontrol", "requeue") if can_requeue else ("scancel",)
             node.slurm.run(*command, element)

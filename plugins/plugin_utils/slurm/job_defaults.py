@@ -94,7 +94,10 @@ def of_node(left: Shares, leaves_spare: bool) -> Share:
 
 
 def of_nodes(nodes: Sequence[Node], settings: Settings, partition: Keys | None = None) -> Share:
-    """Return the smallest share among the GPU nodes. A field is 0 if the site sets that default in slurm.conf."""
+    """Return the smallest share among the GPU nodes.
+
+    A field is 0 if the site sets that default in slurm.conf. `cores` is also 0 if a node has fewer cores than GPUs.
+    """
     shares = [of_node(node["shares"], not settings["cpu_job_cores"]) for node in nodes if node["shares"]["gpus"]]
     least = Share(*map(min, zip(*shares))) if shares else Share(0, 0, 1, 0, 0)
     named = {*map(str.lower, settings["config"]), *(partition.entries if partition else ())}
