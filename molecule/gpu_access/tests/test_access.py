@@ -15,6 +15,12 @@ def counts(output):
     return output.count("Operation not permitted"), output.count("No such device")
 
 
+def counts_in_cron_and_at(host):
+    host.run(f"rm -f cron at; echo '* * * * * ({TRY}) >cron' | crontab; echo '({TRY}) >at' | at now", user="alice")
+    wait_for(lambda: sum(counts(host.run("cat cron at", user="alice", check=False).stdout)) == 4, 200, "both jobs")
+    return counts(host.run("crontab -r; cat cron at", user="alice").stdout)
+
+
 @pytest.fixture(scope="module", params=["now", "after a reboot"])
 def server(request, target):
     if request.param != "now":
@@ -32,9 +38,7 @@ def test_logins_sudo_and_user_services_cannot_open_a_gpu_and_the_terminal_works(
 
 
 def test_cron_and_at_jobs_cannot_open_a_gpu(server):
-    server.run(f"rm -f cron at; echo '* * * * * ({TRY}) >cron' | crontab; echo '({TRY}) >at' | at now", user="alice")
-    wait_for(lambda: sum(counts(server.run("cat cron at", user="alice", check=False).stdout)) == 4, 200, "both jobs")
-    assert counts(server.run("crontab -r; cat cron at", user="alice").stdout) == (4, 0)
+    assert counts_in_cron_and_at(server) == (4, 0)
 
 
 def test_a_job_opens_only_its_own_gpu(server):
@@ -68,7 +72,8 @@ def test_an_exemption_reaches_a_login_that_is_open_and_the_group_docker_is_repor
     assert counts(target.run(TRY, check=False).stdout) == (2, 0)
 
 
-def test_uninstall_lifts_the_restriction_from_open_logins(target):
+def test_uninstall_lifts_the_restriction_from_open_logins_and_from_cron_and_at(target):
     play(target, playbook="playbooks/uninstall.yml", env=IN_CLONE).passed()
     assert counts(target.run(TRY, check=False).stdout) == (0, 2)
+    assert counts_in_cron_and_at(target) == (0, 4)
     assert target.run("find /etc/systemd /run/systemd/system -name '*gpunode*'").stdout == ""

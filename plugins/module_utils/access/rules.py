@@ -97,6 +97,17 @@ def check() -> list[CheckResult]:
     return [checks.passed(f"access to {values.plural(len(devices), 'GPU')} is denied outside jobs, and terminals work")]
 
 
+def reload_rules() -> None:
+    """Reload systemd, and make it apply the drop-ins to the units that are running.
+
+    After a reload, systemd 257 leaves a running unit's device filter as it is until another unit starts in the same
+    slice. So a unit that does nothing is started beside the users' slices, and another beside cron and at.
+    """
+    process.run(["systemctl", "daemon-reload"], 240)
+    for parent in ("user.slice", "system.slice"):
+        process.run(["systemd-run", "--quiet", "--wait", "--collect", f"--slice={parent}", "true"])
+
+
 def clear_filters() -> None:
     """Remove the device filters from running units.
 
@@ -109,7 +120,7 @@ def clear_filters() -> None:
     for unit, path in paths.items():
         path.parent.mkdir(exist_ok=True)
         path.write_text(f"[{scope.section(unit)}]\nDeviceAllow=char-* rwm\nDeviceAllow=block-* rwm\n", encoding="ascii")
-    process.run(["systemctl", "daemon-reload"], 240)
+    reload_rules()
     for path in paths.values():
         path.unlink()
 
@@ -121,7 +132,7 @@ def load(fingerprint: str) -> dict[str, object]:
         process.run([DESKTOP_SCRIPT])
     else:
         clear_filters()
-    process.run(["systemctl", "daemon-reload"], 240)
+    reload_rules()
     results = check() if fingerprint else []
     if not fingerprint:
         records.forget(RECORD)
