@@ -15,3 +15,12 @@
         path: /srv/wheelhouse
         state: directory
         mode: "0755"
+
+    # Java patches code that another thread may be running. Without KVM, QEMU gets that wrong when the threads are on
+    # two processors, and Bazel then crashes at random.
+    - name: Keep logins on one processor if QEMU emulates the host
+      ansible.builtin.shell:
+        cmd: >-
+          if [ -d /run/systemd/system ] && [ "$(systemd-detect-virt --vm)" = qemu ]; then
+          systemctl set-property --runtime user.slice AllowedCPUs=0; fi
+      changed_when: true
