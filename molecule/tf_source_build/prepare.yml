@@ -16,8 +16,8 @@
         state: directory
         mode: "0755"
 
-    # Java patches code that another thread may be running. Without KVM, QEMU gets that wrong when the threads are on
-    # two processors, and Bazel then crashes at random.
+    # Under QEMU without KVM, Bazel's Java runtime crashes at random if it runs on more than one processor. The likely
+    # cause is that Java rewrites compiled code while another thread is running it.
     - name: Keep logins on one processor if QEMU emulates the host
       ansible.builtin.shell:
         cmd: >-
