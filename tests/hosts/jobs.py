@@ -18,6 +18,24 @@ def setting(host, name):
     return host.run(f"scontrol show config | sed -n 's/^{name} *= //p'").stdout.split()[0]
 
 
+def history(host, fields):
+    """Return the id, the state and these fields of alice's jobs, once sacct shows all that have completed.
+
+    The accounting database is up to a few seconds behind slurmctld. Until then, a job is missing or still running.
+    """
+    completed = host.run("squeue --noheader --user=alice --states=COMPLETING,COMPLETED --format=%i").stdout.split()
+    asked = f"sacct -nPX --user=alice --starttime=2020-01-01 --format=JobID,State,{fields}"
+
+    def rows():
+        return [line.split("|") for line in host.run(asked).stdout.splitlines()]
+
+    def recorded():
+        return {job for job, state, *_fields in rows() if state == "COMPLETED"}
+
+    wait_for(lambda: recorded().issuperset(completed), 60, f"sacct to show the jobs {completed} as completed")
+    return rows()
+
+
 def submit(host, options, count=1, user="alice"):
     script = f"for i in $(seq {count}); do sbatch --parsable --no-requeue {options} --wrap '{WAIT}'; done"
     return host.run(script, user=user).stdout.split()

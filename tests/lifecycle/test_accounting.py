@@ -9,8 +9,7 @@ KEY = "sha256sum /etc/munge/munge.key"
 
 
 def history(host):
-    asked = "sacct -nPX --allusers --user=alice --starttime=2020-01-01 --format=JobID,State,ElapsedRaw,AllocTRES"
-    return [line.split("|") for line in host.run(asked).stdout.splitlines()]
+    return jobs.history(host, "ElapsedRaw,AllocTRES")
 
 
 def test_enabling_accounting_loses_no_job_and_hides_the_database_password(host, site):
@@ -43,8 +42,8 @@ def test_a_job_past_the_limit_waits_and_sacct_shows_gpu_time(host, site):
     with jobs.none_lost(host, running=1) as ids:
         wait_for(lambda: jobs.queue(host, "%r")[1] == "QOSMaxGRESPerUser", 60, "the reason")
         host.run("srun --immediate=30 --gpus=1 sleep 2", user="operator1")
-    wait_for(lambda: [ids[0], "COMPLETED"] in [row[:2] for row in history(host)], 60, "the record")
-    _job, _state, seconds, held = next(row for row in history(host) if row[0] == ids[0])
+    _job, state, seconds, held = next(row for row in history(host) if row[0] == ids[0])
+    assert state == "COMPLETED"
     assert int(seconds) >= 2
     assert "gres/gpu=1" in held
     assert int(host.run("sshare -nP --users=alice --format=User,RawUsage | sed -n 's/^alice|//p'").stdout) >= 200
@@ -68,6 +67,7 @@ def test_uninstall_refuses_while_jobs_run(host, site):
 
 def test_uninstall_then_install_gives_the_host_its_queue_history_and_key_again(host, site):
     before, key, held = history(host), host.run(KEY).stdout, jobs.submit(host, "--hold")
+    assert {row[1] for row in before} == {"COMPLETED"}
     site("--check", playbook=UNINSTALL).passed().said("Stop slurmctld", "Remove the packages")
     assert jobs.queue(host, "%i") == held
     site(playbook=UNINSTALL).passed().said("Kept: /var/lib/slurm/slurmctld")

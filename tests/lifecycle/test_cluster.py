@@ -46,7 +46,7 @@ def test_a_single_node_grows_to_two_with_its_queue_and_history(host, others, sit
         cluster("--check").passed()
         cluster().passed().said("the controller reaches 2 nodes", "second: the users' homes are not shared")
         assert states(host)["second"] == "idle"
-    assert "earlier" in others[0].run("sacct -n --allusers --format=JobName").stdout
+    assert ["COMPLETED", "earlier"] in [row[1:] for row in jobs.history(others[0], "JobName")]
     assert host.run(KEY).stdout == others[0].run(KEY).stdout
     cluster().passed().said("one job ran on 2 nodes")
     assert "changed=0" in cluster().passed().output.splitlines()[-2]

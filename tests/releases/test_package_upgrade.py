@@ -1,12 +1,11 @@
 """The package manager replaces Slurm with a newer release on a host that has jobs and accounting."""
 
 from hosts import Sandbox, images, jobs, standin
-from hosts.base import wait_for
 from hosts.playbook import play
 
 PACKAGES = ["slurmctld", "slurmd", "slurmdbd", "slurm-client"]
 LAB = {"slurm_single_node_config": jobs.WIDE, "slurm_single_node_accounting": True}
-HISTORY = "sacct -nPX --user=alice --starttime=2020-01-01 --format=JobID,JobName,State,AllocTRES"
+FIELDS = "JobName,AllocTRES"
 
 
 def upgrade(host, newer):
@@ -21,12 +20,12 @@ def test_from_debian_13_to_sid_the_queue_and_the_history_are_kept():
         standin.install(host, 2)
         play(host, **LAB).passed()
         host.run("srun --job-name=earlier --gpus=1 true", user="alice")
-        wait_for(lambda: "earlier|COMPLETED" in host.run(HISTORY).stdout, 60, "the job's record")
-        history, version = host.run(HISTORY).stdout, host.run("slurmd -V").stdout
+        history, version = jobs.history(host, FIELDS), host.run("slurmd -V").stdout
+        assert history[-1][1:3] == ["COMPLETED", "earlier"]
         with jobs.none_lost(host):
             upgrade(host, "sid")
             play(host, **LAB).passed()
         assert jobs.setting(host, "SLURM_VERSION") not in version
-        assert host.run(HISTORY).stdout.startswith(history)
+        assert jobs.history(host, FIELDS)[: len(history)] == history
         host.run("ls /var/backups/gpunode/slurmctld-24.11*.tar.gz /var/backups/gpunode/slurmdbd-24.11*.sql.gz")
         play(host, **LAB).passed().said("srun ran job")

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 from hosts import Sandbox, jobs, lab, released, standin
-from hosts.base import wait_for
 from hosts.monitor import gpu_of
 from hosts.playbook import play
 from hosts.sandbox import connect
@@ -21,7 +20,7 @@ NEW_KEYS = ("EnforcePartLimits", "JobAcctGatherType", "LaunchParameters")
 SETTINGS = f"cd /etc/slurm; cat slurm.conf gres.conf cgroup.conf | grep -vE '^(#|{'|'.join(NEW_KEYS)})'"
 KEY = "sha256sum /etc/munge/munge.key"
 MUNGED = "cat /run/munge/munged.pid"
-HISTORY = "sacct -nPX --user=alice --starttime=2020-01-01 --format=JobID,JobName,State,Partition,AllocTRES"
+FIELDS = "JobName,Partition,AllocTRES"
 
 
 @pytest.fixture(scope="module")
@@ -40,13 +39,13 @@ def host(release):
 
 def test_jobs_settings_key_and_history_are_kept(host):
     host.run("srun --job-name=earlier --partition=long --gpus=1 true", user="alice")
-    wait_for(lambda: "earlier|COMPLETED|long" in host.run(HISTORY).stdout, 60, "the job's record")
-    history, before = host.run(HISTORY).stdout, host.run(f"{SETTINGS}; {KEY}; {MUNGED}").stdout
+    history, before = jobs.history(host, FIELDS), host.run(f"{SETTINGS}; {KEY}; {MUNGED}").stdout
+    assert history[-1][1:4] == ["COMPLETED", "earlier", "long"]
     with jobs.none_lost(host) as ids:
         play(host, **LAB).passed().said("This host keeps the memory policy per_gpu")
         assert host.run(f"{SETTINGS}; {KEY}; {MUNGED}").stdout == before
         assert sorted(gpu_of(host, job) for job in ids[:2]) == [0, 1]
-    assert host.run(HISTORY).stdout.startswith(history)
+    assert jobs.history(host, FIELDS)[: len(history)] == history
     assert host.run("srun --mem=1 printenv SLURM_JOB_PARTITION", user="alice").stdout == "cpu\n"
 
 
