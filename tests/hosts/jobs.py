@@ -22,8 +22,10 @@ def history(host, fields):
     """Return the id, the state and these fields of alice's jobs, once sacct shows all that have completed.
 
     The accounting database is up to a few seconds behind slurmctld. Until then, a job is missing or still running.
+    Newer releases of Slurm never record a job that has no association, so this does not wait for such a job.
     """
-    completed = host.run("squeue --noheader --user=alice --states=COMPLETING,COMPLETED --format=%i").stdout.split()
+    listed = host.run("squeue --noheader --user=alice --states=COMPLETING,COMPLETED --Format=JobID,AssocID").stdout
+    completed = [job for job, association in map(str.split, listed.splitlines()) if association != "0"]
     asked = f"sacct -nPX --user=alice --starttime=2020-01-01 --format=JobID,State,{fields}"
 
     def rows():

@@ -15,9 +15,10 @@ def history(host):
 def test_enabling_accounting_loses_no_job_and_hides_the_database_password(host, site):
     site().passed()
     site(gpu_limit=1).failed("slurm_single_node_accounting=true")
-    with jobs.none_lost(host, options="--gpus=1 --account=physics"):
+    with jobs.none_lost(host, options="--gpus=1 --account=physics") as ids:
         site("--check", accounting=True).passed().said("Install mariadb-server, slurmdbd")
         run = site("-vvv", "--diff", accounting="yes", gpu_limit=2).passed()
+    assert [ids[-1], "COMPLETED", "users"] in jobs.history(host, "Account")
     assert host.run(SECRET).stdout.strip() not in run.output
     assert host.run("stat -c '%a %U' /etc/slurm/slurmdbd.conf").stdout == "600 slurm\n"
     # Release 0.3.0 registered a name with a capital letter in lower case.
