@@ -20,6 +20,23 @@ EXPECTED = {
     "array": ("", ["Learning rate: 0.1\n", "Learning rate: 0.01\n", "Learning rate: 0.001\n"]),
     "container": ("x.sif", ["Rank 0 of 1"]),
 }
+# Forked ranks do not import PyTorch again, so each training takes a fraction of a second.
+SHORT_TRAININGS = """
+import multiprocessing, os, sys
+import torch._dynamo, train
+
+def run(rank, port):
+    os.environ.update(RANK=str(rank), WORLD_SIZE="2", MASTER_ADDR="127.0.0.1", MASTER_PORT=str(port))
+    sys.exit(train.main())
+
+for port in range(21000, 21050):
+    ranks = [multiprocessing.Process(target=run, args=(rank, port), daemon=True) for rank in range(2)]
+    for rank in ranks:
+        rank.start()
+    for rank in ranks:
+        rank.join(60)
+        assert rank.exitcode == 0, f"a rank's exit status is {rank.exitcode}"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +72,12 @@ def test_the_example_script_trains(nodes, name):
     assert ended.returncode == 0, shown + ended.stderr
     assert all(phrase in shown for phrase in phrases), shown
     assert min(map(float, re.findall(r"Finished 300 steps with a loss of (\S+)", shown))) < 0.01
+
+
+def test_every_rank_exits_when_the_training_ends(nodes):
+    """A deadlock in PyTorch's shutdown depends on timing, so one training is not enough to show it."""
+    ended = nodes[0].run(f"{IN_FOLDER} python3 - --steps 5", user="ann", stdin=SHORT_TRAININGS.encode())
+    assert ended.stdout.count("Finished 5 steps") == 50
 
 
 def test_a_preempted_job_carries_on_from_its_checkpoint(nodes):

@@ -67,6 +67,8 @@ def main() -> int:
         if step == asked.steps and rank == 0:
             print(f"Finished {step} steps with a loss of {loss.item():.4f}")
     if ranks > 1:
+        # Release the wrapper first. If it outlives the process group, PyTorch can deadlock and the job never ends.
+        del network
         torch.distributed.destroy_process_group()
     return 0
 
