@@ -20,7 +20,8 @@ EXPECTED = {
     "array": ("", ["Learning rate: 0.1\n", "Learning rate: 0.01\n", "Learning rate: 0.001\n"]),
     "container": ("x.sif", ["Rank 0 of 1"]),
 }
-# Forked ranks do not import PyTorch again, so each training takes a fraction of a second.
+# Forked ranks do not import PyTorch again, so each training takes a fraction of a second. The parent also imports
+# torch._dynamo, which is slow to load and which PyTorch would otherwise import in every rank.
 SHORT_TRAININGS = """
 import multiprocessing, os, sys
 import torch._dynamo, train

@@ -67,7 +67,8 @@ def main() -> int:
         if step == asked.steps and rank == 0:
             print(f"Finished {step} steps with a loss of {loss.item():.4f}")
     if ranks > 1:
-        # Release the wrapper first. If it outlives the process group, PyTorch can deadlock and the job never ends.
+        # Delete the DistributedDataParallel model before the process group. In the other order, PyTorch can
+        # deadlock, and the job then hangs until its time limit.
         del network
         torch.distributed.destroy_process_group()
     return 0
