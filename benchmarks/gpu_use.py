@@ -16,7 +16,7 @@ from hosts.monitor import first_process, gpu_of, status_when
 from hosts.playbook import play
 from hosts.servers import DGX
 
-from plugins.module_utils.monitor import settings, store
+from plugins.module_utils.app.monitor import settings, store
 
 REPEATS, SAMPLER_SECONDS, YEAR_HOURS = 15, 120, 365 * 24
 # Prints the seconds that each of its commands takes. It runs on the host, so that SSH is not in the figures.

@@ -18,7 +18,7 @@
 
     - name: Choose the roles
       gpunode.hpc.internal_plan:
-        planner: container
+        planner: site.container
         inputs:
           asked: "{{ gpunode_features | default(['chainermn']) }}"
       register: __container_plan

@@ -9,7 +9,7 @@
   tasks:
     - name: Choose the roles
       gpunode.hpc.internal_plan:
-        planner: build.offline
+        planner: offline.choice.plan
         inputs:
           variables: "{{ __offline_variables }}"
       register: __offline_plan

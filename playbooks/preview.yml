@@ -15,7 +15,7 @@
 
     - name: Choose the roles
       gpunode.hpc.internal_plan:
-        planner: site
+        planner: site.plan
         inputs:
           hardware: "{{ __site_facts.hardware }}"
           features: "{{ gpunode_features | default([]) }}"

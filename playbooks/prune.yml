@@ -8,9 +8,11 @@
       gpunode.hpc.internal_variable_names:
 
     - name: Find and remove the unused builds
-      gpunode.hpc.internal_prune:
-        prefix: "{{ gpunode_prefix | default(omit) }}"
-        days: "{{ gpunode_prune_days | default(omit) }}"
+      gpunode.hpc.internal_build_step:
+        step: prune
+        options:
+          variables: {gpunode_prefix: "{{ gpunode_prefix | default('') }}"}
+          days: "{{ gpunode_prune_days | default('') }}"
       register: __prune_result
 
     - name: Show the summary of the builds

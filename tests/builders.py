@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils import managed
+from plugins.module_utils.facts.model import HostFacts
 from plugins.module_utils.hardware.model import Gpu, GpuInfo, MigDevice, Topology
-from plugins.module_utils.model import HostFacts
-from plugins.module_utils.slurm import config, gres, paths, record, syntax
+from plugins.module_utils.slurm import config, paths, record, syntax
 from plugins.module_utils.slurm.model import CurrentConfig, Jobs, SlurmFacts
+from plugins.module_utils.slurm.plan import gres
+from plugins.module_utils.system import managed
 from plugins.module_utils.toolchain import checks
 from plugins.plugin_utils.slurm import cluster, node
 from plugins.plugin_utils.slurm import host as host_planner

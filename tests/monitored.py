@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 from builders import Planned, gpu
 
+from plugins.module_utils.app.monitor import attribution
+from plugins.module_utils.app.monitor.jobs import Job
+from plugins.module_utils.app.monitor.model import Sample
+from plugins.module_utils.app.monitor.node import Node
 from plugins.module_utils.hardware.readings import Reading
-from plugins.module_utils.monitor import attribution
-from plugins.module_utils.monitor.jobs import Job
-from plugins.module_utils.monitor.model import Sample
-from plugins.module_utils.monitor.node import Node
 from plugins.module_utils.slurm.config import Config
 
 NOW = 1_800_000_000

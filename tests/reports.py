@@ -2,7 +2,7 @@
 
 import itertools
 
-from plugins.module_utils.health_check import findings, speeds
+from plugins.module_utils.report import findings, speeds
 from plugins.plugin_utils.report import document
 
 

@@ -42,7 +42,7 @@ class ActionModule(ControllerAction):
             return Path(name).expanduser()
 
     def step(self, step: str, **options: object) -> dict[str, Any]:
-        arguments = {"step": step, "variables": self.variables, **options}
+        arguments = {"step": step, "options": {"variables": self.variables, **options}}
         answer: dict[str, Any] = self._execute_module(
             "gpunode.hpc.internal_build_step", arguments, task_vars=self.task_vars
         )

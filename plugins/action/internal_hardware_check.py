@@ -8,7 +8,7 @@ from typing import Any
 
 from ansible.utils.display import Display
 
-from ..module_utils import checks
+from ..module_utils.system import check_records
 from ..plugin_utils.controller import ControllerAction
 
 
@@ -23,7 +23,7 @@ class ActionModule(ControllerAction):
         if self._task.check_mode:
             return {"skipped": True}
         force = options["force"] or wanted["force"]
-        earlier = None if force else checks.recorded(options["record"], wanted["fingerprint"])
+        earlier = None if force else check_records.recorded(options["record"], wanted["fingerprint"])
         if earlier is not None:
             return {"checks": earlier}
         return self.call_module("internal_hardware_check", {"role": options["role"], "wanted": wanted})

@@ -9,7 +9,7 @@ import time
 from typing import Any
 
 from ..module_utils.errors import Refusal
-from ..module_utils.system import lock
+from ..module_utils.steps import lock
 from ..plugin_utils.controller import ControllerAction
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from ansible.utils.display import Display
 
 from ..module_utils import values
-from ..module_utils.model import HostFacts
+from ..module_utils.facts.model import HostFacts
 from ..plugin_utils import snapshots
 from ..plugin_utils.controller import output_folder
 from ..plugin_utils.gathering import GatheringAction

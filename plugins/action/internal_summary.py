@@ -8,18 +8,17 @@ from typing import Any
 
 from ..module_utils import checks, summary
 from ..module_utils.errors import Refusal
+from ..plugin_utils import planners
 from ..plugin_utils.controller import ControllerAction
 
 
 class ActionModule(ControllerAction):
-    _VALID_ARGS = frozenset({"plan", "result", "build", "built"})
+    _VALID_ARGS = frozenset({"plan", "result", "planner", "built"})
 
     def lines(self, options: dict[str, Any]) -> list[str]:
         plan, result = options.get("plan", {}), options["result"]
-        if "build" in options:
-            from ..plugin_utils.planners import build
-
-            return build.SUMMARIES[options["build"]](plan, options["built"], result)
+        if "planner" in options:
+            return list(planners.find(options["planner"])(plan, options["built"], result))
         notes = [*plan.get("notes", []), *result.get("notes", [])]
         described = summary.Summary(found=plan.get("found", []), notes=notes, next=plan.get("next", []))
         return summary.lines(described, result.get("checks"))

@@ -27,8 +27,16 @@ notes:
 
     STEPS = r"""
 options:
+  step:
+    description: The name of an entry in the module's table C(STEPS).
+    type: str
+    required: true
   options:
-    description: The arguments of the step.
+    description: The arguments of the step's function.
     type: dict
     default: {}
+attributes:
+  check_mode:
+    support: partial
+    details: Steps that change the host or run a check are skipped.
 """

@@ -48,7 +48,7 @@ from collections.abc import Callable
 from ansible.errors import AnsibleFilterError
 
 from ..module_utils.errors import Refusal
-from ..module_utils.slurm import memory
+from ..module_utils.slurm.plan import memory
 
 
 def def_mem_per_node(

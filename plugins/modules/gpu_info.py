@@ -102,8 +102,8 @@ notes:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import finish
 from ..module_utils.hardware import gpus
+from ..module_utils.steps.entry import finish
 
 
 def main() -> None:

@@ -72,8 +72,8 @@ backup_file:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import finish
-from ..module_utils.slurm import gres_file
+from ..module_utils.slurm.apply import gres_file
+from ..module_utils.steps.entry import finish
 
 
 def main() -> None:

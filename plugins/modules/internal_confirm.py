@@ -21,13 +21,6 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Ask first
-  gpunode.hpc.internal_confirm:
-    warning: The time limit is about to be dropped.
-    ask: true
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-# It returns nothing of its own.
-"""
+RETURN = "# The roles read its results directly."

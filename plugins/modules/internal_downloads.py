@@ -20,15 +20,6 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Download the files that a run on another machine listed in the folder
-  gpunode.hpc.internal_downloads:
-    plans: []
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-folder:
-  description: The folder.
-  returned: success, outside check mode
-  type: str
-"""
+RETURN = "# The roles read its results directly."

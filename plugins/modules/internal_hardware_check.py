@@ -31,27 +31,18 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Check the driver, RDMA or GPUDirect
-  gpunode.hpc.internal_hardware_check:
-    role: ofed
-    wanted: "{{ ofed_plan.proof }}"
-    force: true
-    record: {}
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-# The roles read its results directly.
-"""
+RETURN = "# The roles read its results directly."
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import checks
 from ..module_utils.driver import proof as driver
-from ..module_utils.entry import finish
 from ..module_utils.gpudirect import proof as gpudirect
 from ..module_utils.hardware.roles import CHECK_RECORDS
 from ..module_utils.rdma import proof as rdma
+from ..module_utils.steps.entry import finish
+from ..module_utils.system import check_records
 
 CHECKS = {"nvidia_driver": driver.check, "ofed": rdma.check, "gpudirect": gpudirect.check}
 
@@ -68,7 +59,7 @@ def main() -> None:
     )
     role, wanted = module.params["role"], module.params["wanted"]
     record, fingerprint = CHECK_RECORDS[role], wanted["fingerprint"]
-    finish(module, lambda: {"checks": checks.run_once(record, fingerprint, True, lambda: CHECKS[role](wanted))})
+    finish(module, lambda: {"checks": check_records.run_once(record, fingerprint, True, lambda: CHECKS[role](wanted))})
 
 
 if __name__ == "__main__":

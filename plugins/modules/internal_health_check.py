@@ -24,24 +24,14 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Examine the host
-  gpunode.hpc.internal_health_check:
-    asked: "{{ request }}"
-    sources: "{{ programs }}"
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-inspection:
-  description: The host's C(system), C(hardware), measured C(bandwidth), recorded GPU C(use) and C(findings).
-  returned: success
-  type: dict
-"""
+RETURN = "# The roles read its results directly."
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import finish
-from ..module_utils.health_check.host import examine
+from ..module_utils.report.host import examine
+from ..module_utils.steps.entry import finish
 
 
 def main() -> None:

@@ -30,22 +30,16 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Take the lock
-  gpunode.hpc.internal_lock:
-    state: held
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-# It returns nothing of its own.
-"""
+RETURN = "# The roles read its results directly."
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import managed
-from ..module_utils.entry import finish
 from ..module_utils.errors import Refusal
-from ..module_utils.system import files, lock
+from ..module_utils.steps import lock
+from ..module_utils.steps.entry import finish
+from ..module_utils.system import files, managed
 
 
 def work(module: AnsibleModule) -> dict[str, object]:

@@ -8,51 +8,23 @@ DOCUMENTATION = r"""
 module: internal_packages
 short_description: Record packages or add a signed repository
 description: Takes the steps around a package install that the built-in modules do not offer.
-options:
-  step:
-    description:
-      - V(record) notes the packages that are about to be installed, for an uninstall.
-      - V(add_repository) adds a repository whose key has the given fingerprint.
-    type: str
-    required: true
-    choices: [record, add_repository]
-attributes:
-  check_mode:
-    support: partial
-    details: Steps that change the host or run a check are skipped.
-extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal, gpunode.hpc.traits.steps]
+extends_documentation_fragment: [gpunode.hpc.traits.steps, gpunode.hpc.traits, gpunode.hpc.traits.internal]
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Record packages or add a signed repository
-  gpunode.hpc.internal_packages:
-    step: record
-    options: {names: [munge]}
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-# The roles read its results directly.
-"""
+RETURN = "# The roles read its results directly."
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import run_step
 from ..module_utils.provision.signing import add
+from ..module_utils.steps.entry import Step, run_step
 from ..module_utils.system.packages import remember
+
+STEPS = {"record": Step(remember), "add_repository": Step(add)}
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "step": {"required": True, "choices": ["record", "add_repository"]},
-            "options": {"type": "dict", "default": {}},
-        },
-        supports_check_mode=True,
-        # A source's address may hold a password, which would go to the system log.
-        no_log=True,
-    )
-    run_step(module, {}, {"record": remember, "add_repository": add})
+    run_step(STEPS)
 
 
 if __name__ == "__main__":

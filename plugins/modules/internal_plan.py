@@ -10,9 +10,7 @@ short_description: Run a planner
 description: Runs on the controller. It returns the plan, or fails with the planner's refusal.
 options:
   planner:
-    description: >-
-      The planner's name. The action plugin lists the planners that most runs need. C(GROUP.NAME) is a planner from
-      C(plugins/plugin_utils/planners/GROUP.py).
+    description: The path of a function below C(plugins/plugin_utils), such as C(slurm.host.plan).
     type: str
     required: true
   role:
@@ -21,21 +19,10 @@ options:
   inputs:
     description: The planner's other arguments.
     type: dict
-    required: true
 extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Run a planner
-  gpunode.hpc.internal_plan:
-    planner: munge
-    role: munge
-    inputs:
-      munge: "{{ facts.munge }}"
-  register: munge_plan
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-# The roles read its results directly.
-"""
+RETURN = "# The roles read its results directly."

@@ -17,19 +17,6 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Read the snapshot
-  gpunode.hpc.internal_preview:
-  register: found
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-hardware:
-  description: For each hardware role, why it is skipped. The host's other facts are returned beside this key.
-  returned: without O(plans)
-  type: dict
-files:
-  description: The content of each file, by path.
-  returned: with O(plans)
-  type: dict
-"""
+RETURN = "# The roles read its results directly."

@@ -19,19 +19,6 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Write the report
-  gpunode.hpc.internal_report:
-    outcomes: {gpu1: {result: "{{ examined }}", roles: {}, required: []}}
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-failures:
-  description: The checks that failed, by host.
-  returned: with O(outcomes)
-  type: dict
-folder:
-  description: The folder that has the two files.
-  returned: with O(outcomes)
-  type: str
-"""
+RETURN = "# The roles read its results directly."

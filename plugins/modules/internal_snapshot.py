@@ -16,20 +16,14 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Capture a snapshot of a host
-  gpunode.hpc.internal_snapshot:
-  register: snapshot
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-# The roles read its results directly.
-"""
+RETURN = "# The roles read its results directly."
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import finish
 from ..module_utils.snapshot.capture import capture
+from ..module_utils.steps.entry import finish
 
 
 def main() -> None:

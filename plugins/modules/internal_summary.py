@@ -16,8 +16,8 @@ options:
     description: The result of the role's check.
     type: dict
     required: true
-  build:
-    description: The planner of a role that builds software.
+  planner:
+    description: The function that describes a build, named as for M(gpunode.hpc.internal_plan).
     type: str
   built:
     description: The packages that M(gpunode.hpc.build) returned to that role.
@@ -26,12 +26,6 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Show the summary of a role
-  gpunode.hpc.internal_summary:
-    result: "{{ munge_result }}"
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-# The roles read its results directly.
-"""
+RETURN = "# The roles read its results directly."

@@ -8,58 +8,26 @@ DOCUMENTATION = r"""
 module: internal_tensorflow
 short_description: Inspect a build host or install TensorFlow
 description: Does the host's part of the role C(tf_source_build), other than building.
-options:
-  step:
-    description:
-      - V(facts) gathers facts about GPUs, memory, disks and tools.
-      - V(install) installs the wheel, and multiplies two matrices.
-    type: str
-    required: true
-    choices: [facts, install]
-attributes:
-  check_mode:
-    support: partial
-    details: Steps that change the host or run a check are skipped.
-extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal, gpunode.hpc.traits.steps]
+extends_documentation_fragment: [gpunode.hpc.traits.steps, gpunode.hpc.traits, gpunode.hpc.traits.internal]
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Inspect a build host or install TensorFlow
-  gpunode.hpc.internal_tensorflow:
-    step: facts
-    options: {variables: {}}
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-# The roles read its results directly.
-"""
+RETURN = "# The roles read its results directly."
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import run_step
+from ..module_utils.steps.entry import Step, run_step
 from ..module_utils.tensorflow.install import converge
 from ..module_utils.tensorflow.observe import observe
 
+STEPS = {
+    "facts": Step(lambda variables: {"host": observe(variables)}, in_check_mode=True),
+    "install": Step(converge, in_check_mode=True),
+}
+
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "step": {"required": True, "choices": ["facts", "install"]},
-            "options": {"type": "dict", "default": {}},
-        },
-        supports_check_mode=True,
-        # A source's address may hold a password, which would go to the system log.
-        no_log=True,
-    )
-    run_step(
-        module,
-        {
-            "facts": lambda variables: {"host": observe(variables)},
-            "install": lambda **options: converge(**options, check_mode=module.check_mode),
-        },
-        {},
-    )
+    run_step(STEPS)
 
 
 if __name__ == "__main__":

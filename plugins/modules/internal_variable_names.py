@@ -19,11 +19,6 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = r"""
-- name: Look for misspelt variables
-  gpunode.hpc.internal_variable_names:
-"""
+EXAMPLES = "# Only the roles of the collection call this module."
 
-RETURN = r"""
-# It returns nothing of its own.
-"""
+RETURN = "# The roles read its results directly."

@@ -88,8 +88,8 @@ pairs:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import finish
 from ..module_utils.rdma.observe import observe
+from ..module_utils.steps.entry import finish
 
 
 def main() -> None:

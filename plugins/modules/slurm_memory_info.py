@@ -81,8 +81,8 @@ from functools import partial
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import finish
-from ..module_utils.slurm import memory
+from ..module_utils.slurm.plan import memory
+from ..module_utils.steps.entry import finish
 
 
 def main() -> None:

@@ -47,8 +47,8 @@ topology:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import finish
 from ..module_utils.hardware import topology
+from ..module_utils.steps.entry import finish
 
 
 def main() -> None:

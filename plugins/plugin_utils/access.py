@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from ..module_utils import managed, values
-from ..module_utils.access import rules, scope
+from ..module_utils import values
+from ..module_utils.access import rules
 from ..module_utils.access.model import AccessFacts
-from ..module_utils.model import HostFacts
+from ..module_utils.facts.model import HostFacts
 from ..module_utils.slurm.model import LeftOut
 from ..module_utils.summary import Summary
+from ..module_utils.system import login_scope, managed
 from ..module_utils.system.model import SystemChanges
 from . import templates
 
@@ -35,8 +36,8 @@ def wanted_files(host: AccessFacts, exempt: Sequence[str], left_out: Sequence[Le
         rules.DESKTOP_UNIT: render("gpunode-desktops.service"),
         rules.SESSION_DROP_IN: render("session.conf"),
         **{
-            scope.drop_in(unit): render("no-gpus.conf", section=scope.section(unit), minors=minors)
-            for unit in scope.UNITS
+            login_scope.drop_in(unit): render("no-gpus.conf", section=login_scope.section(unit), minors=minors)
+            for unit in login_scope.UNITS
         },
     }
 
@@ -74,6 +75,6 @@ def plan(
         **pending,
         "changes": changes,
         "fingerprint": fingerprint,
-        "lifts": not is_on and scope.drop_in(scope.UNITS[0]) in host["files"],
+        "lifts": not is_on and login_scope.drop_in(login_scope.UNITS[0]) in host["files"],
         "summary": describe(host, is_on, exempt, bool(changes)) if has_gpus else None,
     }

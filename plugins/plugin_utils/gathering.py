@@ -10,7 +10,7 @@ from typing import Any
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
 from ..module_utils.errors import Refusal
-from ..module_utils.facts import Request
+from ..module_utils.facts.gather import Request
 from . import shipped
 from .controller import ControllerAction
 

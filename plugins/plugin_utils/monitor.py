@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from ..module_utils import managed, values
-from ..module_utils.command.text import duration
-from ..module_utils.model import HostFacts
-from ..module_utils.monitor import settings
-from ..module_utils.monitor.settings import Settings
+from ..module_utils import values
+from ..module_utils.app.monitor import settings
+from ..module_utils.app.monitor.settings import Settings
+from ..module_utils.facts.model import HostFacts
 from ..module_utils.slurm.paths import COMMAND
 from ..module_utils.summary import Summary
+from ..module_utils.system import managed
 from ..module_utils.system.model import SystemChanges
+from ..module_utils.text import duration
 from . import shipped, templates
 
 ROLE = "gpu_monitor"

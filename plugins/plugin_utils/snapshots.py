@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils import values
+from ..module_utils.app.monitor.model import MonitorFacts
 from ..module_utils.errors import Refusal
+from ..module_utils.facts.model import HostFacts
 from ..module_utils.hardware import gpus, roles, snapshot, topology
 from ..module_utils.hardware.model import GpuInfo
-from ..module_utils.model import HostFacts
-from ..module_utils.monitor.model import MonitorFacts
 from ..module_utils.munge.model import MungeFacts
 from ..module_utils.rdma import observe as rdma
 from ..module_utils.slurm.model import ConfigRecord, CurrentConfig, SlurmFacts

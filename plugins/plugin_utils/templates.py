@@ -7,7 +7,7 @@ import shlex
 
 import jinja2
 
-from ..module_utils import managed
+from ..module_utils.system import managed
 from .shipped import ROLES
 
 

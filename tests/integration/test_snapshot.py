@@ -11,7 +11,7 @@ import pytest
 from hosts import equipment, standin
 from hosts.playbook import ROOT, play, role
 
-from plugins.module_utils.managed import HEADER
+from plugins.module_utils.system.managed import HEADER
 
 VARIABLES = {"slurm_single_node_max_time": "2d", "slurm_single_node_shards": 2}
 

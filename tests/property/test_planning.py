@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.hardware import smi
-from plugins.module_utils.slurm import gres, memory
+from plugins.module_utils.slurm.plan import gres, memory
 
 topologies = st.builds(topology, st.integers(1, 4), st.integers(1, 96), st.integers(1, 4), st.integers(4096, 1 << 23))
 gpu_lists = st.lists(

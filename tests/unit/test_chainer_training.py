@@ -7,8 +7,8 @@ import pytest
 
 from plugins.module_utils.build import store
 from plugins.module_utils.chainer import proof
-from plugins.module_utils.health_check import software
 from plugins.module_utils.mpi import launchers
+from plugins.module_utils.report import software
 
 MPI = {"path": "/mpi", "libdir": "/mpi/lib"}
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from monitored import NOW, job
 
-from plugins.module_utils.monitor import dead_jobs
+from plugins.module_utils.app.monitor import dead_jobs
 
 BOOT = NOW - 60
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.health_check.findings import CHECKS
+from plugins.module_utils.report.findings import CHECKS
 from plugins.plugin_utils import shipped
 
 ROOT = Path(__file__).parents[2]

@@ -11,7 +11,7 @@ from hosts.sysfs import write_tree
 
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.hardware import gpus, topology
-from plugins.module_utils.health_check import drift
+from plugins.module_utils.report import drift
 from plugins.module_utils.slurm.config import Config
 
 CASES = SHARED.parent / "cases"

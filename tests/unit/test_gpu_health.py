@@ -8,11 +8,11 @@ from hosts import standin
 from hosts.standin import activity
 from monitored import job, node, placeholder
 
+from plugins.module_utils.app.monitor import health, placeholders, state
+from plugins.module_utils.app.monitor.jobs import Allocation
+from plugins.module_utils.app.monitor.placeholders import Group
 from plugins.module_utils.hardware import readings, smi, xid
 from plugins.module_utils.hardware.readings import Reading, Readings
-from plugins.module_utils.monitor import health, placeholders, state
-from plugins.module_utils.monitor.jobs import Allocation
-from plugins.module_utils.monitor.placeholders import Group
 
 UUIDS = [f"GPU-{at}" for at in range(4)]
 

@@ -7,14 +7,15 @@ import pytest
 from builders import gpu, mig
 from monitored import NOW, job, node, sample
 
-from plugins.module_utils.command import job as job_command
-from plugins.module_utils.command import text, usage
+from plugins.module_utils import text
+from plugins.module_utils.app.commands import job as job_command
+from plugins.module_utils.app.commands import usage
+from plugins.module_utils.app.monitor import jobs, metrics, sampler, sharing, store
+from plugins.module_utils.app.monitor.idle import IdlePolicy
+from plugins.module_utils.app.monitor.jobs import Allocation
+from plugins.module_utils.app.monitor.settings import Settings
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.hardware.readings import GpuProcess, Reading
-from plugins.module_utils.monitor import jobs, metrics, sampler, sharing, store
-from plugins.module_utils.monitor.idle import IdlePolicy
-from plugins.module_utils.monitor.jobs import Allocation
-from plugins.module_utils.monitor.settings import Settings
 
 HOUR, DAY = 3600, 86400
 

@@ -4,7 +4,8 @@ import pytest
 from builders import Planned, gpu, topology
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm import gres, gres_file
+from plugins.module_utils.slurm.apply import gres_file
+from plugins.module_utils.slurm.plan import gres
 
 
 @pytest.mark.parametrize(

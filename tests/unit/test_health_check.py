@@ -5,7 +5,7 @@ from builders import SHARED, gpu, gpu_info, needs_shared
 
 from plugins.module_utils.errors import Fault, Refusal
 from plugins.module_utils.hardware import diagnosis, links
-from plugins.module_utils.health_check import drift, findings, speeds
+from plugins.module_utils.report import drift, findings, speeds
 from plugins.module_utils.slurm import syntax
 from plugins.module_utils.slurm.config import Config
 from plugins.module_utils.slurm.confinement import Obstacle

@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from plugins.module_utils.system import lock, process
+from plugins.module_utils.steps import lock
+from plugins.module_utils.system import process
 
 ELSEWHERE = lock.Run(machine="another machine", process="1 1", description="ann on laptop")
 

@@ -3,7 +3,7 @@ from ansible.errors import AnsibleFilterError
 from builders import Planned
 
 from plugins.filter.def_mem_per_node import def_mem_per_node
-from plugins.module_utils.slurm import memory
+from plugins.module_utils.slurm.plan import memory
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import pytest
 from builders import Planned, gpu, mig, on_disk, queued
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm import services, syntax, verdict
+from plugins.module_utils.slurm import services, syntax
+from plugins.module_utils.slurm.check import verdict
 
 RUNNING, PENDING = [queued(running=True)], [queued()]
 

@@ -3,7 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils.slurm import admission, queue
+from plugins.module_utils.slurm.check import admission
+from plugins.module_utils.slurm.gather import queue
 from plugins.module_utils.system.process import Outcome
 
 

@@ -4,7 +4,7 @@ import pytest
 from builders import Planned, gpu, on_disk, topology
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm import gres
+from plugins.module_utils.slurm.plan import gres
 
 PER_GPU = {"memory_policy": "per_gpu"}
 

@@ -6,7 +6,7 @@ from hosts.sysfs import write_tree
 
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.hardware import topology
-from plugins.module_utils.slurm import gres
+from plugins.module_utils.slurm.plan import gres
 
 # Two sockets whose CPUs alternate, and whose package ids run against their CPU numbers.
 INTERLEAVED = [(1 - core % 2, [core, core + 8]) for core in range(8)]

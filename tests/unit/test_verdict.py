@@ -1,7 +1,7 @@
 import pytest
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm import verdict
+from plugins.module_utils.slurm.check import verdict
 
 
 def report(outcomes=("open", "EPERM"), visible="0", **cuda):

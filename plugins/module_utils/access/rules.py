@@ -15,8 +15,7 @@ from .. import checks, values
 from ..checks import CheckResult
 from ..errors import Fault
 from ..slurm import record
-from ..system import files, host, process, records
-from . import scope
+from ..system import files, host, login_scope, process, records
 from .model import AccessFacts
 
 RECORD = "proof-access"
@@ -25,7 +24,7 @@ EXEMPTION = "20-gpunode-exempt.conf"
 DESKTOP_DROP_IN = "30-gpunode-desktop.conf"
 DESKTOP_SCRIPT = "/etc/gpunode/exempt-desktops.sh"
 DESKTOP_UNIT = "/etc/systemd/system/gpunode-desktops.service"
-SESSION_DROP_IN = scope.drop_in("session-.scope", DESKTOP_DROP_IN)
+SESSION_DROP_IN = login_scope.drop_in("session-.scope", DESKTOP_DROP_IN)
 # Members of these groups can ask a root daemon to start a process outside their login session.
 PRIVILEGED_GROUPS = ("docker", "lxd", "incus-admin", "libvirt")
 # The slice of a user id that no account has.
@@ -33,11 +32,11 @@ TEST_SLICE = "user-65533.slice"
 
 
 def exemption(user_id: object) -> str:
-    return scope.drop_in(f"user-{user_id}.slice", EXEMPTION)
+    return login_scope.drop_in(f"user-{user_id}.slice", EXEMPTION)
 
 
 def is_on() -> bool:
-    return os.path.exists(scope.drop_in(scope.UNITS[0]))
+    return os.path.exists(login_scope.drop_in(login_scope.UNITS[0]))
 
 
 def bypasses() -> Iterator[str]:
@@ -63,7 +62,7 @@ def gather(exempt_users: object) -> AccessFacts:
     exempt = dict(user_ids(exempt_users))
     # Files are removed in this order. The rules go before the exemptions, so that no exempt user loses access.
     paths = [
-        *map(scope.drop_in, scope.UNITS),
+        *map(login_scope.drop_in, login_scope.UNITS),
         SESSION_DROP_IN,
         DESKTOP_UNIT,
         DESKTOP_SCRIPT,
@@ -116,10 +115,12 @@ def clear_filters() -> None:
     """
     for path in Path("/run/systemd/system").glob(f"user-*.slice.d/{DESKTOP_DROP_IN}"):
         path.unlink()
-    paths = {unit: Path(f"/run/systemd/system/{unit}.d/{scope.DROP_IN}") for unit in scope.UNITS}
+    paths = {unit: Path(f"/run/systemd/system/{unit}.d/{login_scope.DROP_IN}") for unit in login_scope.UNITS}
     for unit, path in paths.items():
         path.parent.mkdir(exist_ok=True)
-        path.write_text(f"[{scope.section(unit)}]\nDeviceAllow=char-* rwm\nDeviceAllow=block-* rwm\n", encoding="ascii")
+        path.write_text(
+            f"[{login_scope.section(unit)}]\nDeviceAllow=char-* rwm\nDeviceAllow=block-* rwm\n", encoding="ascii"
+        )
     reload_rules()
     for path in paths.values():
         path.unlink()

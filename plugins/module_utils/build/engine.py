@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from .. import managed, values
-from ..system import files
+from .. import values
+from ..system import files, managed
+from ..values import Variables
 from . import activation, fetch, machine, plan, recipe, settings, store
 from .builder import Builder
 from .job import Jobs
@@ -107,15 +108,26 @@ def make(builds: Sequence[Build], chosen: Settings, report: Callable[..., None])
     return {"states": states, "notes": [warning for builder in builders for warning in builder.warnings]}
 
 
-def step(options: Mapping[str, Any]) -> Mapping[str, object]:
-    os.umask(0o022)
-    chosen = settings.for_current_user(options["variables"])
-    jobs = Jobs(chosen.state)
-    if options["step"] == "watch":
-        return jobs.watch(options["job"], options["seconds"])
-    builds = identified(options["packages"], chosen, options["commits"])
-    if options["step"] == "survey":
-        return survey(builds, chosen)
-    receive(options["uploads"], builds, chosen)
-    name = jobs.start(options["request"], partial(make, builds, chosen))
-    return {"job": name, **jobs.watch(name, options["seconds"])}
+def gather(variables: Variables, packages: Sequence[Mapping[str, Any]]) -> Survey:
+    chosen = settings.for_current_user(variables)
+    return survey(identified(packages, chosen, {}), chosen)
+
+
+def start(
+    variables: Variables,
+    packages: Sequence[Mapping[str, Any]],
+    commits: dict[str, str],
+    request: str,
+    uploads: Mapping[str, str],
+    seconds: int,
+) -> Mapping[str, object]:
+    """Start a job or join a running one, and watch it. `commits` and `request` come from the survey."""
+    chosen = settings.for_current_user(variables)
+    builds, jobs = identified(packages, chosen, commits), Jobs(chosen.state)
+    receive(uploads, builds, chosen)
+    name = jobs.start(request, partial(make, builds, chosen))
+    return {"job": name, **jobs.watch(name, seconds)}
+
+
+def watch(variables: Variables, job: str, seconds: int) -> Mapping[str, object]:
+    return Jobs(settings.for_current_user(variables).state).watch(job, seconds)

@@ -18,9 +18,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
-from .. import managed
 from ..errors import Refusal
-from ..system import files, process
+from ..system import files, managed, process
 from . import logs
 from .model import JobStatus, Outcome
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from .. import values
-from ..managed import digest
+from ..system.managed import digest
 from .model import CheckedRecipe, Machine
 
 

@@ -82,11 +82,11 @@ def remove(build: Path, prefix: str) -> None:
     archives.remove(build)
 
 
-def prune(variables: values.Variables, days: object, preview: bool) -> dict[str, object]:
+def prune(variables: values.Variables, days: object, check_mode: bool) -> dict[str, object]:
     chosen = settings.for_current_user(variables)
     age = USUAL_DAYS if values.unset(days) else values.count("gpunode_prune_days", days)
     sizes = {build: machine.used_disk_mib(str(build)) for build in unused(chosen.prefix, age)}
-    if sizes and not preview:
+    if sizes and not check_mode:
         jobs = job.Jobs(chosen.state)
         jobs.folder.mkdir(parents=True, exist_ok=True)
         with jobs.gate() as lock:
@@ -97,5 +97,5 @@ def prune(variables: values.Variables, days: object, preview: bool) -> dict[str,
             sizes = {build: size for build, size in sizes.items() if build in still_unused}
             for build in sizes:
                 remove(build, chosen.prefix)
-    lines = [f"{'Would remove' if preview else 'Removed'} {build} ({size} MiB)" for build, size in sizes.items()]
+    lines = [f"{'Would remove' if check_mode else 'Removed'} {build} ({size} MiB)" for build, size in sizes.items()]
     return {"changed": bool(sizes), "lines": lines or [f"Every build in {chosen.prefix} is in use"]}

@@ -14,12 +14,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..build.model import Proof
+from ..build.model import Packages, Proof
 from ..errors import Refusal
 from ..mpi import pythons
+from ..mpi.model import SlurmPlace
 from ..system import files, host, isolated, process
 from . import proof
-from .model import Options
+from .model import Environment
 
 PTH = "gpunode-chainermn.pth"
 PIP = '#!/bin/sh\nexec "$(dirname "$0")/python" -m pip "$@"\n'
@@ -79,30 +80,28 @@ def switch_back(site: Path, previous: str | None, aside: Path) -> None:
         files.write(str(site / PTH), previous.encode(), 0o644)
 
 
-def converge(options: Options, check_mode: bool) -> Proof:
-    os.umask(0o022)
-    wanted, built = options["environment"], options["built"]
-    path, site = wanted["path"], site_of(wanted["path"])
-    content = "".join(f"{built[layer]['path']}/site\n" for layer in wanted["layers"])
+def converge(environment: Environment, built: Packages, slurm: SlurmPlace, prove_only: bool, check_mode: bool) -> Proof:
+    path, site = environment["path"], site_of(environment["path"])
+    content = "".join(f"{built[layer]['path']}/site\n" for layer in environment["layers"])
     previous = files.read(site / PTH) if site else None
     # The role openmpi_cuda may have installed this same mpi4py wheel. Keep it, or each run would reinstall it.
-    same_wheel = site and any(f"{built[wanted['wheel']]['path']}/" in url for url in pythons.origins(str(site)))
-    conflicts = [name for name in wanted["conflicts"] if not (same_wheel and name.startswith("mpi4py"))]
+    same_wheel = site and any(f"{built[environment['wheel']]['path']}/" in url for url in pythons.origins(str(site)))
+    conflicts = [name for name in environment["conflicts"] if not (same_wheel and name.startswith("mpi4py"))]
     changed = content != previous or bool(conflicts)
     if check_mode:
         return {"changed": changed}
-    if changed and options["prove_only"]:
+    if changed and prove_only:
         raise Refusal(f"{path} is not the environment that these variables describe. Run playbooks/chainermn.yml.")
     if not changed:
-        return proof.prove(options, options["prove_only"])
+        return proof.prove(environment, built, slurm, prove_only)
     aside = Path(path, "gpunode-replaced", time.strftime("%Y%m%d-%H%M%S"))
     is_new, had_folder = site is None, os.path.isdir(path)
     if site is None:
-        create(path, wanted["python"])
+        create(path, environment["python"])
         site = site_of(path) or Path(path)
     try:
         as_owner(path, partial(switch, site, content, conflicts, aside))
-        found = proof.prove(options, True)
+        found = proof.prove(environment, built, slurm, True)
     except Refusal as refusal:
         if is_new:
             discard(path, keep_folder=had_folder)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TypedDict
 
-from ..build.model import Packages, Recipe
+from ..build.model import Recipe
 from ..hardware.model import Cudnn, ToolkitParts
-from ..mpi.model import MpiPlan, Python, SlurmPlace
+from ..mpi.model import MpiPlan, Python
 from ..toolchain.model import ToolchainFacts, ToolchainPlan
 
 
@@ -57,12 +57,3 @@ class ChainerPlan(TypedDict, total=False):
     environment: Environment
     title: str
     notes: list[str]
-
-
-class Options(TypedDict):
-    """The options of the step `activate` of internal_chainer."""
-
-    environment: Environment
-    built: Packages
-    slurm: SlurmPlace
-    prove_only: bool

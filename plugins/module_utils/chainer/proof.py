@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import socket
 
-from .. import checks, managed
+from .. import checks
 from ..build.model import Packages, Proof
 from ..checks import CheckResult
 from ..hardware import gpus
 from ..mpi import launchers
 from ..mpi import proof as mpi_proof
 from ..mpi.model import SlurmPlace
+from ..system import check_records, managed
 from . import verdict
-from .model import Options, Training
+from .model import Environment, Training
 
 
 def train(wanted: Training, built: Packages, slurm: SlurmPlace) -> list[CheckResult]:
@@ -43,14 +44,9 @@ def train(wanted: Training, built: Packages, slurm: SlurmPlace) -> list[CheckRes
     return checks.distinct(results)
 
 
-def prove(options: Options, force: bool) -> Proof:
-    wanted = options["environment"]
-    paths = [options["built"][layer]["path"] for layer in wanted["layers"]]
+def prove(wanted: Environment, built: Packages, slurm: SlurmPlace, force: bool) -> Proof:
+    paths = [built[layer]["path"] for layer in wanted["layers"]]
     fingerprint = managed.digest([wanted["path"], wanted["data"], wanted["mpi"], paths, gpus.state()])
     name, folder = f"proof-{wanted['layers'][0]}-env-{socket.gethostname()}", f"{wanted['mpi']['prefix']}/var"
     force = force or wanted["force_proof"]
-    return {
-        "checks": checks.run_once(
-            name, fingerprint, force, lambda: train(wanted, options["built"], options["slurm"]), folder
-        )
-    }
+    return {"checks": check_records.run_once(name, fingerprint, force, lambda: train(wanted, built, slurm), folder)}

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..errors import Refusal
-from ..slurm.model import Scheduled
 from ..system import process
 from . import gpus
 from .model import Gpu, MigDevice, MigLayout
@@ -17,15 +16,6 @@ from .model import Gpu, MigDevice, MigLayout
 SECONDS = 180
 # A compute instance that has only a part of its GPU instance is named like 1c.3g.40gb.
 PART = re.compile(r"^\d+c\.")
-
-
-def layouts(devices: Sequence[Scheduled]) -> list[MigLayout]:
-    """The layout of each GPU that Slurm schedules. A GPU that is not partitioned has a layout without devices."""
-    found: dict[int, MigLayout] = {}
-    for each in devices:
-        empty = MigLayout(index=each["index"], uuid=each["gpu_uuid"] or str(each["index"]), devices=[])
-        found.setdefault(each["index"], empty)["devices"].extend([each["mig"]] if each["mig"] else [])
-    return list(found.values())
 
 
 def present(layout: MigLayout) -> Gpu:

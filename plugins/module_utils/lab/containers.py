@@ -8,11 +8,11 @@ import shutil
 import tempfile
 from collections.abc import Mapping
 
-from .. import checks, managed, values
+from .. import checks, values
 from ..build import settings
 from ..checks import CheckResult
 from ..errors import Fault
-from ..system import files, host, process
+from ..system import check_records, files, host, managed, process
 from ..system.model import System
 from .model import ContainersFacts
 
@@ -66,4 +66,6 @@ def check(force: object) -> dict[str, object]:
         process.run(["apparmor_parser", "--replace", PROFILE])
     version = process.run(["apptainer", "--version"]).stdout.strip()
     fingerprint = managed.digest([version, os.uname().release, files.read(PROFILE), restricts_namespaces()])
-    return {"checks": checks.run_once(RECORD, fingerprint, values.flag("gpunode_force_proof", force), try_container)}
+    return {
+        "checks": check_records.run_once(RECORD, fingerprint, values.flag("gpunode_force_proof", force), try_container)
+    }

@@ -7,12 +7,12 @@ import os
 import time
 
 from .. import checks, values
+from ..app.monitor import metrics, settings, state
+from ..app.monitor.model import MonitorFacts
 from ..errors import Refusal
 from ..hardware import readings
 from ..slurm.paths import COMMAND
 from ..system import files, host, process, records, services
-from . import metrics, settings, state
-from .model import MonitorFacts
 
 # The command is not in `watch`, because the sampler restarts itself when the command is updated.
 SAMPLER = services.Service(

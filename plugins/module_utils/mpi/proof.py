@@ -6,28 +6,19 @@ import os
 import socket
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypedDict
 
-from .. import checks, managed
+from .. import checks
 from ..build.model import Packages, Proof
 from ..checks import CheckResult
 from ..errors import Refusal
 from ..hardware import gpus
-from ..system import files, process
+from ..system import check_records, files, managed, process
 from . import launchers, recipes, verdict
 from .model import MpiPlan, SlurmPlace
 
 NO_PMIX = checks.not_provable(
     "srun, because this Slurm has no pmix plugin", "Install Slurm's PMIx support, or use mpiexec inside the job"
 )
-
-
-class Options(TypedDict):
-    plan: MpiPlan
-    built: Packages
-    sources: dict[str, str]
-    slurm: SlurmPlace
-    force: bool
 
 
 def locate(planned: MpiPlan, built: Packages) -> tuple[str, str]:
@@ -78,35 +69,32 @@ def exchange(
     return checks.distinct([*results, checks.passed(f"every rank loaded {library}")])
 
 
-def fingerprint(options: Options, mpi: str) -> str:
-    planned = options["plan"]
+def fingerprint(planned: MpiPlan, built: Packages, sources: dict[str, str], mpi: str) -> str:
     return managed.digest(
         [
             *(planned["other"], planned["slurm_pmix"], [python["python"] for python in planned["pythons"]]),
-            *(sorted(package["path"] for package in options["built"].values()), options["sources"]),
+            *(sorted(package["path"] for package in built.values()), sources),
             files.read(f"{mpi}/etc/openmpi-mca-params.conf"),
             *gpus.state(),
         ]
     )
 
 
-def prove(options: Options) -> Proof:
-    os.umask(0o022)
-    planned = options["plan"]
-    mpi, library = locate(planned, options["built"])
+def prove(planned: MpiPlan, built: Packages, sources: dict[str, str], slurm: SlurmPlace, force: bool) -> Proof:
+    mpi, library = locate(planned, built)
     if not os.path.exists(library):
         raise Refusal(f"No MPI for these variables is installed in {planned['prefix']}. Run playbooks/mpi.yml first.")
     state = f"{planned['prefix']}/var"
 
     def work() -> list[CheckResult]:
-        starters = launchers.starters(mpi, planned["slurm_pmix"], options["slurm"])
+        starters = launchers.starters(mpi, planned["slurm_pmix"], slurm)
         os.makedirs(state, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=state, prefix="proof-") as folder:
             pythons = [python["python"] for python in planned["pythons"]]
-            commands = programs(mpi, pythons, options["sources"], folder, planned["cuda_aware"])
+            commands = programs(mpi, pythons, sources, folder, planned["cuda_aware"])
             found = exchange(starters, commands, library)
         return [*found, NO_PMIX] if planned["slurm_pmix"] is False else found
 
     # A prefix may be shared by many hosts.
-    name, force = f"proof-mpi-{socket.gethostname()}", options["force"] or planned["force_proof"]
-    return {"checks": checks.run_once(name, fingerprint(options, mpi), force, work, state)}
+    name, force = f"proof-mpi-{socket.gethostname()}", force or planned["force_proof"]
+    return {"checks": check_records.run_once(name, fingerprint(planned, built, sources, mpi), force, work, state)}

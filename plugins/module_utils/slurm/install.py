@@ -9,9 +9,9 @@ import socket
 from collections.abc import Mapping
 from pathlib import Path
 
-from .. import managed, values
+from .. import values
 from ..errors import Refusal
-from ..system import files, host, network, packages, process, records
+from ..system import files, host, managed, network, packages, process, records
 from . import paths, record, syntax
 from .config import Config
 from .model import Capabilities, ConfigRecord, Line

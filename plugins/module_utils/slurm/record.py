@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import cast
 
-from .. import managed
-from ..system import network, records
+from ..hardware.model import MigLayout
+from ..system import managed, network, records
 from . import syntax
-from .model import ConfigRecord, Node, Shares
+from .model import ConfigRecord, Node, Scheduled, Shares
 
 NAME = "slurm-config"
 # Release 0.3.0 kept the same facts in comments of slurm.conf.
@@ -68,3 +69,12 @@ def load(text: str, hostname: str) -> ConfigRecord:
     if kept and managed.HEADER.search(text):
         return completed(kept)
     return {**from_comments(text, hostname), "site_files": kept["site_files"] if kept else {}}
+
+
+def mig_layouts(devices: Sequence[Scheduled]) -> list[MigLayout]:
+    """The layout of each GPU that Slurm schedules. A GPU that is not partitioned has a layout without devices."""
+    found: dict[int, MigLayout] = {}
+    for each in devices:
+        empty = MigLayout(index=each["index"], uuid=each["gpu_uuid"] or str(each["index"]), devices=[])
+        found.setdefault(each["index"], empty)["devices"].extend([each["mig"]] if each["mig"] else [])
+    return list(found.values())

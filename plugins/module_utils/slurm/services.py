@@ -6,8 +6,8 @@ import os
 import re
 from collections.abc import Sequence
 
-from .. import managed, values
-from ..system import network, services
+from .. import values
+from ..system import managed, network, services
 from ..system.services import Service
 from . import config, folders, paths
 from .install import Install

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from .. import facts
-from ..model import HostFacts
+from ..facts import gather as facts
+from ..facts.model import HostFacts
 from ..provision.model import SystemFacts
 from ..slurm.model import ConfigRecord, SlurmFacts
 from . import hardware

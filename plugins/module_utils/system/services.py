@@ -14,8 +14,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import Refusal
-from ..managed import digest
 from . import files, host, network, process, records
+from .managed import digest
 
 START_SECONDS = 240
 STOP_SECONDS = 120

@@ -9,13 +9,13 @@ import shutil
 import socket
 import tempfile
 
-from .. import checks, managed
+from .. import checks
 from ..build import archives, fetch
 from ..build.model import Packages, Proof
 from ..errors import Refusal
 from ..hardware import gpus
 from ..mpi import pythons
-from ..system import files, host, process
+from ..system import check_records, files, host, managed, process
 from ..toolchain.proof import located
 from . import libraries, proof
 from .model import InstallPlan
@@ -125,7 +125,6 @@ def converge(
     force: bool = False,
     prove_only: bool = False,
 ) -> Proof:
-    os.umask(0o022)
     place = Place({**planned, "wheelhouse": wheelhouse or planned["wheelhouse"]}, built)
     found_site = place.site()
     replaces, links = not place.holds_wheel(found_site), bool(place.missing_links(found_site)) and not prove_only
@@ -141,7 +140,7 @@ def converge(
         place.link(site)
     fingerprint = managed.digest([place.folder, site, sorted(os.listdir(site)), gpus.state(), proof.PROGRAM])
     name, force = f"proof-{planned['package']}-{socket.gethostname()}", changed or force
-    found = checks.run_once(
+    found = check_records.run_once(
         name, fingerprint, force, lambda: place.prove(site, place.how == "target"), f"{planned['prefix']}/var"
     )
     return {"checks": found, "changed": changed, "python": place.python}

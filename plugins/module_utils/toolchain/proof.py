@@ -7,11 +7,11 @@ import socket
 import tempfile
 from typing import cast
 
-from .. import managed
 from ..build import archives, recipe
 from ..build.model import Packages, Proof
-from ..checks import CheckResult, passed, run_once
+from ..checks import CheckResult, passed
 from ..errors import Refusal
+from ..system import check_records, managed
 from . import checks
 from .model import Tool, ToolchainPlan
 
@@ -43,4 +43,6 @@ def prove(planned: ToolchainPlan, built: Packages, force: bool) -> Proof:
     tools = [located(tool, built) for tool in planned["tools"].values()]
     name, folder = f"proof-{planned['name']}-tools-{socket.gethostname()}", f"{planned['prefix']}/var"
     os.makedirs(folder, exist_ok=True)
-    return {"checks": run_once(name, managed.digest(tools), force, lambda: try_all(tools, folder), folder)}
+    return {
+        "checks": check_records.run_once(name, managed.digest(tools), force, lambda: try_all(tools, folder), folder)
+    }

@@ -6,12 +6,13 @@ import re
 from collections.abc import Mapping
 from typing import cast
 
-from ...module_utils import managed, values, versions
+from ...module_utils import values, versions
 from ...module_utils.driver import model
 from ...module_utils.driver.model import NO_NOUVEAU, OTHER_DRIVERS, DriverFacts
 from ...module_utils.errors import Refusal
 from ...module_utils.hardware import diagnosis
 from ...module_utils.provision.model import Repository
+from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
 from .. import templates
 from ..provision import changes, modules, repositories

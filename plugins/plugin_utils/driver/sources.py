@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from ...module_utils import managed, values
+from ...module_utils import values
 from ...module_utils.driver.model import LOW_PRIORITY, NO_NOUVEAU, NON_FREE, DriverFacts
 from ...module_utils.provision import addresses
 from ...module_utils.provision.model import Repository
+from ...module_utils.system import managed
 from .. import templates
 from ..provision import changes, repositories
 from . import extras

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 
-from ...module_utils import managed, values
+from ...module_utils import values
 from ...module_utils.gpudirect import findings, method, proof
 from ...module_utils.gpudirect.model import (
     GDRCOPY_MODULE,
@@ -16,6 +16,7 @@ from ...module_utils.gpudirect.model import (
     GpuDirectFacts,
 )
 from ...module_utils.rdma.model import Pair
+from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
 from .. import templates
 from ..provision import changes, modules

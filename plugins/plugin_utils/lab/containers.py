@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from ...module_utils import managed, values
+from ...module_utils import values
 from ...module_utils.build.model import Recipe
 from ...module_utils.lab import containers
 from ...module_utils.lab.model import ContainersFacts
 from ...module_utils.summary import Summary
+from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
 from ...module_utils.toolchain import binaries
 from .. import shipped, templates

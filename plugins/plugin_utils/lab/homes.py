@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...module_utils import managed, values
+from ...module_utils import values
 from ...module_utils.errors import Refusal
 from ...module_utils.lab.homes import EXPORTS, VARIABLE, is_inside
 from ...module_utils.lab.model import HomesFacts, Share
 from ...module_utils.summary import Summary
+from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
 from .. import templates
 

@@ -6,11 +6,12 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
-from ...module_utils import managed, values
+from ...module_utils import values
 from ...module_utils.errors import Refusal
 from ...module_utils.munge import key as keys
 from ...module_utils.munge.facts import UNIT
 from ...module_utils.munge.model import KeyFile, MungeFacts
+from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
 from .. import templates
 

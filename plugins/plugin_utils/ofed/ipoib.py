@@ -5,9 +5,9 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 
-from ...module_utils import managed
 from ...module_utils.errors import Refusal
 from ...module_utils.ofed.model import UNIT_FOLDER, UNMANAGED, OfedFacts, ipoib_unit
+from ...module_utils.system import managed
 from .. import templates
 from ..provision import changes
 from .model import Address, Ipoib

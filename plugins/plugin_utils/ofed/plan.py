@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from ...module_utils import managed, values
+from ...module_utils import values
 from ...module_utils.ofed import request
 from ...module_utils.ofed.model import LIMITS, NAMING, SUBNET_MANAGERS, OfedFacts
 from ...module_utils.ofed.request import Request
 from ...module_utils.rdma.model import Port
+from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
 from .. import templates
 from ..provision import changes, modules

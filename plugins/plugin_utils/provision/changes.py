@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from ...module_utils import managed, values
+from ...module_utils import values
 from ...module_utils.provision.model import Repository, SystemFacts
+from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
 from .model import Reboot, WrittenFile
 

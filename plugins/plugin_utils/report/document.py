@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ...module_utils.health_check import findings
-from ...module_utils.health_check.findings import Finding
+from ...module_utils.report import findings
+from ...module_utils.report.findings import Finding
 from . import request, rules
 
 FORMAT = 1

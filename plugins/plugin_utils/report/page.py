@@ -8,7 +8,7 @@ from typing import Any
 
 import jinja2
 
-from ...module_utils.health_check import speeds
+from ...module_utils.report import speeds
 from . import document, drawing, terminal
 
 

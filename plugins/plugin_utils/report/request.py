@@ -7,7 +7,7 @@ from typing import Any
 
 from ...module_utils import values
 from ...module_utils.hardware import roles
-from ...module_utils.health_check.findings import CHECKS
+from ...module_utils.report.findings import CHECKS
 from ...module_utils.slurm import selection
 from .. import site
 from . import rules

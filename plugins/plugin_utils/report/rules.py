@@ -11,8 +11,8 @@ from typing import TypedDict
 
 from ...module_utils import values
 from ...module_utils.errors import Refusal
-from ...module_utils.health_check import findings
-from ...module_utils.health_check.findings import Finding
+from ...module_utils.report import findings
+from ...module_utils.report.findings import Finding
 
 VARIABLE = "host_report_rules"
 LONGEST_TEST = 2000

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...module_utils.health_check.findings import FAILED, NOT_PROVABLE, PASSED
+from ...module_utils.report.findings import FAILED, NOT_PROVABLE, PASSED
 
 LABELS = {PASSED: "passed", FAILED: "FAILED", NOT_PROVABLE: "not checked"}
 OUTPUT_LINES = 12

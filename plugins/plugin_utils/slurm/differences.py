@@ -5,10 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 
-from ...module_utils import managed
 from ...module_utils.slurm import paths, syntax
 from ...module_utils.slurm.model import SlurmFacts
 from ...module_utils.slurm.syntax import Keys
+from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
 
 SECRET_KEY = re.compile(r"\w*(?:pass|password|secret|token)", re.IGNORECASE)

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from ...module_utils import values, versions
 from ...module_utils.errors import Refusal
+from ...module_utils.facts.model import HostFacts
 from ...module_utils.hardware.model import Gpu, MigLayout
-from ...module_utils.model import HostFacts
-from ...module_utils.slurm import gres, selection
+from ...module_utils.slurm import selection
 from ...module_utils.slurm.model import LeftOut, Scheduled
 from ...module_utils.slurm.paths import ROLE
+from ...module_utils.slurm.plan import gres
 from . import mig_layout
 from .model import Settings
 

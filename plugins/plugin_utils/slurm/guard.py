@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 
-from ...module_utils import managed, values, versions
+from ...module_utils import values, versions
 from ...module_utils.errors import Refusal
-from ...module_utils.slurm import config, impact, syntax
+from ...module_utils.slurm import config, syntax
 from ...module_utils.slurm.model import Jobs, Line, SlurmFacts
 from ...module_utils.slurm.paths import ROLE, STATE_FOLDER
+from ...module_utils.slurm.plan import impact
+from ...module_utils.system import managed
 from . import lab_policy
 from .model import GpuLimits, Settings
 

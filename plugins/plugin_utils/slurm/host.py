@@ -4,26 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ...module_utils import managed
+from ...module_utils.command.install import Code
 from ...module_utils.errors import Refusal
-from ...module_utils.model import HostFacts
+from ...module_utils.facts.model import HostFacts
 from ...module_utils.slurm import paths
-from ...module_utils.slurm.command import Code
 from ...module_utils.slurm.model import ConfigRecord, SlurmFacts
+from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
-from . import (
-    accounting,
-    command,
-    differences,
-    gpu_choice,
-    guard,
-    history,
-    host_files,
-    lab_policy,
-    mig_layout,
-    summary,
-    takeover,
-)
+from .. import command
+from . import accounting, differences, gpu_choice, guard, history, host_files, lab_policy, mig_layout, summary, takeover
 from .model import ClusterPlan, GpuLimits, HostPlan, NodePlan
 
 

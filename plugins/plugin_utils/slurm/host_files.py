@@ -7,15 +7,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatch
 from functools import partial
 
-from ...module_utils import managed
-from ...module_utils.model import HostFacts
-from ...module_utils.slurm import confinement, gres, paths
+from ...module_utils.facts.model import HostFacts
+from ...module_utils.slurm import confinement, paths
 from ...module_utils.slurm.model import Line, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
+from ...module_utils.slurm.plan import gres
 from ...module_utils.slurm.syntax import Keys
+from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
-from .. import templates
-from . import command, gpu_choice, job_defaults
+from .. import command, templates
+from . import gpu_choice, job_defaults
 from .model import NodePlan, Settings, SharedConfig
 
 # The site's job_submit.lua is installed under this name if the role generates its own, which calls the site's first.

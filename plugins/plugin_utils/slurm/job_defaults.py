@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...module_utils import values
-from ...module_utils.slurm import memory, syntax
+from ...module_utils.slurm import syntax
 from ...module_utils.slurm.model import Node, Shares, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
+from ...module_utils.slurm.plan import memory
 from ...module_utils.slurm.syntax import Keys
 from .model import Settings
 

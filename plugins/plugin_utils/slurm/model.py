@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TypedDict
 
+from ...module_utils.command.install import Code
 from ...module_utils.hardware.model import Gpu, MigLayout
-from ...module_utils.slurm.command import Code
 from ...module_utils.slurm.model import Applied, ConfigRecord, LeftOut, Line, Node, Peer
 from ...module_utils.summary import Summary
 from ...module_utils.system.model import SystemChanges

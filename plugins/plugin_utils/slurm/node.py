@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from ...module_utils import values
 from ...module_utils.errors import Refusal
+from ...module_utils.facts.model import HostFacts
 from ...module_utils.hardware.model import Topology
-from ...module_utils.model import HostFacts
-from ...module_utils.slurm import confinement, gres, memory, paths
+from ...module_utils.slurm import confinement, paths
 from ...module_utils.slurm.model import Node, Shares
 from ...module_utils.slurm.paths import ROLE
+from ...module_utils.slurm.plan import gres, memory
 from ...module_utils.slurm.syntax import Keys
 from . import addressing, gpu_choice, guard, history
 from . import settings as role_settings

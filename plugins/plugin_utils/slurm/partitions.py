@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from ...module_utils.slurm import memory, syntax
+from ...module_utils.slurm import syntax
 from ...module_utils.slurm.model import Node, Shares
+from ...module_utils.slurm.plan import memory
 from ...module_utils.slurm.syntax import Keys
 from ...module_utils.values import plural
 from . import lab_policy

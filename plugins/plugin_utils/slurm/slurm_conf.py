@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...module_utils import managed, values, versions
+from ...module_utils import values, versions
 from ...module_utils.slurm import confinement, paths, syntax
 from ...module_utils.slurm.model import Line, Node, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.syntax import Keys
+from ...module_utils.system import managed
 from .. import templates
 from . import accounting, differences, job_defaults, lab_policy, partitions
 from .model import Addressing, Settings, SharedConfig, SubmitRules

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...module_utils import versions
-from ...module_utils.model import HostFacts
-from ...module_utils.slurm import gres, paths, selection
+from ...module_utils.facts.model import HostFacts
+from ...module_utils.slurm import paths, selection
 from ...module_utils.slurm.model import Line, Shares
+from ...module_utils.slurm.plan import gres
 from ...module_utils.summary import Summary
 from ...module_utils.values import plural
 from . import job_defaults, partitions

@@ -1,6 +1,6 @@
 ---
 - name: Plan the environment
   gpunode.hpc.internal_plan:
-    planner: build.chainer
+    planner: builds.plan_chainer
     inputs: "{{ __chainermn_env_inputs }}"
   register: chainermn_env_plan

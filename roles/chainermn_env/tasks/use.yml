@@ -13,7 +13,7 @@
 
 - name: Show the summary
   gpunode.hpc.internal_summary:
-    build: chainer
+    planner: builds.describe_chainer
     plan: "{{ chainermn_env_plan }}"
     built: "{{ __chainermn_env_built.packages }}"
     result: "{{ chainermn_env_result }}"

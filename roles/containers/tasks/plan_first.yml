@@ -9,7 +9,7 @@
 
 - name: Choose where Apptainer comes from
   gpunode.hpc.internal_plan:
-    planner: lab.containers
+    planner: lab.containers.plan
     inputs:
       facts: "{{ __containers_facts.containers }}"
       remove: "{{ __containers_remove | default(false) }}"

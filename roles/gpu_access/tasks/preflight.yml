@@ -7,7 +7,7 @@
 
 - name: Plan access to the GPUs
   gpunode.hpc.internal_plan:
-    planner: gpu_access
+    planner: access.plan
     role: gpu_access
     inputs:
       facts: "{{ __gpu_access_facts }}"

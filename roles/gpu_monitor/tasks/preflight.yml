@@ -7,7 +7,7 @@
 
 - name: Plan the sampler
   gpunode.hpc.internal_plan:
-    planner: gpu_monitor
+    planner: monitor.plan
     role: gpu_monitor
     inputs:
       facts: "{{ __gpu_monitor_facts }}"

@@ -8,6 +8,6 @@
 
 - name: Plan GPUDirect
   gpunode.hpc.internal_plan:
-    planner: hardware.gpudirect
+    planner: gpudirect.plan.plan
     inputs: "{{ __gpudirect_inputs }}"
   register: gpudirect_plan

@@ -4,7 +4,7 @@
 
 - name: Check the variables
   gpunode.hpc.internal_plan:
-    planner: health_check
+    planner: report.request.read
     inputs:
       given: "{{ __host_report_variables }}"
   register: __host_report_asked

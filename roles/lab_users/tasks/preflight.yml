@@ -1,7 +1,7 @@
 ---
 - name: Check the list of users
   gpunode.hpc.internal_plan:
-    planner: lab.lab_user_list
+    planner: lab.user_list.read
     role: lab_users
   register: __lab_users_list
 
@@ -14,7 +14,7 @@
 
 - name: Choose the ids that all hosts share
   gpunode.hpc.internal_plan:
-    planner: lab.lab_ids
+    planner: lab.ids.allot
     inputs:
       hosts: >-
         {{ dict(__lab_users_hosts | zip(__lab_users_hosts | map('extract', hostvars, ['__lab_users_facts', 'users']))) }}
@@ -23,7 +23,7 @@
 
 - name: Plan this host's accounts
   gpunode.hpc.internal_plan:
-    planner: lab.lab_users
+    planner: lab.users.plan
     inputs:
       facts: "{{ __lab_users_facts.users }}"
       ids: "{{ hostvars[__lab_users_hosts[0]].__lab_users_ids }}"

@@ -16,7 +16,8 @@
     prefix: "{{ munge_prefix }}"
     key: "{{ munge_key }}"
     key_from_file: "{{ __munge_key_from_file }}"
-    backup: "{{ munge_plan.key.backup }}"
+    options:
+      backup: "{{ munge_plan.key.backup }}"
   when: munge_plan.key.changes is truthy and not munge_plan.key.from_host
 
 - name: Copy the key of munge_key_host
@@ -39,7 +40,8 @@
         step: install_key
         prefix: "{{ munge_prefix }}"
         key: "{{ __munge_shared_key.content }}"
-        backup: "{{ munge_plan.key.backup }}"
+        options:
+          backup: "{{ munge_plan.key.backup }}"
 
 - name: Start or restart munged
   gpunode.hpc.internal_munge:

@@ -7,7 +7,7 @@
 
 - name: Plan munge
   gpunode.hpc.internal_plan:
-    planner: munge
+    planner: munge.plan.plan
     role: munge
     inputs:
       munge: "{{ __munge_facts.munge }}"

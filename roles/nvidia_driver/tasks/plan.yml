@@ -8,6 +8,6 @@
 
 - name: Plan the driver
   gpunode.hpc.internal_plan:
-    planner: hardware.driver
+    planner: driver.plan.plan
     inputs: "{{ __nvidia_driver_inputs }}"
   register: nvidia_driver_plan

@@ -30,7 +30,7 @@
 
 - name: Plan the upgrade
   gpunode.hpc.internal_plan:
-    planner: hardware.driver_upgrade
+    planner: driver.upgrade.plan
     inputs:
       variables: "{{ __nvidia_driver_variables }}"
       host: "{{ __nvidia_driver_facts.nvidia_driver }}"

@@ -1,7 +1,7 @@
 ---
 - name: Tell the other hosts which addresses this one has and asks for
   gpunode.hpc.internal_plan:
-    planner: hardware.ipoib_claim
+    planner: ofed.allotment.claim
     inputs:
       asked: "{{ ofed_ipoib }}"
       host: "{{ __ofed_facts.ofed }}"
@@ -9,7 +9,7 @@
 
 - name: Assign addresses to the whole inventory, and keep this host's
   gpunode.hpc.internal_plan:
-    planner: hardware.ipoib
+    planner: ofed.allotment.plan
     inputs:
       name: "{{ inventory_hostname }}"
       host: "{{ __ofed_facts.ofed }}"

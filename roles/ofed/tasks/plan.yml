@@ -12,6 +12,6 @@
 
 - name: Plan RDMA
   gpunode.hpc.internal_plan:
-    planner: hardware.ofed
+    planner: ofed.plan.plan
     inputs: "{{ __ofed_inputs }}"
   register: ofed_plan

@@ -3,7 +3,7 @@
   gpunode.hpc.internal_mpi:
     step: check
     options:
-      plan: "{{ openmpi_cuda_plan }}"
+      planned: "{{ openmpi_cuda_plan }}"
       built: "{{ __openmpi_cuda_built.packages }}"
       slurm: "{{ __openmpi_cuda_slurm }}"
       force: "{{ __openmpi_cuda_force }}"
@@ -14,7 +14,7 @@
 
 - name: Show the summary
   gpunode.hpc.internal_summary:
-    build: mpi
+    planner: builds.describe_mpi
     plan: "{{ openmpi_cuda_plan }}"
     built: "{{ __openmpi_cuda_built.packages }}"
     result: "{{ openmpi_cuda_result }}"

@@ -10,6 +10,6 @@
 
 - name: Plan MPI
   gpunode.hpc.internal_plan:
-    planner: build.mpi
+    planner: builds.plan_mpi
     inputs: "{{ __openmpi_cuda_inputs }}"
   register: openmpi_cuda_plan

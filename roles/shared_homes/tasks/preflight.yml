@@ -1,7 +1,7 @@
 ---
 - name: Check whether homes are shared
   gpunode.hpc.internal_plan:
-    planner: lab.homes_choice
+    planner: lab.homes.choose
     role: shared_homes
     inputs:
       controller: "{{ __shared_homes_server }}"
@@ -35,7 +35,7 @@
 
 - name: Plan the exports and the mounts
   gpunode.hpc.internal_plan:
-    planner: lab.shared_homes
+    planner: lab.homes.plan
     inputs:
       facts: "{{ __shared_homes_facts.homes }}"
       share: "{{ __shared_homes_share }}"

@@ -26,7 +26,7 @@
     - name: Check the daemons, and run a test job
       gpunode.hpc.internal_slurm:
         step: check
-        install: "{{ __slurm_single_node_install }}"
+        slurm: "{{ __slurm_single_node_install }}"
         options:
           fingerprint: "{{ slurm_single_node_plan.fingerprint }}"
           force: "{{ slurm_single_node_plan.force_check or __slurm_single_node_restarted }}"
@@ -38,7 +38,7 @@
     - name: Drain the nodes on which the users' jobs cannot run, and resume the others
       gpunode.hpc.internal_slurm:
         step: admit_nodes
-        install: "{{ __slurm_single_node_install }}"
+        slurm: "{{ __slurm_single_node_install }}"
         options:
           names: "{{ __slurm_single_node_node_names }}"
           local_users: "{{ __slurm_single_node_own.local_users }}"

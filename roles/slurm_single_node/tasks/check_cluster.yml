@@ -2,7 +2,7 @@
 - name: Run a test job across the nodes
   gpunode.hpc.internal_slurm:
     step: check_cluster
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
     options:
       names: "{{ __slurm_single_node_node_names }}"
   register: __slurm_single_node_across

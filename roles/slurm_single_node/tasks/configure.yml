@@ -1,8 +1,7 @@
 ---
 - name: Install the code of the command gpunode
-  gpunode.hpc.internal_slurm:
+  gpunode.hpc.internal_gpu_use:
     step: install_command
-    install: "{{ __slurm_single_node_install }}"
     options:
       code: "{{ slurm_single_node_plan.command_code }}"
   when: slurm_single_node_plan.command_code is truthy
@@ -10,7 +9,7 @@
 - name: Keep a checkpoint, and block new jobs until the change is tested
   gpunode.hpc.internal_slurm:
     step: begin
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
     options:
       planned: "{{ slurm_single_node_plan.record }}"
       checkpoint: "{{ slurm_single_node_plan.can_undo }}"
@@ -34,7 +33,7 @@
 - name: Start, reload or restart the controller's daemons
   gpunode.hpc.internal_slurm:
     step: start_controller
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
     options:
       daemons: "{{ slurm_single_node_plan.daemons }}"
       may_reload: "{{ slurm_single_node_plan.may_reload }}"
@@ -46,7 +45,7 @@
 - name: Start, reload or restart slurmd on a compute node
   gpunode.hpc.internal_slurm:
     step: start_node
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
     options:
       daemons: "{{ slurm_single_node_plan.daemons }}"
       may_reload: >-

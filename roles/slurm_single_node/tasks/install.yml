@@ -14,7 +14,7 @@
 - name: Divide the GPUs into MIG devices
   gpunode.hpc.internal_slurm:
     step: divide_gpus
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
     options:
       layouts: "{{ slurm_single_node_plan.new_mig_layouts }}"
       in_use: "{{ __slurm_single_node_facts.slurm.in_use }}"

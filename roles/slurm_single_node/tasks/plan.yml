@@ -1,7 +1,7 @@
 ---
 - name: Check the variables, and describe this node
   gpunode.hpc.internal_plan:
-    planner: slurm_node
+    planner: slurm.node.plan
     role: slurm_single_node
     inputs:
       facts: "{{ __slurm_single_node_facts }}"
@@ -15,7 +15,7 @@
 
 - name: Plan slurm.conf on the controller
   gpunode.hpc.internal_plan:
-    planner: slurm_cluster
+    planner: slurm.cluster.plan
     inputs:
       host: "{{ __slurm_single_node_facts.slurm }}"
       own: "{{ __slurm_single_node_own }}"
@@ -28,7 +28,7 @@
 
 - name: Plan this host's packages, files and services
   gpunode.hpc.internal_plan:
-    planner: slurm_host
+    planner: slurm.host.plan
     inputs:
       facts: "{{ __slurm_single_node_facts }}"
       own: "{{ __slurm_single_node_own }}"

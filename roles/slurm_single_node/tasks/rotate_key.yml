@@ -13,7 +13,7 @@
   block:
     - name: Choose the host that supplies the new key
       gpunode.hpc.internal_plan:
-        planner: key_rotation
+        planner: munge.rotation.plan
         inputs:
           host: "{{ __slurm_single_node_facts.slurm }}"
           own: "{{ inventory_hostname }}"
@@ -39,7 +39,7 @@
     - name: Stop slurmctld
       gpunode.hpc.internal_slurm:
         step: pause
-        install: "{{ __slurm_single_node_install }}"
+        slurm: "{{ __slurm_single_node_install }}"
       when: inventory_hostname == __slurm_single_node_rotation.key_host
 
     - name: Restart munged with the new key
@@ -50,7 +50,7 @@
     - name: Start slurmctld
       gpunode.hpc.internal_slurm:
         step: resume
-        install: "{{ __slurm_single_node_install }}"
+        slurm: "{{ __slurm_single_node_install }}"
       when: inventory_hostname == __slurm_single_node_rotation.key_host
 
     - name: Remove the staged key

@@ -14,7 +14,7 @@
 - name: Keep the change, and let jobs start again
   gpunode.hpc.internal_slurm:
     step: keep
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
     options:
       applied: "{{ {} if __slurm_single_node_failed else slurm_single_node_plan.applied }}"
       unchecked: >-
@@ -25,7 +25,7 @@
 - name: Roll back to the previous files
   gpunode.hpc.internal_slurm:
     step: undo
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
     options:
       queue_before: "{{ __slurm_single_node_begun.queue | default({}) }}"
       divided: "{{ __slurm_single_node_divided.layouts | default([]) }}"

@@ -2,4 +2,4 @@
 - name: Resume the node, if it was drained for the upgrade
   gpunode.hpc.internal_slurm:
     step: undrain
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"

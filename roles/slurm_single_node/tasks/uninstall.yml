@@ -2,7 +2,7 @@
 - name: Refuse while jobs run, and list what would be removed
   gpunode.hpc.internal_slurm: &removal
     step: uninstall
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
     options:
       munge_prefix: "{{ munge_prefix | default('') }}"
       purge: "{{ gpunode_purge | default(false) }}"

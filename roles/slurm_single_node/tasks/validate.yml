@@ -2,7 +2,7 @@
 - name: Refuse an install that would remove other packages
   gpunode.hpc.internal_slurm:
     step: check_packages
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
     options:
       names: "{{ slurm_single_node_plan.packages }}"
   when: slurm_single_node_plan.packages is truthy
@@ -10,7 +10,7 @@
 - name: Validate the new files with Slurm's parser
   gpunode.hpc.internal_slurm:
     step: validate
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
     options:
       files: "{{ slurm_single_node_plan.candidates }}"
       daemons: "{{ slurm_single_node_plan.daemons }}"

@@ -8,7 +8,7 @@
 - name: Check the daemons, and run a test job
   gpunode.hpc.internal_slurm:
     step: check
-    install: "{{ __slurm_single_node_install }}"
+    slurm: "{{ __slurm_single_node_install }}"
   register: slurm_single_node_result
 
 - name: Show the summary of Slurm

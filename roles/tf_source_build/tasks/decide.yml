@@ -1,7 +1,7 @@
 ---
 - name: Choose the tools, and plan the wheel
   gpunode.hpc.internal_plan:
-    planner: build.tensorflow
+    planner: builds.plan_tensorflow
     inputs: "{{ __tf_source_build_inputs | combine(tree) }}"
   register: tf_source_build_plan
   vars:

@@ -4,7 +4,7 @@
 
 - name: Plan the source tree
   gpunode.hpc.internal_plan:
-    planner: build.tensorflow_source
+    planner: builds.plan_tensorflow_source
     inputs: "{{ __tf_source_build_inputs }}"
   register: __tf_source_build_source
 

@@ -17,7 +17,7 @@
 
 - name: Show the summary
   gpunode.hpc.internal_summary:
-    build: tensorflow
+    planner: builds.describe_tensorflow
     plan: "{{ tf_source_build_plan }}"
     built: "{{ __tf_source_build_built.packages }}"
     result: "{{ tf_source_build_result }}"

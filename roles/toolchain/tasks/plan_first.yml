@@ -8,6 +8,6 @@
 
 - name: Choose where each tool comes from
   gpunode.hpc.internal_plan:
-    planner: build.toolchain
+    planner: builds.plan_toolchain
     inputs: "{{ __toolchain_inputs }}"
   register: toolchain_plan

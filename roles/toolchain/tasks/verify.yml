@@ -13,7 +13,7 @@
 
 - name: Show the summary
   gpunode.hpc.internal_summary:
-    build: toolchain
+    planner: builds.describe_toolchain
     plan: "{{ toolchain_plan }}"
     built: "{{ __toolchain_built.packages }}"
     result: "{{ toolchain_result }}"

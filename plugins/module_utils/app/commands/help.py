@@ -1,0 +1,106 @@
+"""`gpunode help` and `gpunode examples`: a guide with this Slurm's GPUs, queues and limits, and job scripts to copy."""
+
+from __future__ import annotations
+
+import contextlib
+import getpass
+import re
+import shutil
+import string
+import sys
+from pathlib import Path
+from typing import TypedDict
+
+from ... import text
+from ...errors import Refusal
+from ...slurm import paths, syntax
+from ...slurm.apply import limits
+from ...slurm.install import Install
+from ...slurm.model import Line
+
+
+class NodeSize(TypedDict):
+    name: str
+    gpus: str
+    cpus: int
+    memory_mib: int
+
+
+class Queue(TypedDict):
+    name: str
+    is_default: bool
+    max_minutes: int | None
+    default_minutes: int | None
+    gpu_limit: int | None  # the limit for the user who runs the command
+    starts_first: bool
+    is_preemptible: bool
+
+
+class Guide(TypedDict):
+    nodes: list[NodeSize]
+    queues: list[Queue]
+
+
+def gpu_limit(partition: Line, known: dict[str, int]) -> int | None:
+    """Return the first limit that is set: the queue's own, the user's own, or the default for all users."""
+    qos = partition.get("qos", "")
+    queue_qos = qos if qos.startswith(paths.QUEUE_QOS) else ""
+    names = [queue_qos, paths.USER_QOS + getpass.getuser().lower(), qos, "normal"]
+    found = next((known[name] for name in names if known.get(name, paths.NO_LIMIT) != paths.NO_LIMIT), None)
+    return None if found == paths.UNLIMITED else found
+
+
+def gather(slurm: Install) -> Guide:
+    listed = slurm.run("sinfo", "--noheader", "--Node", "--format=%N %c %m %G")
+    if not listed.ok:
+        raise Refusal("slurmctld does not answer, so the queues are unknown. Tell the admin, who can run site.yml.")
+    known: dict[str, int] = {}
+    with contextlib.suppress(Refusal):
+        is_enforced = "accountingstorageenforce" in slurm.config().settings
+        known = {name: limit for name, (limit, _denies) in limits.listed(slurm).items()} if is_enforced else {}
+    nodes = []
+    for name, cpus, memory, gres in map(str.split, dict.fromkeys(listed.stdout.splitlines())):
+        models = [f"{count} x {model or 'GPU'}" for model, count in re.findall(r"gpu:(?:([^:,(]+):)?(\d+)", gres)]
+        nodes.append(NodeSize(name=name, gpus=", ".join(models), cpus=int(cpus), memory_mib=int(memory)))
+    queues = [
+        Queue(
+            name=line["partitionname"],
+            is_default=line["default"] == "YES",
+            max_minutes=syntax.minutes(line["maxtime"]),
+            default_minutes=syntax.minutes(line["defaulttime"]),
+            gpu_limit=gpu_limit(line, known),
+            starts_first=int(line["prioritytier"]) > 1,
+            is_preemptible=line["preemptmode"] != "OFF",
+        )
+        for line in syntax.parse_lines(slurm.run("scontrol", "--oneliner", "show", "partition").stdout)
+    ]
+    return Guide(nodes=nodes, queues=queues)
+
+
+def queue_row(queue: Queue) -> list[object]:
+    minutes = (queue["max_minutes"], queue["default_minutes"] or queue["max_minutes"])
+    times = [text.duration(60 * each) if each else "no limit" for each in minutes]
+    applies = {
+        "the default": queue["is_default"],
+        "starts first": queue["starts_first"],
+        "may be stopped and requeued": queue["is_preemptible"],
+    }
+    notes = [note for note in applies if applies[note]]
+    return [queue["name"], *times, "no limit" if queue["gpu_limit"] is None else queue["gpu_limit"], ", ".join(notes)]
+
+
+def lines(guide: Guide) -> list[str]:
+    sizes = [
+        [each["name"], each["gpus"] or "none", each["cpus"], text.gib(each["memory_mib"])] for each in guide["nodes"]
+    ]
+    nodes = text.table([["NODE", "GPUS", "CPUS", "MEMORY IN GiB"], *sizes], (2, 3))
+    queues = text.table([["QUEUE", "LONGEST", "DEFAULT TIME", "YOUR GPUS", "NOTE"], *map(queue_row, guide["queues"])])
+    template = string.Template(Path(sys.path[0], "guide.txt").read_text(encoding="utf-8"))
+    return template.substitute(nodes="\n".join(nodes), queues="\n".join(queues)).splitlines()
+
+
+def copy_examples(folder: str) -> list[str]:
+    """Copy the example scripts and return the new paths. Existing files are kept, as they may have been edited."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    targets = {path: Path(folder, path.name) for path in sorted(Path(sys.path[0], "examples").glob("*.*"))}
+    return [str(shutil.copyfile(path, target)) for path, target in targets.items() if not target.exists()]

@@ -1,0 +1,75 @@
+"""Write a sample in the text format that Prometheus' node exporter reads."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+
+from ...system import files, records
+from . import settings
+from .jobs import Job
+from .model import Sample
+
+MIB = 1 << 20
+HELP = {
+    "sample_timestamp_seconds": "The time of the latest sample.",
+    "sampler_problems": "The number of things that the sampler could not measure or store.",
+    "waiting_gpu_jobs": "The jobs that wait for GPUs or shards, on any node.",
+    "gpu_utilization_ratio": "The part of the time in which a kernel ran on the GPU.",
+    "gpu_memory_used_bytes": "The GPU memory in use.",
+    "gpu_memory_total_bytes": "The GPU's memory.",
+    "gpu_temperature_celsius": "The GPU's temperature.",
+    "gpu_power_watts": "The power that the GPU draws.",
+    "gpu_allocated_ratio": "The part of the GPU that jobs hold.",
+    "gpu_faults": "The number of faults that the GPU shows.",
+    "gpu_offline": "1 if the GPU is out of service.",
+    "gpu_outside_processes": "The processes on a scheduled GPU that belong to no job.",
+    "job_idle_seconds": "How long a job has held the GPU without using it.",
+}
+
+
+def label(value: object) -> str:
+    return str(value).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+
+
+def values(
+    sample: Sample, jobs: Mapping[int, Job], is_private: bool
+) -> Iterator[tuple[str, Mapping[str, object], float | None]]:
+    waiting = (job for job in jobs.values() if job.is_waiting and job.is_gpu_job)
+    yield "sample_timestamp_seconds", {}, int(sample["time"])
+    yield "sampler_problems", {}, len(sample["problems"])
+    yield "waiting_gpu_jobs", {}, sum(1 for _job in waiting)
+    for card in (card for card in sample["gpus"] if card["index"] is not None):
+        gpu = {"gpu": card["index"], "uuid": card["uuid"] or "", "model": card["name"] or ""}
+        yield "gpu_utilization_ratio", gpu, card["utilization"] and card["utilization"] / 100
+        yield "gpu_memory_used_bytes", gpu, card["memory_used_mib"] and card["memory_used_mib"] * MIB
+        yield "gpu_memory_total_bytes", gpu, card["memory_mib"] and card["memory_mib"] * MIB
+        yield "gpu_temperature_celsius", gpu, card["temperature"]
+        yield "gpu_power_watts", gpu, card["power_w"]
+        yield "gpu_allocated_ratio", gpu, round(sum(job["part"] for job in card["jobs"]), 3)
+        yield "gpu_faults", gpu, len(card["faults"])
+        yield "gpu_offline", gpu, int(bool(card["offline"]))
+        yield "gpu_outside_processes", gpu, len(card["outside"]) if card["type"] else None
+        for job in card["jobs"]:
+            # Prometheus uses the label "job" itself.
+            owner = {"slurm_job": job["id"], **({} if is_private else {"user": jobs[job["id"]].user})}
+            yield "job_idle_seconds", {**gpu, **owner}, int(sample["time"] - (job["idle_since"] or sample["time"]))
+
+
+def render(sample: Sample, jobs: Mapping[int, Job], is_private: bool) -> str:
+    lines = {name: [f"# HELP gpunode_{name} {text}", f"# TYPE gpunode_{name} gauge"] for name, text in HELP.items()}
+    for name, labels, value in values(sample, jobs, is_private):
+        listed = ",".join(f'{key}="{label(each)}"' for key, each in labels.items())
+        lines[name] += [] if value is None else [f"gpunode_{name}{listed and f'{{{listed}}}'} {value}"]
+    return "".join(f"{line}\n" for group in lines.values() if len(group) > 2 for line in group)
+
+
+def path(folder: str) -> str:
+    """Return the metrics file's path. By default it is in the packaged node exporter's folder, if that exists."""
+    usual = settings.EXPORTER_FOLDER if os.path.isdir(settings.EXPORTER_FOLDER) else records.MONITOR_FOLDER
+    return f"{folder or usual}/{settings.METRICS_NAME}"
+
+
+def write(folder: str, text: str) -> None:
+    """Write the metrics. The exporter's account may own the folder, so a symlink is replaced instead of followed."""
+    files.write(path(folder), text.encode(errors="replace"), 0o644, follow=False)

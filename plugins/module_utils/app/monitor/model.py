@@ -1,0 +1,78 @@
+"""The types of a sample, which the sampler stores and the command gpunode shows."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+from ...system.model import FileState
+
+
+class Holding(TypedDict):
+    """One job's share of one GPU."""
+
+    id: int
+    start: int  # distinguishes the runs of a requeued job
+    mig: list[str]  # the profiles of its MIG devices
+    shards: int
+    part: float  # the fraction of the GPU, from 0 to 1
+    utilization: float | None  # in percent of the job's share
+    memory_used_mib: int | None
+    idle_since: float | None
+
+
+class Outsider(TypedDict):
+    """A process that computes on a GPU and belongs to no job. Its command line is never read."""
+
+    pid: int
+    user: str
+    name: str
+    memory_used_mib: int
+
+
+class Card(TypedDict):
+    index: int | None
+    uuid: str | None
+    name: str | None
+    type: str | None  # as in --gres=gpu:TYPE:1; None if Slurm does not schedule it
+    pci_address: str | None
+    mig: list[str]
+    shards: int
+    utilization: int | None
+    memory_used_mib: int | None
+    memory_mib: int | None
+    temperature: int | None
+    power_w: int | None
+    faults: list[str]
+    offline: str | None  # the reason
+    jobs: list[Holding]
+    outside: list[Outsider]
+
+
+class Sample(TypedDict):
+    time: float
+    interval: int
+    problems: list[str]  # what could not be measured or stored
+    gpus: list[Card]
+
+
+class HealthState(TypedDict):
+    """What is known of the GPUs' health since the host booted. The dictionaries are by UUID."""
+
+    boot: str
+    sequence: int  # the sequence number of the last kernel message that was processed
+    xids: dict[str, list[int]]
+    faults: dict[str, list[str]]
+    accepted: dict[str, list[str]]  # the faults with which an admin has put a GPU back into service
+    offline: dict[str, str]
+    placeholders: list[int]
+    driver_fault: str | None
+    mig_fault: str | None  # why the MIG devices could not be restored
+    drained: str | None  # the drain reason that was last set in Slurm
+
+
+class MonitorFacts(TypedDict):
+    systemd: bool
+    files: dict[str, FileState]
+    folders: dict[str, str]
+    is_current: bool  # the sampler is running with the current settings, and starts at boot
+    is_active: bool  # the sampler is running, or starts at boot

@@ -1,0 +1,65 @@
+"""This host as a node of Slurm, read from the files that the role has written."""
+
+from __future__ import annotations
+
+import re
+
+from ...errors import Refusal
+from ...slurm import paths, syntax
+from ...slurm.install import Install
+from ...slurm.model import LeftOut, Scheduled
+from .model import Card
+
+
+def blank_card(gpu: Scheduled | LeftOut, uuid: str | None) -> Card:
+    return Card(
+        index=gpu["index"],
+        uuid=uuid,
+        name=gpu["name"],
+        type=None,
+        pci_address=gpu["pci_address"],
+        mig=[],
+        shards=0,
+        utilization=None,
+        memory_used_mib=None,
+        memory_mib=None,
+        temperature=None,
+        power_w=None,
+        faults=[],
+        offline=None,
+        jobs=[],
+        outside=[],
+    )
+
+
+class Node:
+    def __init__(self, slurm: Install) -> None:
+        self.slurm, self.config, record = slurm, slurm.config(), slurm.record()
+        if not self.config.nodes:
+            raise Refusal(f"No Slurm is set up in {slurm.config_dir}. Run site.yml.")
+        self.name, self.settings = self.config.node, self.config.settings
+        # A device's position in this list is its index in Slurm.
+        self.devices, self.left_out = record["devices"], record["left_out"]
+        self.whole = [at for at, device in enumerate(self.devices) if not device["mig"]]
+        self.uuids = list(dict.fromkeys(device["gpu_uuid"] for device in self.devices if device["gpu_uuid"]))
+        shards = syntax.gres_counts(self.config.nodes.get(self.name, {}).get("gres", ""))["shard"]
+        self.shards_per_gpu = shards // max(1, len(self.whole))
+        self.has_health_check = self.settings.get("healthcheckprogram", "").endswith(paths.HEALTH_SCRIPT)
+        self.preempts = self.settings.get("preempttype", "preempt/none") != "preempt/none"
+        self.is_private = bool(re.search("jobs|usage", self.settings.get("privatedata", "").lower()))
+
+    def cards(self) -> list[Card]:
+        """Return a Card for each GPU, without measurements."""
+        found: dict[int, Card] = {}
+        for device in self.devices:
+            card = found.setdefault(device["index"], blank_card(device, device["gpu_uuid"]))
+            if device["mig"]:
+                card["type"] = "MIG"
+                card["mig"].append(device["type"])
+            else:
+                card.update({"type": device["type"], "shards": self.shards_per_gpu, "memory_mib": device["memory_mib"]})
+        others = [blank_card(gpu, gpu["uuid"]) for gpu in self.left_out]
+        return sorted([*found.values(), *others], key=lambda card: (card["index"] is None, card["index"]))
+
+    def update(self, *changes: str) -> bool:
+        return self.slurm.run("scontrol", "update", f"NodeName={self.name}", *changes, seconds=20).ok

@@ -1,0 +1,119 @@
+"""Measure the GPUs at intervals, and hand each sample to the records, the metrics and the policies.
+
+No job waits for anything that happens here.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+
+from ...hardware import readings, xid
+from ...slurm import paths
+from ...slurm.install import Install
+from ...system import files, process
+from . import attribution, health, jobs, metrics, settings, sharing, state, store
+from .idle import IdlePolicy
+from .jobs import Allocations, Job
+from .model import Sample
+from .node import Node
+from .settings import Settings
+
+
+def has_stuck_child() -> bool:
+    """Whether an earlier nvidia-smi hangs in the driver. It cannot be killed, and a new one would hang as well."""
+    children = files.read_stripped(f"/proc/self/task/{os.getpid()}/children").split()
+    return any(child and child.state == "D" for child in map(process.stat, children))
+
+
+def carry_idle_times(before: Sample, sample: Sample) -> None:
+    since = {
+        (card["index"], job["id"], job["start"]): job["idle_since"] for card in before["gpus"] for job in card["jobs"]
+    }
+    for card in sample["gpus"]:
+        for job in (job for job in card["jobs"] if job["idle_since"]):
+            job["idle_since"] = since.get((card["index"], job["id"], job["start"])) or job["idle_since"]
+
+
+class Sampler:
+    def __init__(self, slurm: Install, chosen: Settings) -> None:
+        self.slurm = slurm
+        self.settings = chosen
+        self.last = state.latest_sample()
+        self.published = 0.0
+        self.allocations = Allocations()
+        self.idle = IdlePolicy(chosen)
+        self.store = store.Writer(chosen.retention_days)
+
+    def measure(self, node: Node) -> tuple[Sample, list[Job], dict[int, int]]:
+        """Return the sample, all jobs, and the job id of each process."""
+        with state.locked():
+            seen = readings.failed(readings.HANGS) if has_stuck_child() else readings.take(node.uuids)
+            known, listed = state.health(), jobs.listed(self.slurm)
+            health.judge(node, seen, xid.since_boot(), known)
+            health.enforce(node, known, listed, self.allocations, thorough=False)
+        running = jobs.running_on(node, listed or [])
+        held = self.allocations.of(node, running) if listed is not None else {}
+        has_processes = running or any(reading.processes for reading in seen.by_uuid.values())
+        job_of = jobs.job_of_each_process(node) if has_processes else {}
+        now, cards = time.time(), node.cards()
+        for card in cards:
+            uuid = card["uuid"] or ""
+            attribution.add_health(card, known)
+            attribution.add_holdings(node, card, held)
+            if uuid in seen.by_uuid and not seen.is_missing(uuid):
+                attribution.add_measurements(node, card, seen.by_uuid[uuid], held, job_of, now)
+        problems = [f"The GPUs are not being measured: {seen.problem}."] if seen.problem else []
+        problems += ["The sampler cannot reach slurmctld."] if listed is None else []
+        return Sample(time=now, interval=self.settings.interval, problems=problems, gpus=cards), listed or [], job_of
+
+    def step(self) -> None:
+        node = Node(self.slurm)
+        sample, listed, job_of = self.measure(node)
+        by_id, now, seconds = {job.id: job for job in listed}, sample["time"], float(self.settings.interval)
+        # After a gap in the samples, only one interval is counted, and the idle times start again.
+        if self.last and not state.is_stale(self.last, now):
+            seconds = max(0, now - self.last["time"])
+            carry_idle_times(self.last, sample)
+        self.last = sample
+        self.store.add(sample, seconds, by_id, attribution.resident_mib(job_of))
+        sample["problems"] += filter(None, [self.store.flush(now, node.is_private)])
+        self.idle.apply(node, sample, by_id)
+        try:
+            metrics.write(self.settings.metrics_folder, metrics.render(sample, by_id, node.is_private))
+        except OSError as error:
+            sample["problems"].append(f"The metrics are not being written: {error}")
+        if node.config.in_cluster and abs(now - self.published) >= sharing.SECONDS:
+            sharing.publish(node, sample)
+            self.published = now
+        state.save_sample(sample)
+
+
+def run(slurm: Install) -> None:
+    """Take samples, if the sampler is enabled. When the command gpunode is updated, restart with the new version."""
+    chosen, launcher = settings.load(), files.read(paths.COMMAND)
+    if not chosen:
+        return
+    state.make_folder()
+    Path("/proc/self/comm").write_text(settings.SERVICE, encoding="ascii")
+    Path(settings.PID_FILE).write_text(f"{os.getpid()}\n", encoding="ascii")
+    sampler, last_error = Sampler(slurm, chosen), ""
+    while files.read(paths.COMMAND) == launcher:
+        started = time.monotonic()
+        try:
+            sampler.step()
+        except Exception:  # pylint: disable=broad-exception-caught
+            # The next sample may succeed. Until then, the last one is shown as stale.
+            if traceback.format_exc() != last_error:
+                last_error = traceback.format_exc()
+                with contextlib.suppress(OSError):
+                    sys.stderr.write(last_error)
+        # If the driver is slow, pause for as long as the sample took (up to 10 seconds), even beyond the interval.
+        spent = time.monotonic() - started
+        time.sleep(max(chosen.interval - spent, min(spent, 10)))
+    if os.path.exists(paths.COMMAND):
+        os.execv(paths.COMMAND, [paths.COMMAND, "sampler"])

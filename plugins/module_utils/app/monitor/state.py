@@ -1,0 +1,79 @@
+"""The state files that the sampler, the health check and the command gpunode share."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+
+from ...system import kernel, records
+from ...system.records import MONITOR_FOLDER
+from .model import HealthState, Sample
+
+# The record of the GPUs that an admin took offline. Unlike the other records here, it survives a reboot.
+OFFLINE_RECORD = "gpu-offline"
+# A sample is stale after three intervals plus this allowance for a slow driver.
+GRACE_SECONDS = 30
+
+
+def make_folder() -> None:
+    os.makedirs(MONITOR_FOLDER, exist_ok=True)
+    os.chmod(MONITOR_FOLDER, 0o755)
+
+
+@contextlib.contextmanager
+def locked() -> Iterator[None]:
+    """Hold the lock for querying the driver or changing which GPUs are offline. Only root can open the lock file."""
+    make_folder()
+    with open(os.open(f"{MONITOR_FOLDER}/lock", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def health() -> HealthState:
+    boot = kernel.boot_id()
+    fresh = HealthState(
+        boot=boot,
+        sequence=-1,
+        xids={},
+        faults={},
+        accepted={},
+        offline={},
+        placeholders=[],
+        driver_fault=None,
+        mig_fault=None,
+        drained=None,
+    )
+    stored = records.load("health", MONITOR_FOLDER)
+    if stored.pop("format", None) and stored.get("boot") == boot:
+        fresh.update(stored)  # type: ignore[typeddict-item]
+    return fresh
+
+
+def save_health(known: HealthState) -> None:
+    """Save the state if it has changed. A full disk is ignored, because the health check can recompute the state."""
+    if known != health():
+        with contextlib.suppress(OSError):
+            records.save("health", MONITOR_FOLDER, 0o644, **known)
+
+
+def offline_by_admin() -> dict[str, str]:
+    return dict(records.load(OFFLINE_RECORD).get("reasons", {}))
+
+
+def save_offline_by_admin(reasons: dict[str, str]) -> None:
+    records.save(OFFLINE_RECORD, records.FOLDER, 0o644, reasons=reasons)
+
+
+def latest_sample() -> Sample | None:
+    return records.load("sample", MONITOR_FOLDER).get("sample")
+
+
+def save_sample(sample: Sample) -> None:
+    records.save("sample", MONITOR_FOLDER, 0o644, sample=sample)
+
+
+def is_stale(sample: Sample, now: float | None = None) -> bool:
+    return abs((now or time.time()) - sample["time"]) > 3 * sample["interval"] + GRACE_SECONDS

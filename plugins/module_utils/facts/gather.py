@@ -1,0 +1,84 @@
+"""Gather the facts about a host in one call. Nothing here changes the host."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TypedDict
+
+from .. import values
+from ..access import rules as access
+from ..driver import observe as driver
+from ..gpudirect import observe as gpudirect
+from ..hardware import gpus, roles, topology
+from ..monitor import service as monitor
+from ..munge import facts as munge
+from ..ofed import observe as ofed
+from ..rdma import observe as rdma
+from ..slurm.gather import facts as slurm
+from ..slurm.install import Install
+from ..steps import lock
+from ..system import host, records
+from ..system.model import System
+from .model import HostFacts
+
+
+class Request(TypedDict):
+    parts: list[str]  # "hardware" selects the hardware roles that apply to this host
+    variables: dict[str, object]  # by their full names
+    offers: bool  # also look up the available versions of the hardware roles' packages
+    asked_at: float  # the time on Ansible's controller if the host is part of a cluster, and otherwise 0
+    history: int  # the number of entries of Slurm's history to return
+    slurm_systems: dict[str, System]
+    munge_packages: list[str]
+    ofed_packages: list[str]
+
+
+def gpu_timeout(variables: Mapping[str, object]) -> int:
+    return values.count("slurm_single_node_gpu_timeout", variables["slurm_single_node_gpu_timeout"], 1)
+
+
+def add_hardware(facts: HostFacts, parts: Sequence[str], request: Request) -> None:
+    variables, offers = request["variables"], request["offers"]
+    prefix = variables.get("gpunode_prefix")
+    if "ofed" in parts:
+        own = {name[len("ofed_") :]: value for name, value in variables.items() if name.startswith("ofed_")}
+        facts["ofed"] = ofed.observe({**own, "prefix": prefix}, request["ofed_packages"], offers)
+    if "nvidia_driver" in parts:
+        facts["nvidia_driver"] = driver.observe(facts["gpus"], offers)
+    if "gpudirect" in parts:
+        facts["gpudirect"] = gpudirect.observe(facts["gpus"], gpu_timeout(variables), prefix, offers)
+    facts["passed"] = {role: records.load(name) for role, name in roles.CHECK_RECORDS.items() if role in parts}
+
+
+def add_slurm(facts: HostFacts, request: Request) -> None:
+    variables = request["variables"]
+    socket = values.optional_path("munge_socket", variables.get("munge_socket")) if variables["munge_prefix"] else None
+    if "munge" in facts and facts["munge"]["prefix"]:
+        socket = facts["munge"]["paths"]["socket"]
+    install = Install(variables["slurm_single_node_prefix"], variables["slurm_single_node_config_dir"])
+    facts["topology"] = topology.observe()
+    facts["slurm"] = slurm.gather(
+        install, host.for_this_system(request["slurm_systems"]), socket, request["asked_at"], request["history"]
+    )
+
+
+def gather(request: Request) -> HostFacts:
+    host.require_root()
+    lock.wait_for_steps()
+    parts, variables, facts = list(request["parts"]), request["variables"], HostFacts(live=True)
+    if set(parts) - {"munge", "ofed"}:
+        facts["gpus"] = gpus.observe_live(gpu_timeout(variables))
+    if "hardware" in parts:
+        facts["hardware"] = roles.reasons_to_skip(variables, facts["gpus"], rdma.has_adapter())
+        parts += [role for role, reason in facts["hardware"].items() if not reason]
+    add_hardware(facts, parts, request)
+    with_munge = values.trimmed(variables["slurm_single_node_manage_munge"]).lower() in (*values.YES, "t")
+    if "munge" in parts or ("slurm" in parts and with_munge):
+        facts["munge"] = munge.gather(variables["munge_prefix"], request["munge_packages"])
+    if "slurm" in parts:
+        add_slurm(facts, request)
+    if "gpu_monitor" in parts:
+        facts["gpu_monitor"] = monitor.gather()
+    if "gpu_access" in parts:
+        facts["gpu_access"] = access.gather(variables["gpu_access_exempt_users"])
+    return facts

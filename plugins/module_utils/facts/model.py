@@ -1,0 +1,31 @@
+"""The description of a host that the roles plan from. It comes from the live host or from a snapshot."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+from ..access.model import AccessFacts
+from ..app.monitor.model import MonitorFacts
+from ..driver.model import DriverFacts
+from ..gpudirect.model import GpuDirectFacts
+from ..hardware.model import GpuInfo, Topology
+from ..munge.model import MungeFacts
+from ..ofed.model import OfedFacts
+from ..slurm.model import SlurmFacts
+
+
+class HostFacts(TypedDict, total=False):
+    """Only the parts that were asked for are present."""
+
+    live: bool  # False for a snapshot
+    gpus: GpuInfo
+    topology: Topology
+    munge: MungeFacts
+    slurm: SlurmFacts
+    gpu_monitor: MonitorFacts
+    gpu_access: AccessFacts
+    hardware: dict[str, str | None]  # for each hardware role, why it is skipped on this host
+    nvidia_driver: DriverFacts
+    ofed: OfedFacts
+    gpudirect: GpuDirectFacts
+    passed: dict[str, dict[str, list[str]]]  # the record of each hardware role's last check

@@ -1,0 +1,45 @@
+"""Start and stop the daemons of a Slurm controller, together with its accounting."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from ...system import process
+from ...system import services as system_services
+from .. import services
+from ..install import Install
+from . import database, limits
+
+
+def start(
+    slurm: Install, daemons: Sequence[str], may_reload: bool, users: Sequence[str], qos_limits: Mapping[str, int] | None
+) -> dict[str, bool]:
+    """Start MariaDB and slurmdbd if they are wanted, then slurmctld and slurmd, and finally set the GPU limits."""
+    settings, changes = slurm.config().settings, []
+    if "slurmdbd" in daemons:
+        cluster, state_folder = settings["clustername"].lower(), settings["statesavelocation"]
+        database.keep_on_loopback(slurm)
+        changes += [system_services.start([database.SERVER])["changed"], database.grant_access(slurm, settings)]
+        changes.append(system_services.start([services.describe(slurm)["slurmdbd"]])["changed"])
+        # slurmdbd listens before it has created its tables.
+        process.wait_until(lambda: slurm.run("sacctmgr", "list", "cluster").ok, 120)
+        changes += [database.add_cluster(slurm, cluster, state_folder), database.add_users(slurm, cluster, users)]
+        changes.append(limits.add_qos(slurm, qos_limits or ()))
+    started = services.start(slurm, daemons, may_reload)
+    changes += [started["changed"], isinstance(qos_limits, Mapping) and limits.apply(slurm, qos_limits)]
+    if "slurmdbd" in daemons and "accountingstorageenforce" in settings:
+        changes.append(database.adopt_jobs(slurm))
+    return {**started, "restarted": started["changed"], "changed": any(changes)}
+
+
+def pause(slurm: Install) -> dict[str, bool]:
+    """Stop slurmctld. Running jobs continue, and jobs that finish keep trying to report their result."""
+    return {"changed": system_services.stop(services.describe(slurm)["slurmctld"])}
+
+
+def resume(slurm: Install) -> dict[str, bool]:
+    """Start the daemons that the installed configuration needs."""
+    daemons = slurm.daemons()
+    if "slurmdbd" in daemons:
+        system_services.start([database.SERVER, services.describe(slurm)["slurmdbd"]])
+    return services.start(slurm, daemons, may_reload=False)
