@@ -1,6 +1,6 @@
 ---
 # Runs during an image build or in a running container. It needs no systemd, kernel modules or GPU.
-- name: Install the RDMA libraries, a CUDA-aware MPI, mpi4py and ChainerMN in a container
+- name: Install RDMA libraries, MPI and ChainerMN in a container
   hosts: "{{ lookup('gpunode.hpc.targets') }}"
   become: true
   gather_facts: false

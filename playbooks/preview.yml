@@ -34,5 +34,5 @@
     - name: Show the plans
       gpunode.hpc.internal_preview:
         plans: >-
-          {{ query('ansible.builtin.vars', 'ofed_plan', 'nvidia_driver_plan', 'munge_plan', 'slurm_single_node_plan',
-                   'gpu_monitor_plan', 'gpudirect_plan', default='') | select | list }}
+          {{ query('ansible.builtin.vars', 'ofed_plan', 'nvidia_driver_plan', 'munge_plan', 'gpunode_command_plan',
+                   'slurm_single_node_plan', 'gpu_monitor_plan', 'gpudirect_plan', default='') | select | list }}

@@ -16,6 +16,5 @@
       register: __prune_result
 
     - name: Show the summary of the builds
-      gpunode.hpc.internal_summary:
-        plan: {found: "{{ __prune_result.lines }}"}
-        result: {checks: []}
+      ansible.builtin.debug:
+        msg: "{{ __prune_result.lines }}"

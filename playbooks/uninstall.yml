@@ -10,32 +10,15 @@
         name: gpunode.hpc.common
         tasks_from: root
 
-    - name: Remove Slurm and munge
-      ansible.builtin.import_role:
-        name: gpunode.hpc.slurm_single_node
-        tasks_from: uninstall
+    - name: Find the roles that have something to remove
+      gpunode.hpc.internal_plan:
+        planner: site.uninstall
+      register: __uninstall_plan
 
-    - name: Remove the sampler
-      ansible.builtin.import_role:
-        name: gpunode.hpc.gpu_monitor
+    - name: Remove what each role has set up
+      ansible.builtin.include_role:
+        name: gpunode.hpc.{{ __uninstall_role }}
         tasks_from: uninstall
-
-    - name: Let logins open the GPUs again
-      ansible.builtin.import_role:
-        name: gpunode.hpc.gpu_access
-        tasks_from: uninstall
-
-    - name: Stop sharing the homes
-      ansible.builtin.import_role:
-        name: gpunode.hpc.shared_homes
-        tasks_from: uninstall
-
-    - name: Remove the command apptainer
-      ansible.builtin.import_role:
-        name: gpunode.hpc.containers
-        tasks_from: uninstall
-
-    - name: Remove the record of the lab's users if gpunode_purge is set
-      ansible.builtin.import_role:
-        name: gpunode.hpc.lab_users
-        tasks_from: uninstall
+      loop: "{{ __uninstall_plan.roles }}"
+      loop_control:
+        loop_var: __uninstall_role

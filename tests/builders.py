@@ -1,19 +1,23 @@
 """Made-up facts for the planners, and made-up sysfs trees for the code that gathers facts."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from fake_slurm import FakeSlurm
 
 from plugins.module_utils.facts.model import HostFacts
 from plugins.module_utils.hardware.model import Gpu, GpuInfo, MigDevice, Topology
-from plugins.module_utils.slurm import config, paths, record, syntax
-from plugins.module_utils.slurm.model import CurrentConfig, Jobs, SlurmFacts
-from plugins.module_utils.slurm.plan import gres
+from plugins.module_utils.slurm import config, record, syntax
+from plugins.module_utils.slurm.apply import gres_file
+from plugins.module_utils.slurm.gather import facts as slurm_facts
+from plugins.module_utils.slurm.install import CHECKPOINT
+from plugins.module_utils.slurm.model import Jobs, SlurmFacts
+from plugins.module_utils.slurm.plan.memory import Share
 from plugins.module_utils.system import managed
 from plugins.module_utils.toolchain import checks
 from plugins.plugin_utils.slurm import cluster, node
 from plugins.plugin_utils.slurm import host as host_planner
-from plugins.plugin_utils.slurm.job_defaults import Share
 
 SHARED = Path(__file__).parents[2] / "shared" / "hardware"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public captures in ../shared are absent")
@@ -131,21 +135,12 @@ def host(stored=None, checkpoint=None, loaded=(), **more):
         "absent_programs": [],
         **more,
     }
-    conf, gres_conf = (
-        found["files"].get(f"/etc/slurm/{name}.conf", {}).get("content", "") for name in ("slurm", "gres")
-    )
-    accounts = settings_of(conf).get("accountingstoragetype") and found["slurmdbd_conf"] == "ours"
-    current = CurrentConfig(
-        settings=config.Config(conf, found["hostname"]).settings,
-        daemons=list(paths.ALL_DAEMONS if accounts else paths.DAEMONS),
-        gpus=len(gres.listed(gres_conf)),
-        foreign=managed.foreign_files(found["files"]),
-        record=stored or record.from_comments(conf, found["hostname"]),
-        foreign_text={"slurm.conf": conf} if conf and not managed.is_ours(conf) else {},
-        on_disk=syntax.parse_lines(conf),
-        checkpoint=syntax.parse_lines(checkpoint or ""),
-        loaded=list(loaded),
-    )
+    records = {record.NAME: {"config": stored}}
+    if checkpoint:
+        records[CHECKPOINT] = {"files": on_disk(slurm_conf=checkpoint)}
+    texts = {path: file["content"] for path, file in found["files"].items()}
+    slurm = FakeSlurm(texts, records, found["hostname"], found["slurmdbd_conf"])
+    current = slurm_facts.current(slurm, managed.foreign_files(found["files"]), list(loaded))
     return complete(SlurmFacts, {"current": current, **found})
 
 
@@ -281,3 +276,9 @@ def tool_host(glibc="2.36", architecture="x86_64", **versions):
         "lacking_libraries": [],
         "certificates": "/etc/ssl",
     }
+
+
+def gres_conf(gpus, cpus=None, shards=0):
+    """The text that the module gres_conf writes."""
+    module = SimpleNamespace(params={"shards": shards}, check_mode=True)
+    return gres_file.converge(module, gpus, "/nonexistent", cpus or {})["content"]

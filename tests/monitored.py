@@ -1,28 +1,32 @@
 """A made-up node and its jobs, for the code of the sampler and of the command gpunode."""
 
-from types import SimpleNamespace
-
 from builders import Planned, gpu
+from fake_slurm import FakeSlurm, job_row
 
 from plugins.module_utils.app.monitor import attribution
-from plugins.module_utils.app.monitor.jobs import Job
 from plugins.module_utils.app.monitor.model import Sample
 from plugins.module_utils.app.monitor.node import Node
 from plugins.module_utils.hardware.readings import Reading
-from plugins.module_utils.slurm.config import Config
+from plugins.module_utils.slurm import record
 
 NOW = 1_800_000_000
 
 
-def node(gpus=4, **variables):
+def fake_slurm(gpus=4, **variables):
+    """A Slurm with the files and the record that the role would write."""
     listed = [gpu(at, pci_address=f"0000:4{at}:00.0") for at in range(gpus)] if isinstance(gpus, int) else gpus
     planned = Planned(variables, listed)
-    return Node(SimpleNamespace(config=lambda: Config(planned.text, "dgx"), record=lambda: planned.plan["record"]))
+    return FakeSlurm(planned.files, {record.NAME: {"config": planned.plan["record"]}})
+
+
+def node(gpus=4, **variables):
+    return Node(fake_slurm(gpus, **variables))
 
 
 def job(number, user="alice", **more):
-    usual = Job(number, user, "train", "gpu", "RUNNING", ("dgx",), NOW - 9000, 60, "None", 1, "", 1, 0, 64000)
-    return usual._replace(**more)
+    slurm = FakeSlurm()
+    slurm.job_rows = [job_row(number, UserName=user, State=more.pop("state", "RUNNING"))]
+    return slurm.job(number)._replace(**more)
 
 
 def placeholder(number, **more):

@@ -60,6 +60,14 @@
   when: "'gpudirect' in __site_plan.hardware"
   tags: rdma
 
+- name: Warn that the features' additions to Slurm were skipped
+  ansible.builtin.debug:
+    msg: This feature adds to Slurm's configuration, which this run has skipped. Run again with the tag slurm too.
+  when:
+    - __site_plan.features is truthy and slurm_single_node_plan is undefined
+    - query('varnames', '_slurm_contribution$') is truthy
+  tags: always
+
 # Each plans again, because it must see the Slurm that was just installed.
 - name: Set up the features
   ansible.builtin.import_tasks: features.yml

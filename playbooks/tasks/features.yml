@@ -1,6 +1,6 @@
 ---
 # The features of site.yml, in the order in which they are set up. The tag is the feature's name in
-# gpunode_features. To add one, give its role a tasks/preflight.yml and add an entry here.
+# gpunode_features. A new role needs only an entry here: see docs/contributing.md.
 - name: Open MPI
   ansible.builtin.include_role:
     name: gpunode.hpc.openmpi_cuda

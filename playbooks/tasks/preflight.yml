@@ -37,6 +37,12 @@
       when: shared_homes_enabled | default(none) not in [none, ''] and __site_facts.live
       tags: users
 
+    # The features come before Slurm, because they may contribute to its configuration.
+    - name: Check the features
+      ansible.builtin.include_tasks: features.yml
+      when: __site_plan.features is truthy and __site_facts.live
+      tags: always
+
     - name: Check munge and Slurm
       ansible.builtin.import_role:
         name: "{{ __site_slurm_role }}"
@@ -57,8 +63,3 @@
         rolespec_validate: false
       when: __site_facts.live
       tags: access
-
-    - name: Check the features
-      ansible.builtin.include_tasks: features.yml
-      when: __site_plan.features is truthy and __site_facts.live
-      tags: always

@@ -21,8 +21,9 @@
       register: __site_plan
 
     - name: Show the skipped roles
-      ansible.builtin.debug:
-        msg: "{{ __site_plan.notes }}"
+      gpunode.hpc.internal_summary:
+        plan: {found: "{{ __site_plan.notes }}"}
+        result: {checks: []}
       when: __site_plan.notes is truthy
 
 - name: Check all roles before the first change

@@ -14,6 +14,7 @@ from ..plugin_utils.controller import ControllerAction
 # Each task runs in a new process, and Ansible keeps no bytecode. Planners that are loaded here are compiled only once.
 for planner in (
     "site.plan",
+    "command.plan",
     "munge.plan.plan",
     "slurm.node.plan",
     "slurm.cluster.plan",

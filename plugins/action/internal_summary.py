@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils import checks, summary
+from ..module_utils import checks, summary, values
 from ..module_utils.errors import Refusal
 from ..plugin_utils import planners
 from ..plugin_utils.controller import ControllerAction
@@ -27,4 +27,8 @@ class ActionModule(ControllerAction):
         failures = [each for each in options["result"].get("checks", []) if each["status"] == "failed"]
         if failures:
             raise Refusal("\n".join(map(checks.describe, failures)))
-        return {"msg": self.lines(options), "_ansible_verbose_always": True}
+        # In a run that changes nothing, the callback `terminal` shows only the summaries that have news.
+        is_news = any(each["retry"] for each in options["result"].get("checks", [])) or values.flag(
+            "gpunode_force_proof", self.variable("gpunode_force_proof")
+        )
+        return {"msg": self.lines(options), "is_news": is_news, "_ansible_verbose_always": True}

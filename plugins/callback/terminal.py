@@ -9,6 +9,7 @@ type: stdout
 short_description: Short output for a person at a terminal
 description:
   - Shows the planned changes, each change as it is made, the summaries, and errors as plain text.
+  - A run that changes nothing leaves the summaries out. Lines that all hosts have in common are shown once.
   - The task that is running appears in one line, which the next one replaces.
   - C(bin/setup) uses it on a terminal, unless C(-v) is given.
 author: gpunode.hpc contributors (@gpunode)
@@ -18,29 +19,22 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Mapping
 from typing import Any
 
 from ansible import constants
 from ansible.plugins.callback import CallbackBase
 
-from ..module_utils.values import plural
+from ..module_utils.values import first_few, plural
+from ..plugin_utils.results import error_text
 
 MESSAGE_ACTIONS = ("debug", "internal_summary")
+HOSTS_NAMED = 4
 ERASE_LINE = "\r\x1b[K"
 
 
 def printable(text: object) -> str:
     """Replace control characters, so that a host's output cannot send escape sequences to the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", str(text))
-
-
-def error_text(result: Mapping[str, Any]) -> str:
-    items: list[object] = [
-        error_text(item) for item in result.get("results", []) if isinstance(item, Mapping) and item.get("failed")
-    ]
-    parts = items or [result.get(key) for key in ("msg", "stderr", "module_stderr", "censored")]
-    return "\n".join(dict.fromkeys(str(part).strip() for part in parts if part)) or "The task gave no reason."
 
 
 class CallbackModule(CallbackBase):
@@ -53,6 +47,9 @@ class CallbackModule(CallbackBase):
         self.errors: dict[str, str] = {}
         self.hosts: set[str] = set()
         self.check_mode = False
+        # The lists that have not been shown yet, by task and host. Summaries wait here until the run changes something.
+        self.lists: dict[Any, dict[str, list[str]]] = {}
+        self.has_news = False
 
     def progress(self, text: str = "") -> None:
         """Show the progress line, and move the cursor back to its start so that a warning or prompt overwrites it."""
@@ -74,6 +71,24 @@ class CallbackModule(CallbackBase):
     def on_host(self, result: Any) -> str:
         return f" on {result._host.get_name()}" if len(self.hosts) > 1 else ""
 
+    def show_list(self, heading: str, lines: list[str]) -> None:
+        if lines:
+            self.show(f"\n{heading[:1].upper()}{heading[1:]}:", constants.COLOR_HIGHLIGHT)
+            self.show("\n".join(lines), indent="  ")
+
+    def show_lists(self) -> None:
+        if not (self.has_news or self.check_mode):
+            return
+        for task, by_host in self.lists.items():
+            heading = task[1].removeprefix("Show the ").removeprefix("Show ")
+            first, *others = by_host.values()
+            common = [line for line in first if all(line in each for each in others)] if others else []
+            self.show_list(f"{heading} on {first_few(sorted(by_host), HOSTS_NAMED)}", common)
+            for host, lines in by_host.items():
+                where = f" on {host}" if len(self.hosts) > 1 else ""
+                self.show_list(heading + where, [line for line in lines if line not in common])
+        self.lists.clear()
+
     def v2_playbook_on_play_start(self, play: Any) -> None:
         self.check_mode = play.check_mode
         self.show(play.get_name())
@@ -82,6 +97,7 @@ class CallbackModule(CallbackBase):
         self.show("No host matches.", constants.COLOR_ERROR)
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
+        self.show_lists()
         self.progress(f"{task.name or task.action} ...")
 
     def v2_runner_on_start(self, host: Any, task: Any) -> None:
@@ -90,13 +106,15 @@ class CallbackModule(CallbackBase):
     def v2_runner_on_ok(self, result: Any) -> None:
         task, outcome = result._task, result._result
         self._handle_warnings(outcome)
-        if task.action.rpartition(".")[2] in MESSAGE_ACTIONS and "msg" in outcome:
-            said = outcome["msg"]
-            if isinstance(said, list):
-                heading = task.name.removeprefix("Show the ").removeprefix("Show ")
-                self.show(f"\n{heading[:1].upper()}{heading[1:]}{self.on_host(result)}:", constants.COLOR_HIGHLIGHT)
-            self.show("\n".join(map(str, said)) if isinstance(said, list) else said, indent="  ")
+        said = outcome.get("msg") if task.action.rpartition(".")[2] in MESSAGE_ACTIONS else None
+        if isinstance(said, list):
+            self.lists.setdefault((task._uuid, task.name), {})[result._host.get_name()] = list(map(str, said))
+            self.has_news |= outcome.get("is_news", True)
+        elif said:
+            self.show(said, indent="  ")
         elif outcome.get("changed"):
+            self.has_news = True
+            self.show_lists()
             what = "Would change" if self.check_mode else "Done"
             self.show(f"{what}{self.on_host(result)}: {task.name}", constants.COLOR_CHANGED)
 
@@ -114,6 +132,8 @@ class CallbackModule(CallbackBase):
         self.v2_runner_on_failed(result)
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
+        self.has_news |= bool(self.errors)
+        self.show_lists()
         self.show("")
         for host in sorted(stats.processed):
             counts = stats.summarize(host)
@@ -127,3 +147,5 @@ class CallbackModule(CallbackBase):
                 self.show(f"{host}: the preview is complete, and nothing was changed.", constants.COLOR_OK)
             else:
                 self.show(f"{host}: finished with {changes}.", constants.COLOR_OK)
+        if self.lists:
+            self.show("Add -v to see the summary and its notes.")

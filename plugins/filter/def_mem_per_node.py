@@ -7,8 +7,8 @@ DOCUMENTATION = r"""
 name: def_mem_per_node
 short_description: The memory that a job gets by default
 description:
-  - The DefMemPerNode that the role C(slurm_single_node) writes under the policy C(per_node).
-  - M(gpunode.hpc.slurm_memory_info) gives the same, and the defaults of the other policy.
+  - The DefMemPerNode that the role C(slurm_single_node) writes.
+  - M(gpunode.hpc.slurm_memory_info) gives the same, and the other defaults.
 positional: gpu_count, reserved_mib
 options:
   _input:
@@ -30,6 +30,10 @@ options:
     description: The shards of each GPU.
     type: raw
     default: 0
+  policy:
+    description: As in M(gpunode.hpc.slurm_memory_info). A host without GPUs has this default only under V(per_node).
+    type: raw
+    default: per_node
 author: gpunode.hpc contributors (@gpunode)
 """
 
@@ -47,17 +51,26 @@ from collections.abc import Callable
 
 from ansible.errors import AnsibleFilterError
 
+from ..module_utils import values
 from ..module_utils.errors import Refusal
 from ..module_utils.slurm.plan import memory
 
 
 def def_mem_per_node(
-    real_memory_mib: object, gpu_count: object, reserved_mib: object = None, cores: object = 4, shards: object = 0
+    real_memory_mib: object,
+    gpu_count: object,
+    reserved_mib: object = None,
+    cores: object = 4,
+    shards: object = 0,
+    policy: object = "per_node",
 ) -> int:
     try:
-        return memory.divide(real_memory_mib, gpu_count, reserved_mib, cores=cores, shards=shards)["def_mem_per_node"]
+        defaults = memory.divide(real_memory_mib, gpu_count, reserved_mib, policy, cores, shards=shards)
+        if "def_mem_per_node" not in defaults:
+            raise values.refuse("policy", policy, "without GPUs, the role writes DefMemPerCPU. Use slurm_memory_info.")
     except Refusal as refusal:
         raise AnsibleFilterError(str(refusal)) from None
+    return defaults["def_mem_per_node"]
 
 
 class FilterModule:

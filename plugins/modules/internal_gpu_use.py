@@ -23,6 +23,7 @@ from ..module_utils.steps.entry import Step, run_step
 
 STEPS = {
     "install_command": Step(install.install, exclusive=True),
+    "remove_command": Step(install.uninstall, in_check_mode=True),
     "start_sampler": Step(service.start),
     "stop_sampler": Step(service.stop),
     "load_rules": Step(rules.load),

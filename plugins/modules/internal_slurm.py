@@ -22,9 +22,9 @@ EXAMPLES = "# Only the roles of the collection call this module."
 RETURN = "# The roles read its results directly."
 
 from ..module_utils.slurm import services
-from ..module_utils.slurm.apply import controller, mig_devices, validate
+from ..module_utils.slurm.apply import checkpoint, controller, mig_devices, validate
 from ..module_utils.slurm.check import admission, host
-from ..module_utils.slurm.install import Install
+from ..module_utils.slurm.client import Slurm
 from ..module_utils.slurm.maintenance import drain
 from ..module_utils.slurm.maintenance.uninstall import uninstall
 from ..module_utils.slurm.settle import rollback
@@ -34,7 +34,7 @@ STEPS = {
     "check_packages": Step(validate.check_packages, in_check_mode=True),
     "validate": Step(validate.validate, in_check_mode=True),
     "divide_gpus": Step(mig_devices.divide, exclusive=True),
-    "begin": Step(rollback.begin, exclusive=True),
+    "begin": Step(checkpoint.begin, exclusive=True),
     "start_controller": Step(controller.start, exclusive=True),
     "start_node": Step(services.start, exclusive=True),
     "check": Step(host.check_host, exclusive=True),
@@ -52,7 +52,11 @@ STEPS = {
 
 
 def main() -> None:
-    run_step(STEPS, {"slurm": {"type": "dict", "required": True}}, lambda slurm: {"slurm": Install(**slurm)})
+    run_step(
+        STEPS,
+        {"slurm": {"type": "dict", "required": True}},
+        lambda slurm: {"slurm": Slurm.find(**slurm, to_set_up=True)},
+    )
 
 
 if __name__ == "__main__":

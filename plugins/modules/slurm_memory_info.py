@@ -8,9 +8,9 @@ DOCUMENTATION = r"""
 module: slurm_memory_info
 short_description: Work out the memory that a job gets by default
 description:
-  - DefMemPerNode is (O(real_memory_mib) - O(reserved_mib)) / O(gpu_count), rounded down, so each GPU can run a job.
-  - With no GPU, a job gets the share of one of O(cores).
-  - The role C(slurm_single_node) computes its defaults with the same function.
+  - Returns the defaults that the role C(slurm_single_node) writes into slurm.conf and job_submit.lua.
+  - Under V(per_node), that is (O(real_memory_mib) - O(reserved_mib)) / O(gpu_count), rounded down, so each GPU can run
+    a job. With no GPU, a job gets the share of one of O(cores).
 options:
   real_memory_mib:
     description: The host's memory.
@@ -27,11 +27,12 @@ options:
     type: raw
   policy:
     description:
-      - V(per_node) or V(per_gpu), with the same meaning as in C(slurm_single_node_memory_policy).
+      - V(flexible), V(per_gpu) or V(per_node), with the same meaning as in C(slurm_single_node_memory_policy).
+      - V(auto) is the policy that the role gives a new host, which is V(flexible).
     type: raw
     default: per_node
   cores:
-    description: The cores that jobs can have. They count only on a host without GPUs.
+    description: The cores that jobs can have. They count on a host without GPUs, and under V(flexible).
     type: raw
     default: 4
   threads_per_core:
@@ -60,16 +61,16 @@ EXAMPLES = r"""
 RETURN = r"""
 def_mem_per_node:
   description: One job's share, in MiB.
-  returned: unless O(policy=per_gpu) on a host without GPUs
+  returned: on a host with GPUs, or with O(policy=per_node)
   type: int
   sample: 257989
 def_mem_per_gpu:
   description: The share of each of a job's GPUs, in MiB.
-  returned: with O(policy=per_gpu) on a host with GPUs
+  returned: on a host with GPUs, unless O(policy=per_node)
   type: int
 def_mem_per_cpu:
-  description: The share of each of a job's CPUs, in MiB.
-  returned: with O(policy=per_gpu) on a host without GPUs
+  description: The share of each CPU of a job without GPUs, in MiB.
+  returned: with O(policy=flexible), or with O(policy=per_gpu) on a host without GPUs
   type: int
 reserved_mib:
   description: The reserve that was used.

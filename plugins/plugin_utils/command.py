@@ -1,43 +1,38 @@
-"""Collect the command gpunode: the part of module_utils that its entry point imports, its guide and its examples."""
+"""Plan the role gpunode_command: the version of the command gpunode, and the launcher that names it."""
 
 from __future__ import annotations
 
-import functools
-import re
-from pathlib import Path
+from ..module_utils.command.install import FOLDER, Code, CommandFacts
+from ..module_utils.slurm.paths import COMMAND
+from ..module_utils.system import managed, records
+from ..module_utils.system.model import Folder, SystemChanges
+from . import shipped, templates
 
-from ..module_utils.command.install import Code
-from ..module_utils.slurm.paths import COMMAND_FOLDER
-from ..module_utils.system import managed
-
-ROOT = Path(__file__).resolve().parents[1] / "module_utils"
-DATA = ROOT.parents[1] / "roles/slurm_single_node/files"
-JUPYTER_SETTINGS = 'import os\n\nc.IdentityProvider.token = os.environ["JUPYTER_TOKEN"]\n'
-IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-MAIN = "import sys\n\nfrom gpunode.app.main import main\n\nsys.exit(main(sys.argv[1:]))\n"
+ROLE = "gpunode_command"
+SOURCE, DATA = shipped.ROLES.parent / "plugins/module_utils", shipped.ROLES / ROLE / "files"
 
 
-def imported(path: Path, text: str) -> list[Path]:
-    found = []
-    for dots, module, names in IMPORT.findall(text):
-        base = path.parents[len(dots) - 1].joinpath(*module.split("."))
-        found += (
-            [base / f"{name}.py" for name in re.findall(r"\w+", names)] if base.is_dir() else [base.with_suffix(".py")]
-        )
-    return [each for each in found if each.exists()]
+class CommandPlan(SystemChanges):
+    changes: list[str]
+    code: Code | None  # None if this version is already installed
 
 
-@functools.lru_cache(maxsize=None)
 def code() -> Code:
-    texts: dict[Path, str] = {}
-    waiting = [ROOT / "app/main.py"]
-    while waiting:
-        path = waiting.pop()
-        if path not in texts:
-            texts[path] = path.read_text(encoding="utf-8")
-            waiting += imported(path, texts[path])
-    sources = {"__main__.py": MAIN, **{f"gpunode/{path.relative_to(ROOT)}": text for path, text in texts.items()}}
-    for path in (DATA / "guide.txt", *sorted(DATA.glob("examples/*.*"))):
-        sources[str(path.relative_to(DATA))] = path.read_text(encoding="utf-8")
-    sources["jupyter/jupyter_server_config.py"] = JUPYTER_SETTINGS
-    return Code(folder=f"{COMMAND_FOLDER}/{managed.digest(sources)[:12]}", sources=sources)
+    """Collect the files that the role's vars/main.yml lists. The version's name is their hash."""
+    sources = {}
+    for root, target, table in ((SOURCE, "gpunode/", "code"), (DATA, "", "data")):
+        paths = (path for pattern in shipped.table(ROLE, table) for path in root.glob(pattern))
+        sources.update({f"{target}{path.relative_to(root)}": path.read_text(encoding="utf-8") for path in paths})
+    return Code(folder=f"{FOLDER}/{managed.digest(sources)[:12]}", sources=sources)
+
+
+def plan(host: CommandFacts) -> CommandPlan:
+    wanted = code()
+    launcher = templates.render(ROLE, "gpunode", folder=wanted["folder"])
+    pending = managed.plan_files({COMMAND: launcher}, host["files"], host["folders"])
+    # Every user's gpunode reads the records.
+    if records.FOLDER not in host["folders"]:
+        pending["folders"].append(Folder(path=records.FOLDER, owner="root", mode="0755"))
+    is_new = wanted["folder"] not in host["versions"]
+    changes = [f"Install the code of the command gpunode in {wanted['folder']}"] * is_new + managed.announce(pending)
+    return {**pending, "changes": changes, "code": wanted if is_new else None}

@@ -6,8 +6,7 @@ import re
 from collections.abc import Mapping
 
 from ..module_utils import values
-from ..module_utils.app.monitor import settings
-from ..module_utils.app.monitor.settings import Settings
+from ..module_utils.app.interface import Settings, settings
 from ..module_utils.facts.model import HostFacts
 from ..module_utils.slurm.paths import COMMAND
 from ..module_utils.summary import Summary

@@ -52,6 +52,11 @@ def features() -> dict[str, str]:
     return {task["tags"]: task["ansible.builtin.include_role"]["name"].rpartition(".")[2] for task in tasks}
 
 
+def role_checks() -> dict[str, dict[str, str]]:
+    """For each role that adds a check to the report, the name of the `check`, its `fix`, and for a new name its `title`."""
+    return {path.parts[-3]: load(path) for path in sorted(ROLES.glob("*/meta/report.yml"))}
+
+
 def variables() -> dict[str, list[str]]:
     """The variable names in each role's argument specs, by role."""
     found = {}

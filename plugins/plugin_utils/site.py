@@ -36,3 +36,9 @@ def container(asked: object) -> dict[str, list[str]]:
     """Choose the roles for container.yml. MPI is always included, and the role containers never is."""
     roles = feature_roles([*values.word_list("gpunode_features", asked), "mpi"])
     return {"roles": [role for role in roles if role != "containers"]}
+
+
+def uninstall() -> dict[str, list[str]]:
+    """Return the roles that have an uninstall. Slurm comes first, because it refuses while jobs run."""
+    roles = sorted(path.parts[-3] for path in shipped.ROLES.glob("*/tasks/uninstall.yml"))
+    return {"roles": sorted(roles, key=lambda role: role != "slurm_single_node")}

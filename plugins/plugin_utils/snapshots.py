@@ -8,23 +8,28 @@ import tempfile
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 from ..module_utils import values
-from ..module_utils.app.monitor.model import MonitorFacts
 from ..module_utils.errors import Refusal
 from ..module_utils.facts.model import HostFacts
 from ..module_utils.hardware import gpus, roles, snapshot, topology
 from ..module_utils.hardware.model import GpuInfo
-from ..module_utils.munge.model import MungeFacts
 from ..module_utils.rdma import observe as rdma
-from ..module_utils.slurm.model import ConfigRecord, CurrentConfig, SlurmFacts
 from ..module_utils.slurm.paths import ACCOUNT, ACCOUNTING_STORAGE
-from ..module_utils.slurm.record import completed, empty
 from ..module_utils.snapshot.capture import FORMAT, MANIFEST
 from ..module_utils.system import files
 
 VARIABLE, USUAL = "gpunode_snapshot", "gpunode-snapshot"
+# Every format has these facts, so a snapshot without one of them is damaged.
+NEEDED = {
+    "munge": ("prefix", "paths"),
+    "slurm": ("version", "config_dir", "programs", "hostname", "systemd", "current"),
+    "nvidia_driver": ("system", "gpus"),
+    "ofed": ("system",),
+    "gpudirect": ("system",),
+}
+ABSENT = object()
 
 
 def host_folder(parent: Path, inventory_name: str) -> Path:
@@ -74,78 +79,58 @@ def find(given: object, name: str) -> Path:
 
 
 def from_format_1(observed: Mapping[str, Any]) -> dict[str, Any]:
-    """Convert the facts in a snapshot of format 1 to the current format."""
+    """Convert the facts in a snapshot of format 1. Those that it lacks are added by `with_new_facts`."""
     slurm, previous = observed["slurm_single_node"], observed["slurm_single_node"]["former"]
-    record: ConfigRecord = {**empty(), "in_cluster": previous["in_cluster"], "memory_mib": previous["memory_mib"]}
     accounts = previous["keys"].get("accountingstoragetype") == ACCOUNTING_STORAGE and slurm["slurmdbd_conf"] == "ours"
-    current = CurrentConfig(
-        settings={"slurmuser": ACCOUNT, **previous["keys"]},
-        daemons=[*["slurmdbd"] * accounts, *previous["duties"]],
-        gpus=previous["gpus"],
-        foreign=[],
-        foreign_text={},
-        record=record,
-        on_disk=[],
-        checkpoint=[],
-        loaded=[],
-    )
-    added: dict[str, object] = {
-        "current": current,
-        "unknown_system": None,
-        "state_version": None,
-        "prefix_was_found": False,
-        "checkpoint": None,
+    current = {
+        "settings": {"slurmuser": ACCOUNT, **previous["keys"]},
+        "daemons": [*["slurmdbd"] * accounts, *previous["duties"]],
+        "gpus": previous["gpus"],
+        "record": {"in_cluster": previous["in_cluster"], "memory_mib": previous["memory_mib"]},
     }
-    added.update(
-        {name: [] for name in ("current_daemons", "active_daemons", "other_files", "full_disks", "history", "queue")}
-    )
-    return {**observed, "munge": {**observed["munge"], "key": None, "works": False}, "slurm": {**slurm, **added}}
+    munge = {**observed["munge"], "key": None, "works": False}
+    return {**observed, "munge": munge, "slurm": {**slurm, "current": current, "queue": []}}
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
+def with_new_facts(kind: Any, found: Any) -> Any:
+    """Give each fact that was added after the snapshot was made the empty value of its type, such as None or []."""
+    if is_typeddict(kind):
+        known = {} if found is ABSENT else found
+        return {
+            **known,
+            **{key: with_new_facts(each, known.get(key, ABSENT)) for key, each in get_type_hints(kind).items()},
+        }
+    if found is not ABSENT:
+        return found
+    if get_origin(kind) is Literal:
+        return get_args(kind)[0]
+    return None if type(None) in get_args(kind) else (get_origin(kind) or kind)()
+
+
+def read_manifest(folder: Path) -> HostFacts:
     snapshot.check_sizes(folder)
     try:
         manifest = json.loads(files.read_stripped(folder / MANIFEST))
         if manifest["format"] not in (1, FORMAT):
             fix = f"it has format {manifest['format']!r}, of a later release. Upgrade gpunode.hpc."
             raise values.refuse(VARIABLE, str(folder), fix)
-        observed: dict[str, Any] = (
-            from_format_1(manifest["observed"]) if manifest["format"] == 1 else manifest["observed"]
-        )
-        needed = {
-            "munge": MungeFacts.__annotations__,
-            "slurm": SlurmFacts.__annotations__,
-            "nvidia_driver": ["system", "gpus"],
-            "ofed": ["system"],
-            "gpudirect": ["system"],
-        }
-        missing = [f"{part}.{key}" for part, keys in needed.items() for key in keys if key not in observed[part]]
+        observed = from_format_1(manifest["observed"]) if manifest["format"] == 1 else manifest["observed"]
+        missing = [f"{part}.{key}" for part, keys in NEEDED.items() for key in keys if key not in observed[part]]
         if missing:
             raise KeyError(missing[0])
-        observed["slurm"]["current"]["record"] = completed(observed["slurm"]["current"]["record"])
+        facts: HostFacts = with_new_facts(HostFacts, observed)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise values.refuse(VARIABLE, str(folder), f"its {MANIFEST} is damaged ({cause}). Capture it again.") from error
-    return observed
+    return facts
 
 
 def read(folder: Path, variables: Mapping[str, object]) -> HostFacts:
     """Read a snapshot as HostFacts. `variables` decide which hardware roles run."""
     observed = read_manifest(folder)
-    seen: GpuInfo = {**gpus.none_found("no_gpu", None), **observed["nvidia_driver"]["gpus"]}
+    seen: GpuInfo = observed["nvidia_driver"]["gpus"]
     if (folder / "nvidia-smi.xml").exists() and seen["gpus"]:
         seen = {**gpus.observe_snapshot(str(folder)), "nvidia_smi": seen["nvidia_smi"]}
-    return HostFacts(
-        live=False,
-        gpus=seen,
-        topology=topology.observe(str(folder)),
-        hardware=roles.reasons_to_skip(variables, seen, rdma.has_adapter(folder)),
-        munge=observed["munge"],
-        slurm=observed["slurm"],
-        nvidia_driver=observed["nvidia_driver"],
-        ofed=observed["ofed"],
-        gpudirect=observed["gpudirect"],
-        gpu_monitor=MonitorFacts(
-            systemd=observed["slurm"]["systemd"], files={}, folders={}, is_current=False, is_active=False
-        ),
-    )
+    observed["gpu_monitor"]["systemd"] = observed["slurm"]["systemd"]
+    hardware = roles.reasons_to_skip(variables, seen, rdma.has_adapter(folder))
+    return {**observed, "gpus": seen, "topology": topology.observe(str(folder)), "hardware": hardware}

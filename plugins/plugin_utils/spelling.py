@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 # Set by a role for others to read.
-OUTPUTS = ("munge_socket", "*_plan", "*_result")
+OUTPUTS = ("munge_socket", "*_plan", "*_result", "*_slurm_contribution")
 MAX_TYPO_EDITS = 2
 
 

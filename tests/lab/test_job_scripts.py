@@ -61,7 +61,7 @@ def without_old_output(nodes):
 
 
 def test_no_script_is_left_out():
-    shipped = ROOT.glob("roles/slurm_single_node/files/examples/*.sbatch")
+    shipped = ROOT.glob("roles/gpunode_command/files/examples/*.sbatch")
     assert {path.stem for path in shipped} == {*EXPECTED, "preemptible"}
 
 

@@ -1,14 +1,15 @@
 import re
 from collections import Counter
 
-from builders import Planned, gpu, on_disk, topology
+from builders import Planned, gpu, gres_conf, on_disk, topology
 from hosts import standin
 from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.hardware import smi
-from plugins.module_utils.slurm.plan import gres, memory
+from plugins.module_utils.slurm import config
+from plugins.module_utils.slurm.plan import memory
 
 topologies = st.builds(topology, st.integers(1, 4), st.integers(1, 96), st.integers(1, 4), st.integers(4096, 1 << 23))
 gpu_lists = st.lists(
@@ -67,9 +68,9 @@ def test_the_node_never_claims_more_memory_than_it_has(cpus, factor):
 
 @given(topologies, gpu_lists, st.randoms())
 def test_gres_conf_ignores_order_and_covers_whole_sockets(cpus, gpus, random):
-    text = gres.render(gpus, cpus)
-    assert gres.render(random.sample(gpus, len(gpus)), cpus) == text
-    assert sorted(gres.listed(text)) == sorted(f"/dev/nvidia{one['minor']}" for one in gpus)
+    text = gres_conf(gpus, cpus)
+    assert gres_conf(random.sample(gpus, len(gpus)), cpus) == text
+    assert sorted(config.gres_devices(text)) == sorted(f"/dev/nvidia{one['minor']}" for one in gpus)
     for first, last in re.findall(r"Cores=(\d+)-(\d+)", text):
         assert int(first) % cpus["cores_per_socket"] == (int(last) + 1) % cpus["cores_per_socket"] == 0
 

@@ -1,4 +1,3 @@
-import os
 import sys
 
 import pytest
@@ -7,7 +6,7 @@ from plugins.module_utils.chainer import environment, proof
 from plugins.module_utils.errors import Refusal
 
 
-def fail_to_train(_options, _force):
+def fail_to_train(*_arguments):
     raise Refusal("Training failed.")
 
 
@@ -18,8 +17,7 @@ def test_a_new_environment_that_does_not_train_leaves_the_path_as_it_was(tmp_pat
         path.mkdir(mode=0o750)
     before = [(each, each.stat().st_mode) for each in tmp_path.rglob("*")]
     monkeypatch.setattr(proof, "prove", fail_to_train)
-    monkeypatch.setattr(os, "umask", lambda _mask: 0)
     wanted = {"path": str(path), "python": sys.executable, "layers": ["top"], "wheel": "top", "conflicts": []}
     with pytest.raises(Refusal, match="Training failed"):
-        environment.converge({"environment": wanted, "built": {"top": {"path": "/top"}}, "prove_only": False}, False)
+        environment.converge(wanted, {"top": {"path": "/top"}}, {}, prove_only=False, check_mode=False)
     assert [(each, each.stat().st_mode) for each in tmp_path.rglob("*")] == before

@@ -1,9 +1,8 @@
 """Which jobs count as dead after a crash, and what is done with them."""
 
-from types import SimpleNamespace
-
 import pytest
-from monitored import NOW, job
+from fake_slurm import job_row
+from monitored import NOW, node
 
 from plugins.module_utils.app.monitor import dead_jobs
 
@@ -12,46 +11,39 @@ BOOT = NOW - 60
 
 @pytest.fixture
 def commands_for(monkeypatch):
-    def clear(listed, row, alive=()):
-        ran = []
+    def clear(alive=(), **fields):
+        on = node()
         monkeypatch.setattr(dead_jobs.files, "read_stripped", lambda path: f"ctxt 5\nbtime {BOOT}\n")
         monkeypatch.setattr(dead_jobs.host, "jobs_with_processes", lambda: set(alive))
-        monkeypatch.setattr(dead_jobs.jobs, "listed", lambda slurm: listed and [listed])
-        monkeypatch.setattr(dead_jobs.job_rows, "read", lambda *words: [row.split(), ["8", "8", "dgx", "1", "1"]])
-        dead_jobs.clear(SimpleNamespace(name="dgx", slurm=SimpleNamespace(run=lambda *words: ran.append(words))))
-        return [" ".join(words) for words in ran]
+        on.slurm.job_rows = [job_row(7, **fields), job_row(8, StartTime=str(NOW))]
+        dead_jobs.clear(on, on.slurm.jobs())
+        return on.slurm.requests
 
     return clear
 
 
 @pytest.mark.parametrize(
-    ("listed", "row", "command"),
+    ("fields", "command"),
     [
-        (job(7), "7 7 dgx 1 1", "scontrol requeue 7"),
-        (job(7), "7 7_3 dgx 1 1", "scontrol requeue 7_3"),
-        (job(7), "7 7 dgx 1 0", "scancel 7"),
-        (job(7), "7 7 localhost 0 1", "scancel 7"),
-        (job(7, nodes=("dgx", "other")), "7 7 dgx 1 1", "scontrol requeue 7"),
+        ({}, "scontrol requeue 7"),
+        ({"JobArrayID": "7_3"}, "scontrol requeue 7_3"),
+        ({"Requeue": "0"}, "scancel 7"),
+        ({"BatchHost": "localhost", "BatchFlag": "0"}, "scancel 7"),
+        ({"NodeList": "dgx,other"}, "scontrol requeue 7"),
     ],
 )
-def test_a_dead_job_is_requeued_if_it_allows_that_and_otherwise_cancelled(commands_for, listed, row, command):
-    assert commands_for(listed, row) == [command]
+def test_a_dead_job_is_requeued_if_it_allows_that_and_otherwise_cancelled(commands_for, fields, command):
+    assert commands_for(**fields) == [command]
 
 
 @pytest.mark.parametrize(
-    "listed",
-    [
-        job(7, start=BOOT + 1),
-        job(7, state="PENDING"),
-        job(7, nodes=("other",)),
-        job(7, nodes=("other", "dgx")),
-        None,
-    ],
-    ids=["started since", "waiting", "on another node", "its script is on another node", "slurmctld is down"],
+    "fields",
+    [{"StartTime": str(BOOT + 1)}, {"State": "PENDING"}, {"NodeList": "other"}, {"NodeList": "other,dgx"}],
+    ids=["started since", "waiting", "on another node", "its script is on another node"],
 )
-def test_other_jobs_are_left_alone(commands_for, listed):
-    assert commands_for(listed, "7 7 other 1 1") == []
+def test_other_jobs_are_left_alone(commands_for, fields):
+    assert commands_for(BatchHost="other", **fields) == []
 
 
 def test_a_job_with_processes_is_alive_whatever_the_clock_says(commands_for):
-    assert commands_for(job(7), "7 7 dgx 1 1", alive=[7]) == []
+    assert commands_for(alive=[7]) == []

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.report.findings import CHECKS
 from plugins.plugin_utils import shipped
+from plugins.plugin_utils.report.checks import CHECKS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("roles/*/README.md")]
@@ -23,12 +23,12 @@ def test_a_page(page):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
-    known = {name for names in shipped.variables().values() for name in names}
+    known = {name for names in shipped.variables().values() for name in names} | set(shipped.variables())
     assert set(re.findall(r"\b(?:gpunode|slurm_single_node|host_report)_[a-z_]+\b", page.read_text())) <= known
 
 
 def test_every_check_is_described():
-    assert set(re.findall(r"`(\w+\.\w+)`", (ROOT / "docs/report.md").read_text())) >= set(CHECKS)
+    assert set(re.findall(r"`(\w+\.\w+)`", (ROOT / "docs/report.md").read_text())) >= {*CHECKS, "site.rule"}
 
 
 def test_every_role_has_a_scenario():

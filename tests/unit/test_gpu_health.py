@@ -9,7 +9,7 @@ from hosts.standin import activity
 from monitored import job, node, placeholder
 
 from plugins.module_utils.app.monitor import health, placeholders, state
-from plugins.module_utils.app.monitor.jobs import Allocation
+from plugins.module_utils.app.monitor.allocations import Allocation
 from plugins.module_utils.app.monitor.placeholders import Group
 from plugins.module_utils.hardware import readings, smi, xid
 from plugins.module_utils.hardware.readings import Reading, Readings

@@ -10,9 +10,9 @@ from monitored import NOW, job, node, sample
 from plugins.module_utils import text
 from plugins.module_utils.app.commands import job as job_command
 from plugins.module_utils.app.commands import usage
-from plugins.module_utils.app.monitor import jobs, metrics, sampler, sharing, store
+from plugins.module_utils.app.monitor import metrics, sampler, sharing, store
+from plugins.module_utils.app.monitor.allocations import Allocation, Allocations
 from plugins.module_utils.app.monitor.idle import IdlePolicy
-from plugins.module_utils.app.monitor.jobs import Allocation
 from plugins.module_utils.app.monitor.settings import Settings
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.hardware.readings import GpuProcess, Reading
@@ -42,7 +42,9 @@ def uses(taken):
 def test_an_allocation_is_read_in_each_of_slurms_spellings(gres, devices, shards):
     shown = "JobId=7 JobName=train\n     Nodes=other CPU_IDs=0 Mem=1 GRES=gpu:1(IDX:1)\n"
     shown += f"     Nodes=dgx CPU_IDs=0 Mem=1 GRES={gres}\n"
-    assert jobs.parse_allocation(shown, job(7), node(shards=4)) == (devices, shards)
+    on = node(shards=4)
+    on.slurm.scontrol_show = lambda *_words: shown
+    assert Allocations().of(on, [job(7)]) == {job(7): (devices, shards)}
 
 
 def test_a_process_outside_slurm_is_not_the_work_of_the_job_that_holds_the_gpu():

@@ -9,6 +9,7 @@ from plugins.module_utils.report import drift, findings, speeds
 from plugins.module_utils.slurm import syntax
 from plugins.module_utils.slurm.config import Config
 from plugins.module_utils.slurm.confinement import Obstacle
+from plugins.plugin_utils.report.checks import with_required
 
 CLUSTER = """
 SlurmctldHost=head(10.0.0.1)
@@ -198,7 +199,7 @@ def test_a_check_that_fails_in_any_way_gives_a_finding(error, fix):
 
 
 def test_a_required_area_that_the_host_lacks_fails():
-    found = findings.with_required(findings.not_provable("gpu.kernel", "busy"), ["rdma"])
+    found = with_required(findings.not_provable("gpu.kernel", "busy"), ["rdma"])
     assert [(each["check"], each["status"]) for each in found] == [
         ("gpu.kernel", "not_provable"),
         ("rdma.transfer", "failed"),
@@ -208,4 +209,4 @@ def test_a_required_area_that_the_host_lacks_fails():
 @pytest.mark.parametrize("name", ["host", "host.examined"])
 def test_requiring_the_examination_itself_does_not_fail_a_healthy_host(name):
     found = findings.passed("gpu.kernel", "it ran")
-    assert findings.with_required(found, [name]) == found
+    assert with_required(found, [name]) == found

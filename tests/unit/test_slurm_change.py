@@ -2,9 +2,10 @@ import re
 
 import pytest
 from builders import Planned, gpu, mig, on_disk, queued
+from fake_slurm import node_record
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm import services, syntax
+from plugins.module_utils.slurm import answers, services, syntax
 from plugins.module_utils.slurm.check import verdict
 
 RUNNING, PENDING = [queued(running=True)], [queued()]
@@ -105,4 +106,4 @@ def test_accounting_stays_when_its_variable_is_forgotten_and_knows_who_has_jobs(
     ],
 )
 def test_an_admins_drain_is_told_from_the_others(state, reason, held):
-    assert verdict.held_by_admin(state, reason) == held
+    assert verdict.held_by_admin(answers.node(node_record(state=state, reason=reason))) == held

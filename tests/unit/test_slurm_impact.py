@@ -4,9 +4,11 @@ import re
 
 import pytest
 from builders import Cluster, Planned, gpu, on_disk, queued
+from fake_slurm import FakeSlurm, job_row
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm import job_rows, syntax
+from plugins.module_utils.slurm import syntax
+from plugins.module_utils.slurm.gather import queue
 
 BEFORE = {"shards": 2, "config": {"Features": "fast,big"}, "max_time": "3d"}
 
@@ -91,8 +93,12 @@ def test_slurms_times(text, minutes):
 
 @pytest.mark.parametrize("request_text", ["gres:gpu:h100:2", "gres/gpu:h100:2", "gres/gpu:h100=2", "gpu:h100:2"])
 def test_a_request_in_the_spelling_of_each_release(request_text):
-    row = dict.fromkeys(job_rows.FIELDS, "N/A") | {"NumNodes": "2-4", "NumCPUs": "8", "tres-per-node": request_text}
-    jobs = job_rows.describe(["1"], row | {"tres-alloc": "cpu=8,mem=1.50G,node=2"})
+    slurm, asked = (
+        FakeSlurm(),
+        {"tres-per-job": "N/A", "tres-per-node": request_text, "tres-alloc": "cpu=8,mem=1.50G,node=2"},
+    )
+    slurm.job_rows = [job_row(1, NumNodes="2-4", NumCPUs="8", **asked)]
+    (jobs,) = queue.grouped(slurm.jobs())
     assert (jobs["gres"], jobs["memory_mib"]) == ({"gpu": 4, "gpu:h100": 4}, 1536)
 
 

@@ -1,10 +1,9 @@
 import re
 
 import pytest
-from builders import Planned, gpu, on_disk, topology
+from builders import Planned, gpu, gres_conf, on_disk, topology
 
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm.plan import gres
 
 PER_GPU = {"memory_policy": "per_gpu"}
 
@@ -166,7 +165,7 @@ def test_a_replaced_configuration_keeps_its_cluster_and_queue():
 
 
 def test_the_gpu_count_shrinks_only_on_the_users_word():
-    files = on_disk(gres_conf=gres.render([gpu(minor) for minor in range(8)], {}))
+    files = on_disk(gres_conf=gres_conf([gpu(minor) for minor in range(8)], {}))
     with pytest.raises(Refusal, match=r"8 GPUs here, and would shrink to 7.*gpu_count=7"):
         Planned(gpus=7, files=files)
     with pytest.raises(Refusal, match="gpu_count is 7: 6 GPUs"):

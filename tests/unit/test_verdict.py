@@ -1,6 +1,8 @@
 import pytest
+from fake_slurm import node_record
 
 from plugins.module_utils.errors import Refusal
+from plugins.module_utils.slurm import answers
 from plugins.module_utils.slurm.check import verdict
 
 
@@ -42,5 +44,6 @@ def test_failures(given, message):
     ],
 )
 def test_only_slurms_own_settled_drains_are_lifted(state, reason, resumed):
-    assert not verdict.takes_jobs(state)
-    assert verdict.drained_by_slurm(state, reason) == resumed
+    node = answers.node(node_record(state=state, reason=reason))
+    assert not node.takes_jobs
+    assert verdict.drained_by_slurm(node) == resumed

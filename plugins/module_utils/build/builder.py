@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import Refusal
-from ..system import files, kernel
+from ..system import files, kernel, process
 from . import activation, archives, fetch, job, logs, machine, plan, recipe, source, store
 from .plan import Build
 from .settings import Settings
@@ -84,10 +84,10 @@ class Builder:
         self.work.mkdir(0o700)
         (self.work / "tmp").mkdir()
         # ccache is linked under the compilers' names, because CC="ccache gcc" would end up in wrappers such as mpicc.
-        ccache = shutil.which("ccache", path=machine.search_path())
+        ccache = shutil.which("ccache", path=process.search_path())
         (self.work / "ccache").mkdir()
         for name in COMPILERS:
-            if ccache and self.settings.ccache and shutil.which(name, path=machine.search_path()):
+            if ccache and self.settings.ccache and shutil.which(name, path=process.search_path()):
                 (self.work / "ccache" / name).symlink_to(ccache)
 
     def download(self) -> None:

@@ -12,12 +12,12 @@ from typing import IO
 from .. import values
 from ..errors import Refusal
 from ..system import files, process, proxy
-from . import download, machine, source
+from . import download, source
 from .model import Source
 
 
 def network_environment() -> dict[str, str]:
-    return {**proxy.inherited(), "PATH": machine.search_path(), "GIT_TERMINAL_PROMPT": "0"}
+    return {**proxy.inherited(), "PATH": process.search_path(), "GIT_TERMINAL_PROMPT": "0"}
 
 
 def sha256(stream: IO[bytes], copy: IO[bytes] | None = None) -> str:
@@ -97,7 +97,7 @@ def obtain(entry: Source, path: str, mirror: str | None) -> None:
 def resolve_ref(entry: Source) -> str:
     """The commit that a branch or tag names now."""
     name, ref = entry["variable"], entry["ref"]
-    if not shutil.which("git", path=machine.search_path()):
+    if not shutil.which("git", path=process.search_path()):
         raise values.refuse(f"{name}.git", source.without_password(entry["url"]), "the host has no git. Install it.")
     said = process.run(["git", "ls-remote", entry["url"], ref, f"{ref}^{{}}"], env=network_environment())
     if not said.ok:

@@ -20,12 +20,6 @@ INSTRUCTIONS = re.compile(
 )
 
 
-def search_path() -> str:
-    """The user's PATH, then the system's. A user without root may have a compiler only on their own PATH."""
-    folders = f"{os.environ.get('PATH', '')}:{process.SYSTEM_PATH}".split(":")
-    return ":".join(dict.fromkeys(folder for folder in folders if folder.startswith("/")))
-
-
 def system() -> str:
     release = host.os_release()
     version = release.get("VERSION_ID") or release.get("VERSION_CODENAME", "")
@@ -39,7 +33,7 @@ def instruction_sets() -> list[str]:
 
 def compiler(command: str) -> str | None:
     """The compiler's family and version, such as 'gcc 12.2.0'. A distribution's security update does not change it."""
-    said = process.run([*shlex.split(command), "-dM", "-E", "-x", "c", "-"], env={"PATH": search_path()})
+    said = process.run([*shlex.split(command), "-dM", "-E", "-x", "c", "-"], env={"PATH": process.search_path()})
     macros = dict(re.findall(r"^#define (\w+) (\d+)$", said.stdout, re.MULTILINE))
     for name, parts in (
         ("clang", ("__clang_major__", "__clang_minor__", "__clang_patchlevel__")),

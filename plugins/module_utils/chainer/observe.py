@@ -8,7 +8,7 @@ import platform
 import re
 
 from .. import values
-from ..build import machine, settings
+from ..build import settings
 from ..hardware import gpus, toolkit
 from ..hardware.model import Cudnn
 from ..mpi import pythons
@@ -25,7 +25,7 @@ def find_toolkit(named: object, home: str) -> Cuda | None:
     if values.trimmed(named).lower() == "none" and named is not None:
         return None
     folder = settings.optional_folder("openmpi_cuda_toolkit", named, home)
-    found = toolkit.find(folder, machine.search_path())
+    found = toolkit.find(folder, process.search_path())
     if not found:
         return None
     listed = process.run(["ldconfig", "-p"]).stdout

@@ -9,7 +9,6 @@ import shutil
 from pathlib import Path
 
 from .. import versions
-from ..build import machine
 from ..hardware import gpus, pci, toolkit
 from ..hardware.model import GpuInfo
 from ..provision import addresses
@@ -69,7 +68,7 @@ def observe(seen: GpuInfo, with_offers: bool) -> DriverFacts:
     releases = [each["release"] for each in host["kernels"]]
     built = {release: kernel.modinfo(kernel.module_file(release, MODULE), "version") for release in releases}
     dracut, update_initramfs = (shutil.which(tool, path=process.SYSTEM_PATH) for tool in ("dracut", "update-initramfs"))
-    cuda, switch = toolkit.find(None, machine.search_path()), None if host["container"] else nvswitch()
+    cuda, switch = toolkit.find(None, process.search_path()), None if host["container"] else nvswitch()
     return {
         **host,
         "gpus": seen,

@@ -7,6 +7,7 @@ from typing import TypedDict
 
 from .. import values
 from ..access import rules as access
+from ..command import install as command
 from ..driver import observe as driver
 from ..gpudirect import observe as gpudirect
 from ..hardware import gpus, roles, topology
@@ -14,8 +15,8 @@ from ..monitor import service as monitor
 from ..munge import facts as munge
 from ..ofed import observe as ofed
 from ..rdma import observe as rdma
+from ..slurm.client import Slurm
 from ..slurm.gather import facts as slurm
-from ..slurm.install import Install
 from ..steps import lock
 from ..system import host, records
 from ..system.model import System
@@ -55,7 +56,9 @@ def add_slurm(facts: HostFacts, request: Request) -> None:
     socket = values.optional_path("munge_socket", variables.get("munge_socket")) if variables["munge_prefix"] else None
     if "munge" in facts and facts["munge"]["prefix"]:
         socket = facts["munge"]["paths"]["socket"]
-    install = Install(variables["slurm_single_node_prefix"], variables["slurm_single_node_config_dir"])
+    install = Slurm.find(
+        variables["slurm_single_node_prefix"], variables["slurm_single_node_config_dir"], to_set_up=True
+    )
     facts["topology"] = topology.observe()
     facts["slurm"] = slurm.gather(
         install, host.for_this_system(request["slurm_systems"]), socket, request["asked_at"], request["history"]
@@ -66,7 +69,7 @@ def gather(request: Request) -> HostFacts:
     host.require_root()
     lock.wait_for_steps()
     parts, variables, facts = list(request["parts"]), request["variables"], HostFacts(live=True)
-    if set(parts) - {"munge", "ofed"}:
+    if set(parts) - {"munge", "ofed", "gpunode_command"}:
         facts["gpus"] = gpus.observe_live(gpu_timeout(variables))
     if "hardware" in parts:
         facts["hardware"] = roles.reasons_to_skip(variables, facts["gpus"], rdma.has_adapter())
@@ -77,6 +80,8 @@ def gather(request: Request) -> HostFacts:
         facts["munge"] = munge.gather(variables["munge_prefix"], request["munge_packages"])
     if "slurm" in parts:
         add_slurm(facts, request)
+    if {"slurm", "gpunode_command"} & set(parts):
+        facts["gpunode_command"] = command.gather()
     if "gpu_monitor" in parts:
         facts["gpu_monitor"] = monitor.gather()
     if "gpu_access" in parts:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TypedDict
 
 from ..access.model import AccessFacts
-from ..app.monitor.model import MonitorFacts
+from ..command.install import CommandFacts
 from ..driver.model import DriverFacts
 from ..gpudirect.model import GpuDirectFacts
 from ..hardware.model import GpuInfo, Topology
+from ..monitor.model import MonitorFacts
 from ..munge.model import MungeFacts
 from ..ofed.model import OfedFacts
 from ..slurm.model import SlurmFacts
@@ -22,6 +23,7 @@ class HostFacts(TypedDict, total=False):
     topology: Topology
     munge: MungeFacts
     slurm: SlurmFacts
+    gpunode_command: CommandFacts
     gpu_monitor: MonitorFacts
     gpu_access: AccessFacts
     hardware: dict[str, str | None]  # for each hardware role, why it is skipped on this host

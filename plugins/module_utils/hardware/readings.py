@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 from xml.etree.ElementTree import Element
 
-from ..system import process
+from ..system import files, process
 from . import gpus, smi
 from .smi import amount
 
@@ -37,6 +37,15 @@ class GpuProcess(NamedTuple):
     memory_mib: int
     instance: tuple[int | None, int | None]  # the GPU instance and the compute instance of its MIG device
     draws: bool  # it uses the GPU for graphics
+
+
+class Outsider(TypedDict):
+    """A process that computes on a GPU and belongs to no job. Its command line is never read."""
+
+    pid: int
+    user: str
+    name: str
+    memory_used_mib: int
 
 
 class Reading(NamedTuple):
@@ -77,6 +86,22 @@ def processes(gpu: Element) -> Iterator[GpuProcess]:
         instance = (amount(each, "gpu_instance_id"), amount(each, "compute_instance_id"))
         draws = "G" in (smi.text(each, "type") or "")
         yield GpuProcess(amount(each, "pid") or 0, amount(each, "used_memory") or 0, instance, draws)
+
+
+def outsider(found: GpuProcess) -> Outsider | None:
+    """Describe a process that belongs to no job.
+
+    Return None if it is not visible here. In a container, for example, the driver reports the host's process ids.
+    """
+    folder = f"/proc/{found.pid}"
+    name = files.read_stripped(f"{folder}/comm")
+    if found.pid <= 1 or not name:
+        return None
+    try:
+        user = files.owner(folder)
+    except OSError:
+        return None
+    return Outsider(pid=found.pid, user=user, name=name, memory_used_mib=found.memory_mib)
 
 
 def parse(output: str) -> dict[str, Reading]:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import time
 
 from .. import checks, values
-from ..app.monitor import metrics, settings, state
-from ..app.monitor.model import MonitorFacts
+from ..app import interface as app
+from ..app.interface import settings
 from ..errors import Refusal
 from ..hardware import readings
 from ..slurm.paths import COMMAND
 from ..system import files, host, process, records, services
+from .model import MonitorFacts
 
 # The command is not in `watch`, because the sampler restarts itself when the command is updated.
 SAMPLER = services.Service(
@@ -44,10 +44,10 @@ def start() -> dict[str, object]:
     began, started = time.time(), services.start([SAMPLER])
 
     def has_sampled() -> bool:
-        sample = state.latest_sample()
+        sample = app.latest_sample()
         return bool(sample and (sample["time"] > began or not started["changed"]))
 
-    sample = state.latest_sample() if process.wait_until(has_sampled, 3 * readings.SECONDS) else None
+    sample = app.latest_sample() if process.wait_until(has_sampled, 3 * readings.SECONDS) else None
     if not sample:
         raise Refusal(f"The sampler has taken no sample. See: journalctl --unit {settings.SERVICE}")
     results = [checks.passed(f"the sampler has taken a sample of {values.plural(len(sample['gpus']), 'GPU')}")]
@@ -55,10 +55,7 @@ def start() -> dict[str, object]:
 
 
 def stop() -> dict[str, object]:
-    """Stop the sampler. Its last sample and metrics are deleted, or they would suggest that it had failed."""
-    chosen, stopped = settings.load(), services.disable(SAMPLER)
-    records.forget("sample", records.MONITOR_FOLDER)
+    stopped = services.disable(SAMPLER)
+    app.forget_samples()
     records.forget(f"daemon-{settings.SERVICE}")
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(metrics.path(chosen.metrics_folder if chosen else ""))
     return {"changed": stopped, "checks": []}

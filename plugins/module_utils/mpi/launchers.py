@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from .. import values
-from ..build import machine
 from ..system import network, process
 from .model import SlurmPlace
 
@@ -28,7 +27,7 @@ class UnavailableError(Exception):
 
 def environment() -> dict[str, str]:
     """An environment with no MPI settings, because the programs must find their MPI library without help."""
-    return {"PATH": machine.search_path(), "HOME": os.path.expanduser("~")}
+    return {"PATH": process.search_path(), "HOME": os.path.expanduser("~")}
 
 
 def mpiexec(mpi: str, program: Sequence[str], seconds: int) -> process.Outcome:
@@ -41,7 +40,7 @@ class Srun:
     def __init__(self, slurm: SlurmPlace) -> None:
         prefix = values.optional_path("slurm_single_node_prefix", slurm.get("prefix"))
         config = values.optional_path("slurm_single_node_config_dir", slurm.get("config_dir"))
-        self.program = shutil.which("srun", path=f"{prefix}/bin" if prefix else machine.search_path())
+        self.program = shutil.which("srun", path=f"{prefix}/bin" if prefix else process.search_path())
         self.env = environment()
         conf = f"{config}/slurm.conf" if config else os.environ.get("SLURM_CONF")
         if conf:

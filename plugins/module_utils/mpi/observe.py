@@ -48,7 +48,7 @@ def other_mpis(existing: bool | str, prefix: str) -> list[InstalledMpi]:
     if isinstance(existing, str):
         folders = [existing]
     elif existing and not os.path.exists(f"{prefix}/pkg/{recipes.OPENMPI}/current"):
-        on_path = [os.path.dirname(folder) for folder in machine.search_path().split(":")]
+        on_path = [os.path.dirname(folder) for folder in process.search_path().split(":")]
         folders = [*on_path, *(found for place in MPI_PLACES for found in sorted(glob.glob(place), reverse=True))]
     else:
         folders = []
@@ -67,7 +67,7 @@ def describe_ucx(folder: str) -> InstalledUcx | None:
 
 def observe(variables: values.Variables, slurm: SlurmPlace, wheels_for: Sequence[str]) -> MpiFacts:
     asked, root, home = request.normalise(variables), os.geteuid() == 0, os.path.expanduser("~")
-    prefix, path = settings.prefix_of(variables.get("prefix"), root, home), machine.search_path()
+    prefix, path = settings.prefix_of(variables.get("prefix"), root, home), process.search_path()
 
     def folder(name: str, value: object) -> str | None:
         return settings.folder(f"openmpi_cuda_{name}", value, "", home) if isinstance(value, str) else None

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from .. import values
-from ..build import machine
 from ..build.model import Packages
 from ..errors import Refusal
 from ..system import files, host, process
@@ -37,7 +36,7 @@ def interpreter(name: str, variable: str) -> str:
     path = os.path.expanduser(name)
     if os.path.isdir(path):
         path = f"{path.rstrip('/')}/bin/python3"
-    found = shutil.which(path, path=machine.search_path())
+    found = shutil.which(path, path=process.search_path())
     if not found:
         fix = "the host has no such interpreter or virtual environment. Create it first, or correct the path."
         raise values.refuse(variable, name, fix)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from .. import values
 from ..errors import Fault
+from ..slurm.paths import MUNGE_SOCKET
 from ..system import files, host, packages, process, services
 from . import check, key
 from .model import MungeFacts
@@ -19,7 +20,7 @@ PACKAGED_PATHS = {
     "log-file": "/var/log/munge/munged.log",
     "pid-file": "/run/munge/munged.pid",
     "seed-file": "/var/lib/munge/munged.seed",
-    "socket": "/run/munge/munge.socket.2",
+    "socket": MUNGE_SOCKET,
 }
 
 

@@ -42,7 +42,7 @@ def gpus(
 
     A GPU that is excluded, or that only drives a display, may be absent from Slurm's files.
     """
-    listed, counted = gres.listed(text, conf.node), gres.counted(conf.nodes[conf.node])
+    listed, counted = config.gres_devices(text, conf.node), config.gpu_count(conf.nodes[conf.node])
     if seen["problem"] and not seen["gpus"]:
         return not_provable("slurm.gres", "The driver lists no GPU to compare with.", "Repair the driver first.")
     used = {line.get("multiplefiles", file).split(",")[0] for file, line in listed.items()}
@@ -51,11 +51,11 @@ def gpus(
     answering = [
         gpu for gpu in seen["gpus"] if gpu in needed or (f"/dev/nvidia{gpu['minor']}" in used and not gpu["lost"])
     ]
-    present = {device.file: device for device in gres.devices(answering, topology)}
+    present = {device["file"]: device for device in gres.devices(answering)}
     detects = any(line.get("autodetect", "off").lower() != "off" for line in syntax.parse_lines(text))
     faults = [f"gres.conf lists {file}, which is not a GPU of this host." for file in listed if file not in present]
     faults += [
-        f"{file} ({each.type}) is not in gres.conf."
+        f"{file} ({each['type']}) is not in gres.conf."
         for file, each in present.items()
         if file not in listed and not detects
     ]
@@ -63,10 +63,11 @@ def gpus(
         faults.append(f"slurm.conf gives the node {plural(counted, 'GPU')}, and it has {len(present)}.")
     # Slurm numbers cores according to the node's line in slurm.conf, which may differ from the real topology.
     same_core_numbers = conf.nodes[conf.node].get("corespersocket") == str(topology["cores_per_socket"])
+    ranges = gres.core_ranges(answering, list(present.values()), topology if same_core_numbers else None)
     for gpu in answering:
         file = f"/dev/nvidia{gpu['minor']}"
         if file in listed and file in present:
-            faults += mismatches(listed[file], gpu, present[file].cores if same_core_numbers else None)
+            faults += mismatches(listed[file], gpu, ranges.get(file))
     if not faults:
         return passed("slurm.gres", f"Slurm and the driver agree on {plural(len(present), 'GPU')}") if present else []
     fewer = f" If the lower count is intended, add -e slurm_single_node_gpu_count={len(present)}." * (
@@ -74,7 +75,7 @@ def gpus(
     )
     wanted = f"Gres={gres.node_gres(list(present.values()))}" if present else "no Gres"
     by_hand = f"Give the node {wanted} in slurm.conf and these lines in gres.conf, and restart both daemons."
-    lines = "" if ours else gres.render(answering, topology if same_core_numbers else None).partition("\n")[2]
+    lines = "" if ours else gres.render(answering, list(present.values()), ranges).partition("\n")[2]
     return failed("slurm.gres", faults, choose_fix(ours, by_hand) + fewer, lines)
 
 
@@ -120,7 +121,7 @@ def memory_default(conf: Config, ours: bool, version: str) -> list[Finding]:
         return passed("slurm.memory_default", *(f"{name} has {found}" for name, found in plain.items())) * bool(plain)
     kind = "job without GPUs" if all(default(partitions[name], "DefMemPerGPU") for name in lacking) else "job"
     node = conf.nodes[conf.node]
-    share = int(node.get("realmemory", 1)) // max(gres.counted(node), 2)
+    share = int(node.get("realmemory", 1)) // max(config.gpu_count(node), 2)
     return failed(
         "slurm.memory_default",
         f"In {', '.join(lacking)}, a {kind} that names no --mem takes all memory, and the other jobs wait.",
@@ -130,7 +131,7 @@ def memory_default(conf: Config, ours: bool, version: str) -> list[Finding]:
 
 def devices(conf: Config, cgroup_conf: str, obstacle: confinement.Obstacle | None, ours: bool) -> list[Finding]:
     """Check that cgroups confine each job to its own GPUs."""
-    if not gres.counted(conf.nodes[conf.node]):
+    if not config.gpu_count(conf.nodes[conf.node]):
         return []
     if confinement.confines_devices(conf.settings, config.settings(syntax.parse_lines(cgroup_conf))):
         return passed("slurm.confinement", "TaskPlugin has task/cgroup, and cgroup.conf constrains devices")

@@ -12,6 +12,7 @@ from ..hardware import gpus as gpu_info
 from ..hardware import topology as cpu_info
 from ..rdma import observe as rdma_info
 from ..slurm import record, selection
+from ..slurm.client import Slurm
 from ..system import host
 from . import adapters, findings, gpus, slurm, use
 from .software import Software
@@ -22,7 +23,7 @@ GPU_KEYS = ("index", "minor", "name", "pci_address", "memory_mib", "numa_node", 
 def examine(asked: Mapping[str, Any], sources: Mapping[str, str]) -> dict[str, Any]:
     host.require_root()
     seconds, wanted = asked["timeout"], asked["hardware"]
-    install = slurm.DiscoveredInstall(asked["slurm_prefix"], asked["slurm_config_dir"])
+    install = Slurm.find(asked["slurm_prefix"], asked["slurm_config_dir"])
     listed, topology = gpu_info.observe_live(seconds), cpu_info.observe()
     seen = gpus.with_links(listed, seconds)
     rdma = rdma_info.observe(None, seen["gpus"])

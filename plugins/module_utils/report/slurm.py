@@ -2,65 +2,34 @@
 
 from __future__ import annotations
 
-import glob
-import os
-import re
-import shutil
 import socket
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .. import values
-from ..build import machine
 from ..hardware.model import GpuInfo, Topology
 from ..munge import check as munge
-from ..slurm import confinement, paths
+from ..slurm import confinement
 from ..slurm.check import admission
 from ..slurm.check.daemons import Checker
 from ..slurm.check.host import RECORD
 from ..slurm.check.jobs import JobCheck
+from ..slurm.client import Slurm
 from ..slurm.config import Config
-from ..slurm.install import Install
 from ..slurm.paths import ROLE
-from ..system import files, managed, records
+from ..system import files, host, managed, records
 from . import drift, findings
 from .findings import Finding, guarded, not_provable, passed
 
-CONFIG_FOLDERS = ("/etc/slurm", "/etc/slurm-llnl", "/run/slurm/conf")
 
-
-def prefix_of(program: str, *first: str) -> str | None:
-    """The installation prefix of a program, or None if it is a distribution package or is not installed.
-
-    The folders in `first` are searched before the usual ones.
-    """
-    places = [*first, machine.search_path(), *sorted(glob.glob("/opt/slurm*/bin") + glob.glob("/opt/munge*/bin"))]
-    found = shutil.which(program, path=":".join(places))
-    root = found and os.path.dirname(os.path.dirname(found))
-    return None if root in ("/", "/usr") else root
-
-
-class DiscoveredInstall(Install):
-    """The Slurm installation that the variables name, or otherwise the one that a user would get after logging in."""
-
-    def __init__(self, prefix: object, config_dir: object) -> None:  # pylint: disable=super-init-not-called
-        profile = files.read_stripped(paths.PROFILE)
-        root = values.optional_path(f"{ROLE}_prefix", prefix)
-        root = root or prefix_of("scontrol", *re.findall(r'PATH="([^:]+)', profile))
-        confs = [*re.findall(r"SLURM_CONF=(\S+)", profile), os.environ.get("SLURM_CONF", "")]
-        usual = [*map(os.path.dirname, confs), *([f"{root}/etc", f"{root}/etc/slurm"] if root else []), *CONFIG_FOLDERS]
-        present = next((folder for folder in usual if os.path.exists(f"{folder}/slurm.conf")), CONFIG_FOLDERS[0])
-        self.locate(root, values.optional_path(f"{ROLE}_config_dir", config_dir) or present)
-
-
-def check_services(slurm: Install, conf: Config, asked: Mapping[str, Any]) -> list[Finding]:
+def check_services(slurm: Slurm, conf: Config, asked: Mapping[str, Any]) -> list[Finding]:
     """Check munge, the daemons and a test job, in that order.
 
     Each check depends on the previous one, so the checks after a failure are skipped.
     """
     found = []
     if asked["munge"] and conf.settings.get("authtype", "auth/munge") == "auth/munge":
-        prefix = prefix_of("unmunge") if values.unset(asked["munge_prefix"]) else asked["munge_prefix"]
+        prefix = host.prefix_of("unmunge") if values.unset(asked["munge_prefix"]) else asked["munge_prefix"]
         found += findings.run("slurm.munge", lambda: munge.check(prefix))
 
     def daemons() -> list[Finding]:
@@ -84,7 +53,7 @@ def check_services(slurm: Install, conf: Config, asked: Mapping[str, Any]) -> li
 
 
 def check_drift(
-    slurm: Install, conf: Config, gpus: GpuInfo, topology: Topology, excluded: Sequence[str]
+    slurm: Slurm, conf: Config, gpus: GpuInfo, topology: Topology, excluded: Sequence[str]
 ) -> list[Finding]:
     texts = {name: slurm.read(name) for name in ("slurm.conf", "gres.conf", "cgroup.conf")}
     ours = all(managed.is_ours(files.read(f"{slurm.config_dir}/{name}") or "") for name in texts)
@@ -101,7 +70,7 @@ def check_drift(
 
 
 def examine(
-    slurm: Install, gpus: GpuInfo, topology: Topology, asked: Mapping[str, Any], excluded: Sequence[str]
+    slurm: Slurm, gpus: GpuInfo, topology: Topology, asked: Mapping[str, Any], excluded: Sequence[str]
 ) -> list[Finding]:
     conf = slurm.config()
     if not (slurm.daemon or conf.nodes):

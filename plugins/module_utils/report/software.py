@@ -21,8 +21,8 @@ from ..hardware import toolkit
 from ..mpi import launchers, observe, pythons, recipes
 from ..mpi import proof as mpi_proof
 from ..mpi.model import InstalledMpi, SlurmPlace
-from ..slurm.install import Install
-from ..system import disks, files
+from ..slurm.client import Slurm
+from ..system import disks, files, process
 from ..tensorflow import proof as tensorflow
 from ..tensorflow.model import Devices
 from ..toolchain import checks as tool_checks
@@ -52,7 +52,7 @@ def scratch() -> tempfile.TemporaryDirectory[str]:
 
 class Software:
     def __init__(
-        self, asked: Mapping[str, Any], sources: Mapping[str, str], slurm: Install, slurm_works: bool, has_gpu: bool
+        self, asked: Mapping[str, Any], sources: Mapping[str, str], slurm: Slurm, slurm_works: bool, has_gpu: bool
     ) -> None:
         self.sources, self.has_gpu = sources, has_gpu
         self.prefix = settings.prefix_of(asked["prefix"], True, os.path.expanduser("~"))
@@ -63,7 +63,7 @@ class Software:
         self.mpi = observe.describe_mpi(ours) or next(iter(others), None)
         self.library = os.path.realpath(f"{self.mpi['libdir']}/libmpi.so") if self.mpi else ""
         usual = [
-            shutil.which("python3", path=machine.search_path()),
+            shutil.which("python3", path=process.search_path()),
             *sorted(glob.glob(f"{self.prefix}/envs/*/bin/python3")),
         ]
         self.named = asked["pythons"] or [*filter(None, usual), *asked["mpi_pythons"]]
@@ -105,7 +105,7 @@ class Software:
     def training(self, path: str, layers: Sequence[str]) -> list[checks.CheckResult]:
         """Run a short ChainerMN training. `layers` are the lines of the environment's .pth file."""
         built = {line.split("/")[-3]: {"path": os.path.dirname(line)} for line in layers}
-        on_gpu, cuda = any(name.startswith("cupy-") for name in built), toolkit.find(None, machine.search_path())
+        on_gpu, cuda = any(name.startswith("cupy-") for name in built), toolkit.find(None, process.search_path())
         exported = re.search(
             r"^export CUDA_PATH=(/\S+)", files.read_stripped(f"{self.prefix}/env/{next(iter(built))}.sh"), re.M
         )

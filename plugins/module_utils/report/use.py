@@ -9,19 +9,17 @@ from typing import TypedDict
 
 from .. import text
 from ..access import rules
-from ..app.monitor import attribution, jobs, settings, state, store
-from ..app.monitor.node import Node
-from ..app.monitor.store import HOUR
+from ..app import interface as app
 from ..errors import Refusal
 from ..hardware import readings, xid
 from ..hardware.model import Gpu
 from ..hardware.readings import Readings
-from ..slurm.install import Install
+from ..slurm.client import Slurm
 from ..values import plural
 from . import findings
 from .findings import Finding, failed, not_provable, passed
 
-TIMELINE_HOURS = 7 * 24
+HOUR, TIMELINE_HOURS = 3600, 7 * 24
 RESET_FIX = (
     "Reset the GPU or reboot; if it recurs, have the card replaced. To ignore the fault, use: gpunode gpu online"
 )
@@ -42,7 +40,7 @@ class Timeline(TypedDict):
 
 def health(gpus: Sequence[Gpu], seen: Readings, logged: Sequence[xid.Xid]) -> list[Finding]:
     """Report ECC errors, pending resets and Xid codes. Lost GPUs are reported by the check gpu.driver."""
-    known, by_admin, faults, notes = state.health(), state.offline_by_admin(), [], []
+    known, by_admin, faults, notes = app.health(), app.offline_by_admin(), [], []
     for gpu in gpus:
         uuid, label = gpu["uuid"] or "", f"GPU {gpu['index']} at {gpu['pci_address']}"
         new = (each for each in logged if each.sequence > known["sequence"] and each.pci_address == gpu["pci_address"])
@@ -57,15 +55,15 @@ def health(gpus: Sequence[Gpu], seen: Readings, logged: Sequence[xid.Xid]) -> li
     return result or passed("gpu.health", "no uncorrectable ECC error, pending reset or serious Xid code")
 
 
-def outside(node: Node, gpus: Sequence[Gpu], seen: Readings) -> list[Finding]:
+def outside(slurm: Slurm, gpus: Sequence[Gpu], seen: Readings) -> list[Finding]:
     """Report the compute processes on the GPUs that belong to no Slurm job."""
     busy = [
         (gpu, each) for gpu in gpus if gpu["uuid"] in seen.by_uuid for each in seen.by_uuid[gpu["uuid"] or ""].processes
     ]
-    job_of = jobs.job_of_each_process(node) if busy else {}
+    job_of = slurm.job_of_each_process(slurm.config().node) if busy else {}
     found = []
     for gpu, process in ((gpu, each) for gpu, each in busy if each.pid not in job_of and not each.draws):
-        known = attribution.outsider(process)
+        known = readings.outsider(process)
         # A process that is not visible in /proc may belong to a job, so it is reported only if no job is running.
         if known or not job_of:
             who = (
@@ -81,10 +79,10 @@ def outside(node: Node, gpus: Sequence[Gpu], seen: Readings) -> list[Finding]:
 
 
 def sampler() -> list[Finding]:
-    sample = state.latest_sample()
-    if not settings.load():
+    sample = app.latest_sample()
+    if not app.settings.load():
         return []
-    if not sample or state.is_stale(sample):
+    if not sample or app.is_stale(sample):
         age = (
             f"last sample is {text.duration(time.time() - sample['time'])} old" if sample else "first sample is missing"
         )
@@ -95,7 +93,7 @@ def sampler() -> list[Finding]:
         f"job {job['id']} has left GPU {card['index']} idle for {text.duration(sample['time'] - job['idle_since'])}"
         for card in sample["gpus"]
         for job in card["jobs"]
-        if job["idle_since"] and sample["time"] - job["idle_since"] >= attribution.IDLE_SAMPLES * sample["interval"]
+        if job["idle_since"] and sample["time"] - job["idle_since"] >= app.IDLE_SAMPLES * sample["interval"]
     ]
     return passed("gpu.sampler", f"the sampler watches {plural(len(sample['gpus']), 'GPU')}", *idle)
 
@@ -107,15 +105,17 @@ def access() -> list[Finding]:
     return [*findings.run("gpu.access", rules.check), *ways]
 
 
-def timeline(gpus: Sequence[Gpu], now: float, path: str = settings.DATABASE) -> Timeline | None:
+def timeline(gpus: Sequence[Gpu], now: float, path: str = app.DATABASE) -> Timeline | None:
     """The hourly use of each GPU in the last week, or None if the sampler has recorded nothing."""
     start = (int(now) // HOUR + 1 - TIMELINE_HOURS) * HOUR
-    query = "SELECT gpu, hour, sum(held), sum(used) FROM hours WHERE hour BETWEEN ? AND ? GROUP BY gpu, hour"
-    with contextlib.suppress(Refusal), store.reading(path) as connection:
-        sums = {(gpu, (hour - start) // HOUR): parts for gpu, hour, *parts in connection.execute(query, (start, now))}
+    with contextlib.suppress(Refusal):
+        sums = app.hourly_use(start, now, path)
 
         def series(index: int, column: int) -> list[float]:
-            return [round(min(1, sums.get((index, at), (0, 0))[column] / HOUR), 3) for at in range(TIMELINE_HOURS)]
+            return [
+                round(min(1, sums.get((index, start + at * HOUR), (0, 0))[column] / HOUR), 3)
+                for at in range(TIMELINE_HOURS)
+            ]
 
         lines = [
             GpuTimeline(index=gpu["index"], held=series(gpu["index"], 0), used=series(gpu["index"], 1)) for gpu in gpus
@@ -124,10 +124,10 @@ def timeline(gpus: Sequence[Gpu], now: float, path: str = settings.DATABASE) -> 
     return None
 
 
-def examine(slurm: Install, gpus: Sequence[Gpu]) -> list[Finding]:
+def examine(slurm: Slurm, gpus: Sequence[Gpu]) -> list[Finding]:
     """`gpus` are the GPUs that Slurm should schedule."""
     seen = readings.take(gpu["uuid"] or "" for gpu in gpus)
     found = health(gpus, seen, xid.since_boot()) if seen.by_uuid else []
     if seen.by_uuid and slurm.installed and slurm.config().node:
-        found += outside(Node(slurm), gpus, seen)
+        found += outside(slurm, gpus, seen)
     return [*found, *sampler(), *access()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .. import values
 from ..system import network
 from . import paths, syntax
 from .model import Line
@@ -40,6 +41,26 @@ def includes(lines: Sequence[Line], listed: str, node: str) -> bool:
         or listed.upper() == "ALL"
         or any(includes([], sets.get(each, ""), node) for each in names if each in sets)
     )
+
+
+def port(settings: Line, daemon: str) -> int:
+    first = settings.get(f"{daemon}port", paths.PORTS[daemon]).partition("-")[0]
+    return values.count(f"{paths.ROLE}_config.{daemon.capitalize()}Port", first, 1)
+
+
+def gres_devices(text: str, node: str = "") -> dict[str, Line]:
+    """Parse gres.conf into the line of each GPU or MIG device, by device file. `node` limits this to one node."""
+    found = {}
+    for line in syntax.parse_lines(text):
+        if line.get("name", "").lower() == "gpu" and (not node or node in syntax.host_list(line.get("nodename", node))):
+            own = line["multiplefiles"].split(",")[-1] if "multiplefiles" in line else line.get("file", "")
+            found.update(dict.fromkeys(syntax.host_list(own), line))
+    return found
+
+
+def gpu_count(node_keys: Line) -> int:
+    """Return the number of GPUs in the Gres= value of a node's line in slurm.conf."""
+    return syntax.gres_counts(node_keys.get("gres", ""))["gpu"]
 
 
 class Config:

@@ -1,4 +1,4 @@
-"""Find an installed Slurm, read its files and run its commands."""
+"""Find an installed Slurm, and read its files."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import re
 import socket
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, TypeVar
 
 from .. import values
 from ..errors import Refusal
@@ -22,47 +23,59 @@ PROGRAMS = ("slurmctld", "slurmd", "slurmstepd", *COMMANDS)
 FOR_ACCOUNTING = ("slurmdbd", "sacctmgr", "sacct")
 # The record of the files that a change replaces. It exists until the change has been checked.
 CHECKPOINT = "slurm-former"
+Found = TypeVar("Found", bound="Install")
 INCLUDE = re.compile(r'^[ \t]*include[ \t]+"?([^\s"#]+).*', re.IGNORECASE | re.MULTILINE)
 
 
-def discover() -> list[str]:
-    """Return the prefix and configuration folder of a Slurm outside /usr, or an empty list if there is none."""
-    found_before: list[str] = (records.load(record.NAME).get("config") or {}).get("found_at", [])
+def discover(given: str | None, to_set_up: bool) -> tuple[str | None, str]:
+    """Return the prefix of Slurm, which is None for the distribution's packages, and its configuration folder."""
+    found_before: list[str] = record.stored()["found_at"]
     units = "\n".join(
         text for text in map(files.read_stripped, map(paths.unit, paths.DAEMONS)) if not managed.HEADER.search(text)
     )
-    roots = [*found_before[:1], *re.findall(r"^ExecStart=\W*?(/\S+)/s?bin/slurm(?:ctl)?d\b", units, re.MULTILINE)]
     profile = files.read_stripped(paths.PROFILE)
-    if not any(host.find_program(daemon, None) for daemon in paths.DAEMONS):
-        roots += [*re.findall(r'PATH="([^:]+)/bin:', profile), "/usr/local"]
-    root = next((root for root in roots if host.find_program("scontrol", root)), "/usr")
-    if root == "/usr":
-        return []
-    named = re.findall(r"(?:SLURM_CONF=|-f +)(/\S*)/slurm\.conf", f"{units}\n{profile}")
-    folders = [*found_before[1:], *named, f"{root}/etc", f"{root}/etc/slurm", "/etc/slurm"]
-    return [root, next((folder for folder in folders if os.path.exists(f"{folder}/slurm.conf")), f"{root}/etc")]
+    is_packaged = any(host.find_program(daemon, None) for daemon in paths.DAEMONS)
+    uses_packages = is_packaged and (to_set_up or managed.HEADER.search(files.read_stripped("/etc/slurm/slurm.conf")))
+    roots = [] if to_set_up and is_packaged else re.findall(r'PATH="([^:]+)/bin:', profile)
+    roots += [*found_before[:1], *re.findall(r"^ExecStart=\W*?(/\S+)/s?bin/slurm(?:ctl)?d\b", units, re.MULTILINE)]
+    if not uses_packages:
+        roots.append("/usr/local" if to_set_up else host.prefix_of("scontrol") or "/usr")
+    root = given or next((root for root in roots if host.find_program("scontrol", root)), "/usr")
+    if root == "/usr" and (to_set_up or uses_packages):
+        return None, "/etc/slurm"
+    folders = [*re.findall(r"(?:SLURM_CONF=|-f +)(/\S*)/slurm\.conf", f"{profile}\n{units}"), *found_before[1:]]
+    folders += [] if to_set_up else [os.path.dirname(os.environ.get("SLURM_CONF", "/"))]
+    folders += [f"{root}/etc", f"{root}/etc/slurm", "/etc/slurm", "/etc/slurm-llnl", "/run/slurm/conf"]
+    usual = f"{root}/etc" if to_set_up else "/etc/slurm"
+    present = next((folder for folder in folders if os.path.exists(f"{folder}/slurm.conf")), usual)
+    return None if root == "/usr" else root, present
 
 
 class Install:
     """One installation of Slurm: its programs and its configuration folder."""
 
-    def __init__(self, prefix: object, config_dir: object) -> None:
+    @classmethod
+    def find(cls: type[Found], prefix: object = None, config_dir: object = None, to_set_up: bool = False) -> Found:
+        """Return the Slurm that the variables name, or otherwise the one that the host uses.
+
+        With `to_set_up`, return the one that the role is to configure. That prefers the distribution's packages.
+        """
         root = values.optional_path(f"{ROLE}_prefix", prefix)
         folder = values.optional_path(f"{ROLE}_config_dir", config_dir)
-        found = [] if root else discover()
-        self.was_found = bool(found)
-        root, folder = (found[0], folder or found[1]) if found else (root, folder)
-        if folder not in (None, "/etc/slurm") and not root:
+        found_root, found_folder = (root, f"{root}/etc") if root and to_set_up else discover(root, to_set_up)
+        found = cls(found_root, folder or found_folder, was_found=found_root != root)
+        absent = [name for name in found.absent if name in PROGRAMS]
+        if to_set_up and found.config_dir != "/etc/slurm" and not found.prefix:
             fix = f"packaged Slurm reads /etc/slurm. Unset it, or set {ROLE}_prefix too."
             raise values.refuse(f"{ROLE}_config_dir", config_dir, fix)
-        self.locate(root, folder or (f"{root}/etc" if root else "/etc/slurm"))
-        absent = [name for name in self.absent if name in PROGRAMS]
-        if absent and self.prefix:
+        if to_set_up and absent and found.prefix:
             fix = f"its bin and sbin lack {', '.join(absent)}. Correct it, or unset it to use packages."
-            raise values.refuse(f"{ROLE}_prefix", prefix or root, fix)
+            raise values.refuse(f"{ROLE}_prefix", prefix or found.prefix, fix)
+        return found
 
-    def locate(self, prefix: str | None, config_dir: str) -> None:
-        self.prefix, self.config_dir = prefix, config_dir
+    def __init__(self, prefix: str | None, config_dir: str, was_found: bool = False) -> None:
+        self.prefix, self.config_dir, self.was_found = prefix, config_dir, was_found
+        self.hostname = socket.gethostname()
         found = {name: host.find_program(name, prefix) for name in (*PROGRAMS, *FOR_ACCOUNTING)}
         self.absent = [name for name, path in found.items() if not path]
         # A host in a cluster may have only one of the two daemons.
@@ -73,10 +86,10 @@ class Install:
         }
         self.stepd_option = ["-d", self.programs["slurmstepd"]] if prefix else []
 
-    def run(
+    def execute(
         self, name: str, *words: str, seconds: float = 60, user: str | None = None, node: str = ""
     ) -> process.Outcome:
-        """Run one of Slurm's programs.
+        """Run one of Slurm's programs. Other code uses the methods of `Slurm` instead.
 
         `node` names the slurmd to query. Without it, a Slurm built with --enable-multiple-slurmd would try localhost.
         """
@@ -84,10 +97,11 @@ class Install:
         environment.update({"SLURM_TIME_FORMAT": "%s"} if name == "squeue" else {})
         return process.run([self.programs[name], *words], seconds, user=user, env=environment)
 
-    def partition_tiers(self, node: str) -> dict[str, int]:
-        """The PriorityTier of each partition that has this node."""
-        listed = self.run("sinfo", "--all", "--noheader", "--Node", f"--nodes={node}", "--format=%R %p").stdout
-        return {name: int(tier) for name, tier in re.findall(r"^(\S+) (\d+)$", listed, re.MULTILINE)}
+    def file(self, path: str) -> str:
+        return files.read(path) or ""
+
+    def stored(self, name: str) -> dict[str, Any]:
+        return records.load(name)
 
     def read(self, name: str, kept: Mapping[str, str] | None = None, depth: int = 8) -> str:
         """Return a file's text with its Include lines expanded. `kept` has texts to use instead of those on disk."""
@@ -97,23 +111,32 @@ class Install:
             return "\n".join(self.read(each, kept, depth - 1) for each in sorted(glob.glob(pattern)) or [pattern])
 
         path = os.path.join(self.config_dir, name)
-        text = kept[path] if kept and path in kept else files.read(path) or ""
+        text = kept[path] if kept and path in kept else self.file(path)
         return INCLUDE.sub(included if depth else "", text)
 
     def record(self) -> ConfigRecord:
-        return record.load(self.read("slurm.conf"), socket.gethostname())
+        return record.current(self.stored(record.NAME).get("config"), self.read("slurm.conf"), self.hostname)
 
     def config(self) -> Config:
-        return Config(self.read("slurm.conf"), socket.gethostname(), self.record()["in_cluster"])
+        return Config(self.read("slurm.conf"), self.hostname, self.record()["in_cluster"])
+
+    def checkpoint(self) -> dict[str, Any]:
+        """Return the checkpoint, or nothing if no change is under way."""
+        kept = self.stored(CHECKPOINT)
+        # In earlier releases, a checkpoint had the command gpunode, and only the limit of the QOS normal.
+        kept.get("files", {}).pop(paths.COMMAND, None)
+        if kept.get("gpu_limit"):
+            kept["qos_limits"] = {"normal": kept.pop("gpu_limit")}
+        return kept
 
     def checkpoint_lines(self) -> list[Line]:
         """Return the lines of the slurm.conf in the checkpoint, which a change not yet tested has replaced."""
-        kept = {path: file["content"] for path, file in records.load(CHECKPOINT).get("files", {}).items()}
+        kept = {path: file["content"] for path, file in self.checkpoint().get("files", {}).items()}
         return syntax.parse_lines(self.read("slurm.conf", kept)) if kept else []
 
     def managed_files(self) -> list[str]:
         """The paths of all files that the role may write, including the site's own."""
-        kept = records.load(CHECKPOINT).get("files", {})
+        kept = self.checkpoint().get("files", {})
         own = paths.all_files(self.config_dir, network.short_hostname())
         return list(dict.fromkeys([*own, *self.record()["site_files"], *kept]))
 
@@ -137,7 +160,7 @@ class Install:
 
     def version(self) -> str:
         # Ask a daemon, because the client commands need a slurm.conf even to print their version.
-        answer = self.run(self.daemon, "-V")
+        answer = self.execute(self.daemon, "-V")
         match = re.search(r"\d+\.\d+\.\d+", answer.stdout)
         if not match:
             raise Refusal(f"{self.programs[self.daemon]} does not run. Repair that install first: {answer.text}")

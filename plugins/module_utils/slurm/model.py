@@ -61,6 +61,20 @@ class LeftOut(TypedDict):
     reason: str
 
 
+class SiteFile(TypedDict):
+    name: str
+    content: str
+    include: bool
+
+
+class Contribution(TypedDict):
+    """What another role adds to Slurm."""
+
+    config: dict[str, str]  # keys of slurm.conf
+    files: list[SiteFile]
+    scripts: dict[str, str]  # the text of each script, by a key such as Prolog
+
+
 class ConfigRecord(TypedDict):
     """The inputs from which the installed configuration files were planned."""
 
@@ -72,6 +86,7 @@ class ConfigRecord(TypedDict):
     policy: str  # the memory policy that was wanted; empty in the records of earlier releases
     devices: list[Scheduled]  # in the order in which Slurm numbers them
     left_out: list[LeftOut]
+    contributions: dict[str, Contribution]  # by role; only on a controller
 
 
 class Applied(TypedDict):

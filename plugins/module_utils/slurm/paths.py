@@ -26,17 +26,17 @@ SPOOL_FOLDER = "/var/lib/slurm/slurmd"
 # Slurm's own defaults for the keys that say where its state is stored and who owns it.
 STATE_DEFAULTS = {"statesavelocation": "/var/spool", "slurmdspooldir": "/var/spool/slurmd", "slurmuser": "root"}
 DAEMONS = ("slurmctld", "slurmd")
+PORTS = {"slurmctld": "6817", "slurmd": "6818", "slurmdbd": "6819"}
 ALL_DAEMONS = ("slurmdbd", *DAEMONS)
 # The pid file and the log of slurmdbd, which slurm.conf does not name.
 SLURMDBD = {"slurmdbdpidfile": "/run/slurmdbd/slurmdbd.pid", "slurmdbdlogfile": f"{LOG_FOLDER}/slurmdbd.log"}
 # The ports on which srun listens, where a firewall needs to know them.
 SRUN_PORTS = "60001-63000"
+MUNGE_SOCKET = "/run/munge/munge.socket.2"
 TEST_JOB = "gpunode-proof"
 # The name of the jobs with which root keeps a GPU offline, and the QOS that frees them from the GPU limits.
 PLACEHOLDER_JOB, PLACEHOLDER_QOS, PLACEHOLDER_MIB = "gpunode-offline", "offline-gpus", 200
 COMMAND = "/usr/local/bin/gpunode"
-# Each version of the command's code has a folder of its own in here.
-COMMAND_FOLDER = "/usr/local/lib/gpunode"
 WAIT_SCRIPT = "gpunode-wait-for-gpus.sh"
 HEALTH_SCRIPT = "gpunode-health.sh"
 # The prefix of the drain reason that the GPU health check sets.
@@ -47,6 +47,11 @@ USERS_MARK = "gpunode users:"
 NO_REASON = "(resumed)"
 BACKUP_SCRIPT = "gpunode-backup.sh"
 TASK_PROLOG = "gpunode-task-prolog.sh"
+# The keys of slurm.conf that name a script, and the daemon that runs it.
+SCRIPT_KEYS = {
+    **dict.fromkeys(("Prolog", "Epilog", "TaskProlog", "TaskEpilog", "HealthCheckProgram"), "slurmd"),
+    **dict.fromkeys(("PrologSlurmctld", "EpilogSlurmctld"), "slurmctld"),
+}
 KEY_VALUE_FILES = ("slurm.conf", "cgroup.conf", "gres.conf")
 # The daemons restart when one of these changes.
 CONFIG_FILES = (*KEY_VALUE_FILES, "job_submit.lua", WAIT_SCRIPT)
@@ -60,6 +65,11 @@ def packages_for(daemons: Container[str], packages: Iterable[str]) -> list[str]:
     own = {"slurmctld": ["slurmctld"], "slurmd": ["slurmd"], "slurmdbd": ["slurmdbd", "mariadb-server"]}
     spared = tuple(name for daemon, names in own.items() if daemon not in daemons for name in names)
     return [name for name in packages if not name.endswith(spared)]
+
+
+def combined_script(key: str) -> str:
+    """The name of the script that runs several scripts for one of the SCRIPT_KEYS."""
+    return f"gpunode-every-{key.lower()}.sh"
 
 
 def unit(daemon: str) -> str:
@@ -79,4 +89,4 @@ def all_files(config_dir: str, node: str) -> list[str]:
     """Every file that the role may generate, except slurmdbd.conf, whose secret never leaves the host."""
     in_folder = [f"{config_dir}/{name}" for name in (*CONFIG_FILES, HEALTH_SCRIPT, BACKUP_SCRIPT, TASK_PROLOG)]
     units = [*map(unit, ALL_DAEMONS), *map(drop_in, ALL_DAEMONS), *scope_drop_ins(node)]
-    return [*in_folder, *units, LOGROTATE, PROFILE, COMMAND]
+    return [*in_folder, *units, LOGROTATE, PROFILE]

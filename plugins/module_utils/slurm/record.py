@@ -19,7 +19,15 @@ MEMORY_COMMENT = r"^# RealMemory: (\d+) MiB found.*\n(?:#.*\n)*NodeName={} "
 
 def empty() -> ConfigRecord:
     return ConfigRecord(
-        in_cluster=False, memory_mib=None, nodes=[], site_files={}, found_at=[], policy="", devices=[], left_out=[]
+        in_cluster=False,
+        memory_mib=None,
+        nodes=[],
+        site_files={},
+        found_at=[],
+        policy="",
+        devices=[],
+        left_out=[],
+        contributions={},
     )
 
 
@@ -63,12 +71,15 @@ def from_comments(text: str, hostname: str) -> ConfigRecord:
     return {**empty(), "in_cluster": bool(nodes), "memory_mib": memory_mib, "nodes": nodes}
 
 
-def load(text: str, hostname: str) -> ConfigRecord:
+def current(kept: ConfigRecord | None, text: str, hostname: str) -> ConfigRecord:
     """Return the record for `text`, the installed slurm.conf. It does not apply to a file that someone else wrote."""
-    kept: ConfigRecord | None = records.load(NAME).get("config")
     if kept and managed.HEADER.search(text):
         return completed(kept)
-    return {**from_comments(text, hostname), "site_files": kept["site_files"] if kept else {}}
+    return {
+        **from_comments(text, hostname),
+        "site_files": kept["site_files"] if kept else {},
+        "contributions": kept.get("contributions", {}) if kept else {},
+    }
 
 
 def mig_layouts(devices: Sequence[Scheduled]) -> list[MigLayout]:

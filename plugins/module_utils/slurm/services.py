@@ -6,14 +6,12 @@ import os
 import re
 from collections.abc import Sequence
 
-from .. import values
 from ..system import managed, network, services
 from ..system.services import Service
 from . import config, folders, paths
 from .install import Install
 from .model import Line
 
-PORTS = {"slurmctld": "6817", "slurmd": "6818", "slurmdbd": "6819"}
 # The keys that `scontrol reconfigure` applies in every release, besides the partitions.
 RELOADABLE = re.compile(
     r"def(mem|cpu)per\w+|maxmemper\w+|killwait|unkillablesteptimeout|schedulerparameters|returntoservice|minjobage"
@@ -26,11 +24,6 @@ def restart_digest(lines: Sequence[Line]) -> str:
     """A digest of the part of slurm.conf that only a restart applies."""
     lasting = (line for line in lines if "partitionname" not in line)
     return managed.digest([line for line in lasting if not RELOADABLE.fullmatch(next(iter(line)))])
-
-
-def port(settings: Line, daemon: str) -> int:
-    first = settings.get(f"{daemon}port", PORTS[daemon]).partition("-")[0]
-    return values.count(f"{paths.ROLE}_config.{daemon.capitalize()}Port", first, 1)
 
 
 def describe(slurm: Install) -> dict[str, Service]:
@@ -49,7 +42,7 @@ def describe(slurm: Install) -> dict[str, Service]:
             environment={"SLURM_CONF": f"{folder}/slurm.conf"},
             before=before[name] if os.path.exists(paths.COMMAND if name == "slurmd" else backup) else [],
             log_file=settings.get(f"{name}logfile"),
-            port=port(settings, name),
+            port=config.port(settings, name),
             watch=[
                 *([f"{folder}/slurmdbd.conf"] if name == "slurmdbd" else shared_files),
                 *(paths.unit(name), paths.drop_in(name)),

@@ -31,7 +31,7 @@ def of_slurm(found: SlurmFacts, disguise: Disguise) -> SlurmFacts:
     settings = {key: current["settings"][key] for key in KEPT_KEYS if key in current["settings"]}
     # A cluster is often called after its host or its owner.
     settings.update({"clustername": "gpunode"} if "clustername" in settings else {})
-    record: ConfigRecord = {**current["record"], "nodes": [], "site_files": {}}
+    record: ConfigRecord = {**current["record"], "nodes": [], "site_files": {}, "contributions": {}}
     return {
         **found,
         "hostname": HOSTNAME,

@@ -6,10 +6,11 @@ import glob
 import os
 import pwd
 import re
+import shutil
 from collections.abc import Mapping
 
 from ..errors import Refusal
-from . import files, records
+from . import files, process, records
 from .model import System
 
 CAP_NET_ADMIN = 12
@@ -100,3 +101,11 @@ def find_program(name: str, prefix: str | None) -> str | None:
     """Find a program under the prefix, or under /usr if there is no prefix."""
     candidates = (f"{prefix or '/usr'}/{folder}/{name}" for folder in ("sbin", "bin"))
     return next((path for path in candidates if os.access(path, os.X_OK)), None)
+
+
+def prefix_of(program: str) -> str | None:
+    """The prefix of a program on PATH or under /opt, or None if it is a distribution's package or is not installed."""
+    places = [process.search_path(), *sorted(glob.glob("/opt/slurm*/bin") + glob.glob("/opt/munge*/bin"))]
+    found = shutil.which(program, path=":".join(places))
+    root = found and os.path.dirname(os.path.dirname(found))
+    return None if root in ("/", "/usr") else root

@@ -121,3 +121,9 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
         time.sleep(pause)
         pause = min(pause * 1.5, 0.5)
     return True
+
+
+def search_path() -> str:
+    """The user's PATH, then the system's. A user without root may have a compiler only on their own PATH."""
+    folders = f"{os.environ.get('PATH', '')}:{SYSTEM_PATH}".split(":")
+    return ":".join(dict.fromkeys(folder for folder in folders if folder.startswith("/")))

@@ -111,7 +111,7 @@ def observe(
     """Tools inside the prefix do not count as the host's, even if the user has put them on PATH."""
     home = os.path.expanduser("~")
     prefix = settings.prefix_of(prefix_given, os.geteuid() == 0, home)
-    listed = machine.search_path().split(":")
+    listed = process.search_path().split(":")
     folders = [folder for folder in listed if not folder.startswith(f"{prefix}/") and "ccache" not in folder]
     names = {*requested, *also, "make", "patch", "binutils"}
     names |= {need for name in names for need in NEEDED.get(name, ())}

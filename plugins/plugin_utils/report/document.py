@@ -9,7 +9,9 @@ from typing import Any
 
 from ...module_utils.report import findings
 from ...module_utils.report.findings import Finding
-from . import request, rules
+from .. import shipped
+from ..results import error_text
+from . import checks, rules
 
 FORMAT = 1
 # A host is marked as slow below this share of the median bandwidth of the hosts with the same GPUs.
@@ -68,10 +70,13 @@ def differences(hosts: Sequence[Mapping[str, Any]]) -> list[list[str]]:
 
 
 def of_role(role: str, result: Mapping[str, Any]) -> list[Finding]:
-    check, playbook = request.ROLE_CHECKS[role]
+    """`result` is the role's list of checks, or that of a plain task such as an assertion."""
+    described = shipped.role_checks()[role]
     if "checks" in result:
-        return findings.of_results(check, result["checks"])
-    return findings.of_message(check, result["msg"], f"Run playbooks/{playbook}.yml with the same variables.")
+        return findings.of_results(described["check"], result["checks"])
+    if result.get("failed", True):
+        return findings.of_message(described["check"], error_text(result), described["fix"])
+    return findings.passed(described["check"], str(result.get("msg") or "The role's check has passed"))
 
 
 def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
@@ -84,7 +89,7 @@ def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
     if "inspection" in result:
         by_roles = [each for role, said in outcome["roles"].items() for each in of_role(role, said)]
         inspection = result["inspection"]
-        found = findings.with_required([*inspection["findings"], *by_roles], outcome["required"])
+        found = checks.with_required([*inspection["findings"], *by_roles], outcome["required"])
     else:
         cause = (
             "\n".join(filter(None, [result.get("msg"), result.get("module_stderr")]))
@@ -96,7 +101,8 @@ def of_host(name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
             else "This needs root and Python 3.8 or newer. Add --ask-become-pass if sudo wants a password."
         )
         inspection, found = UNEXAMINED, findings.of_message("host.examined", cause, fix)
-    order = list(findings.CHECKS)
+    order = list(checks.CHECKS)
+    found = [{**each, "title": checks.CHECKS[each["check"]]} for each in found]
     return {
         "name": name,
         "status": overall_status(found),

@@ -7,23 +7,16 @@ from typing import Any
 
 from ...module_utils import values
 from ...module_utils.hardware import roles
-from ...module_utils.report.findings import CHECKS
 from ...module_utils.slurm import selection
-from .. import site
+from .. import shipped, site
 from . import rules
+from .checks import CHECKS
 
 ROLE = "host_report"
-# The check that a role runs itself, and the playbook that repairs what it checks.
-ROLE_CHECKS = {
-    "openmpi_cuda": ("mpi.exchange", "mpi"),
-    "chainermn_env": ("chainermn.training", "chainermn"),
-    "tf_source_build": ("tensorflow.product", "tensorflow"),
-}
 
 
 def read(given: Mapping[str, Any]) -> dict[str, Any]:
     areas = [*dict.fromkeys(check.partition(".")[0] for check in CHECKS), *CHECKS]
-    areas = [name for name in areas if not name.startswith("site")]
     hardware, count = roles.named(given["hardware"]), given["gpu_count"]
     return {
         **given,
@@ -34,7 +27,7 @@ def read(given: Mapping[str, Any]) -> dict[str, Any]:
         "bandwidth": values.flag(f"{ROLE}_bandwidth", given["bandwidth"]),
         "pythons": values.word_list(f"{ROLE}_pythons", given["pythons"]),
         "mpi_pythons": values.word_list("openmpi_cuda_pythons", given["mpi_pythons"]),
-        "features": [role for role in site.feature_roles(given["features"]) if role in ROLE_CHECKS],
+        "features": [role for role in site.feature_roles(given["features"]) if role in shipped.role_checks()],
         "hardware": list(roles.ROLES) if hardware is None else hardware,
         "timeout": values.count("slurm_single_node_gpu_timeout", given["timeout"], 1),
         "gpu_count": None if values.unset(count) else values.count("slurm_single_node_gpu_count", count),

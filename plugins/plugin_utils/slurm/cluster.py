@@ -99,7 +99,7 @@ def plan(host: SlurmFacts, own: NodePlan, members: Mapping[str, Member], listed:
     pins_srun_ports = bool(firewalls) or (
         bool(controller["peer"]) and host["current"]["settings"].get("srunportrange") == SRUN_PORTS
     )
-    shared, lines = slurm_conf.plan(own["settings"], host, controller, ordered, pins_srun_ports)
+    shared, lines = slurm_conf.plan(own, host, ordered, pins_srun_ports)
     checkpoint = host["current"]["checkpoint"]
     is_safe = not (checkpoint and host["queue"] and guard.losses(host, checkpoint))
     for_accounting = shared["accounting"] and bool(host["missing_packages"])

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from ...module_utils import values, versions
 from ...module_utils.errors import Refusal
 from ...module_utils.facts.model import HostFacts
-from ...module_utils.hardware.model import Gpu, MigLayout
-from ...module_utils.slurm import selection
+from ...module_utils.slurm import config, selection
 from ...module_utils.slurm.model import LeftOut, Scheduled
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.plan import gres
 from . import mig_layout
-from .model import Settings
+from .model import GpuChoice, Settings
 
 
 def absent_but_excluded(facts: HostFacts, excluded: Sequence[str]) -> list[LeftOut]:
@@ -39,8 +38,8 @@ def absent_but_excluded(facts: HostFacts, excluded: Sequence[str]) -> list[LeftO
     return found
 
 
-def choose(facts: HostFacts, settings: Settings) -> tuple[list[Gpu], list[LeftOut], list[MigLayout]]:
-    """Return the GPUs to schedule, the GPUs left out, and the MIG layouts to create.
+def choose(facts: HostFacts, settings: Settings) -> GpuChoice:
+    """Choose the GPUs to schedule, and the MIG layouts to create.
 
     A display adapter is scheduled only if gpu_count includes it, or if the role has scheduled it before.
     """
@@ -48,64 +47,44 @@ def choose(facts: HostFacts, settings: Settings) -> tuple[list[Gpu], list[LeftOu
     absent = absent_but_excluded(facts, settings["exclude_gpus"])
     excluded = [*settings["exclude_gpus"], *(gpu["pci_address"] or "" for gpu in absent)]
     before = 0 if current["foreign_text"] else current["gpus"]
-    with_all = len(gres.devices(selection.split(listed, excluded, with_display=True)[0]))
+    with_all = len(gres.devices(gres.validated(selection.split(listed, excluded, with_display=True)[0])))
     scheduled, left_out = selection.split(listed, excluded, with_all == (settings["gpu_count"] or before))
     addresses = {gpu["pci_address"] for gpu in absent}
     scheduled, pending = mig_layout.apply(scheduled, settings["mig_layout"])
-    return scheduled, [*(gpu for gpu in left_out if gpu["pci_address"] not in addresses), *absent], pending
+    left_out = [*(gpu for gpu in left_out if gpu["pci_address"] not in addresses), *absent]
+    choice = GpuChoice(
+        scheduled=scheduled, devices=gres.devices(scheduled), left_out=left_out, new_mig_layouts=pending, cores={}
+    )
+    guard_count(facts, choice, settings)
+    guard_shards(facts, choice["devices"], settings)
+    return choice
 
 
-def describe_devices(gpus: Sequence[Gpu]) -> list[Scheduled]:
-    by_file = {f"/dev/nvidia{gpu['minor']}": gpu for gpu in gpus}
-    found = []
-    for device in gres.in_slurm_order(gres.devices(gpus)):
-        gpu = by_file[device.gpu_file]
-        slices = (
-            each for each in gpu["mig"]["devices"] if gres.mig_device("", each, gpu["minor"] or 0).file == device.file
-        )
-        mig = next(slices, None)
-        found.append(
-            Scheduled(
-                file=device.file,
-                type=device.type,
-                uuid=device.uuid,
-                gpu_file=device.gpu_file,
-                gpu_uuid=gpu["uuid"],
-                index=gpu["index"],
-                name=gpu["name"],
-                pci_address=gpu["pci_address"],
-                memory_mib=(mig or gpu)["memory_mib"],
-                mig=mig,
-            )
-        )
-    return found
-
-
-def vanished(facts: HostFacts, scheduled: Sequence[Gpu], left_out: Sequence[LeftOut], settings: Settings) -> list[str]:
+def vanished(facts: HostFacts, choice: GpuChoice, settings: Settings) -> list[str]:
     """Name each device that Slurm would lose, except those that the settings remove on purpose."""
-    host, present = facts["slurm"], gres.devices(scheduled)
-    declared = [gpu for gpu in scheduled if selection.names(gpu) & set(settings["mig_layout"])]
+    host, present, left_out = facts["slurm"], choice["devices"], choice["left_out"]
+    declared = [gpu for gpu in choice["scheduled"] if selection.names(gpu) & set(settings["mig_layout"])]
     by_choice = [gpu for gpu in left_out if gpu["reason"] in (selection.EXCLUDED, selection.FOR_DISPLAY)]
     if host["current"]["record"]["devices"]:
         meant = {gpu["uuid"] for gpu in (*declared, *by_choice)}
-        known = {device.uuid or device.file for device in present}
+        known = {device["uuid"] or device["file"] for device in present}
         before = [each for each in host["current"]["record"]["devices"] if each["gpu_uuid"] not in meant]
         gone = (each for each in before if (each["uuid"] or each["file"]) not in known)
         names = [f"{each['uuid'] or each['type']} at {each['pci_address']} ({each['file']})" for each in gone]
         count = len(before)
     else:
-        meant = {*(f"/dev/nvidia{gpu['minor']}" for gpu in declared), *(gpu["gpu_file"] for gpu in by_choice)}
-        lines = gres.listed(host["files"].get(f"{host['config_dir']}/gres.conf", {"content": ""})["content"])
+        meant = {*map(gres.device_file, declared), *(gpu["gpu_file"] for gpu in by_choice)}
+        lines = config.gres_devices(host["files"].get(f"{host['config_dir']}/gres.conf", {"content": ""})["content"])
         kept = [file for file, line in lines.items() if line.get("multiplefiles", file).split(",")[0] not in meant]
-        names = [file for file in kept if file not in {device.file for device in present}]
+        names = [file for file in kept if file not in {device["file"] for device in present}]
         excused = len(lines) - len(kept) if lines else len(meant)
         count = host["current"]["gpus"] - excused - sum(not gpu["gpu_file"] for gpu in by_choice)
     return (names or ["a GPU"]) if len(present) - len(gres.devices(declared)) < count else []
 
 
-def guard_count(facts: HostFacts, scheduled: Sequence[Gpu], left_out: Sequence[LeftOut], settings: Settings) -> None:
+def guard_count(facts: HostFacts, choice: GpuChoice, settings: Settings) -> None:
     """Refuse if GPUs are missing or differ from gpu_count, which may count MIG devices or only whole GPUs."""
-    devices, seen, asked = gres.devices(scheduled), facts["gpus"], settings["gpu_count"]
+    devices, left_out, seen, asked = choice["devices"], choice["left_out"], facts["gpus"], settings["gpu_count"]
     if asked in (len(devices), len(gres.whole_gpus(devices))):
         return
     excluded = {gpu["pci_address"] for gpu in left_out if gpu["reason"] == selection.EXCLUDED}
@@ -118,7 +97,7 @@ def guard_count(facts: HostFacts, scheduled: Sequence[Gpu], left_out: Sequence[L
         if asked < len(devices):
             advice += f" To leave one out, {leave}."
         raise values.refuse(f"{ROLE}_gpu_count", asked, " ".join([f"{found} can be scheduled.", *causes, advice]))
-    gone = vanished(facts, scheduled, left_out, settings)
+    gone = vanished(facts, choice, settings)
     if gone:
         before = values.plural(facts["slurm"]["current"]["gpus"], "GPU")
         causes.append(f"Slurm schedules {before} here, and would shrink to {len(devices)}. Missing: {', '.join(gone)}.")
@@ -130,9 +109,9 @@ def guard_count(facts: HostFacts, scheduled: Sequence[Gpu], left_out: Sequence[L
         raise Refusal(f"{' '.join(causes)} To go on with {found}, set {ROLE}_gpu_count={len(devices)}.{otherwise}")
 
 
-def guard_shards(facts: HostFacts, scheduled: Sequence[Gpu], settings: Settings) -> None:
+def guard_shards(facts: HostFacts, devices: Sequence[Scheduled], settings: Settings) -> None:
     """With shards, Slurm 22.05 takes each of a MIG device's three files for a GPU, and starts jobs without any."""
-    devices, version = gres.devices(scheduled), facts["slurm"]["version"]
+    version = facts["slurm"]["version"]
     is_mixed = 0 < len(gres.whole_gpus(devices)) < len(devices)
     if settings["shards"] and is_mixed and versions.within(version, ">=22.05,<23.02"):
         fix = f"beside shards, Slurm {version} gives jobs the wrong MIG devices or none. Unset it, or use Slurm 24.11."

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ...module_utils.command.install import Code
 from ...module_utils.errors import Refusal
 from ...module_utils.facts.model import HostFacts
 from ...module_utils.slurm import paths
 from ...module_utils.slurm.model import ConfigRecord, SlurmFacts
+from ...module_utils.slurm.plan import gres
 from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
-from .. import command
-from . import accounting, differences, gpu_choice, guard, history, host_files, lab_policy, mig_layout, summary, takeover
+from . import accounting, differences, guard, history, host_files, lab_policy, mig_layout, summary, takeover
 from .model import ClusterPlan, GpuLimits, HostPlan, NodePlan
 
 
@@ -24,21 +23,18 @@ def new_record(host: SlurmFacts, own: NodePlan, cluster: ClusterPlan, site_files
         site_files={path: managed.digest(text) for path, text in site_files.items()},
         found_at=[host["prefix"] or "", host["config_dir"]] if host["prefix_was_found"] else [],
         policy=cluster["shared"]["policy"],
-        devices=gpu_choice.describe_devices(own["gpus"]["scheduled"]),
+        devices=gres.in_slurm_order(own["gpus"]["devices"]),
         left_out=own["gpus"]["left_out"],
+        contributions=own["contributions"] if "slurmctld" in own["member"]["daemons"] else {},
     )
 
 
-def describe_changes(
-    host: SlurmFacts, own: NodePlan, pending: SystemChanges, code: Code | None, limit_before: GpuLimits
-) -> list[str]:
+def describe_changes(host: SlurmFacts, own: NodePlan, pending: SystemChanges, limit_before: GpuLimits) -> list[str]:
     """List the changes after which the daemons must be started or reconfigured."""
     member, limit = own["member"], own["settings"]["gpu_limits"]
     is_controller = "slurmctld" in member["daemons"]
     changes = [mig_layout.describe(layout) for layout in own["gpus"]["new_mig_layouts"]]
     changes += differences.announce(host, pending, is_controller)
-    if code:
-        changes.append(f"Install the code of the command gpunode in {code['folder']}")
     if is_controller:
         changes += lab_policy.describe_changes(limit_before, limit)
     if member["pending"]:
@@ -63,7 +59,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     site_files = host_files.site_files(host["config_dir"], shared)
     wanted = {**site_files, **host_files.generated_files(facts, own, shared, daemons)}
     texts = {name: wanted[f"{host['config_dir']}/{name}"] for name in paths.KEY_VALUE_FILES}
-    advice = takeover.advice(host["current"]["foreign_text"], texts, bool(member["peer"]))
+    advice = takeover.advice(host["current"]["foreign_text"], texts, shared["site_scripts"], bool(member["peer"]))
     foreign = guard.foreign_files(wanted, host, settings, advice)
     pending = host_files.system_changes(host, own, shared["settings"], wanted, daemons, foreign)
     record = new_record(host, own, cluster, site_files)
@@ -74,8 +70,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     losses = [*cluster["losses"] * bool(rewrites or unsettled), *guard.over_limit(host, limit_before, limit)]
     guard.jobs(host, losses if is_controller else [], settings["force"])
 
-    code = None if command.code()["folder"] in host["folders"] else command.code()
-    changes = describe_changes(host, own, pending, code, limit_before)
+    changes = describe_changes(host, own, pending, limit_before)
     if changes:
         changes.append(f"Start, restart or reconfigure {', '.join(daemons)}; then run a test job")
     elif unsettled:
@@ -117,7 +112,6 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
         "may_reload": not foreign,
         "users": [*settings["users"], *limit["users"], *sorted({jobs["user"] for jobs in host["queue"] or ()})],
         "new_mig_layouts": own["gpus"]["new_mig_layouts"],
-        "command_code": code,
         "qos_limits": accounting.qos_limits(host, settings, shared["settings"]) if "slurmdbd" in daemons else None,
         "fingerprint": fingerprint(facts, shared["digest"], texts, record),
         "force_check": settings["force_check"],

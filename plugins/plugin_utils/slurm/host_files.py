@@ -15,8 +15,8 @@ from ...module_utils.slurm.plan import gres
 from ...module_utils.slurm.syntax import Keys
 from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
-from .. import command, templates
-from . import gpu_choice, job_defaults
+from .. import templates
+from . import job_defaults
 from .model import NodePlan, Settings, SharedConfig
 
 # The site's job_submit.lua is installed under this name if the role generates its own, which calls the site's first.
@@ -38,16 +38,18 @@ def cgroup_conf(host: SlurmFacts, settings: Settings, binds_cores: bool) -> str:
 
 
 def gres_conf(facts: HostFacts, own: NodePlan, policy: str) -> str:
-    choice, node, gpus = own["gpus"], own["member"]["node"], own["gpus"]["scheduled"]
-    is_tied = choice["tied_to_sockets"]
+    choice, node, cores = own["gpus"], own["member"]["node"], own["gpus"]["cores"]
     # Slurm would refuse a job whose share does not fit on its GPUs' sockets.
-    if node and node["shares"]["nearby_cores"] and policy == "flexible":
-        is_tied = node["shares"]["nearby_cores"] >= job_defaults.of_nodes([node], own["settings"]).cores
-    files = {gpu["index"]: f"/dev/nvidia{gpu['minor']}" for gpu in gpus}
+    if (
+        node
+        and policy == "flexible"
+        and node["shares"]["nearby_cores"] < job_defaults.of_nodes([node], own["settings"]).cores
+    ):
+        cores = {}
+    files = {gpu["index"]: gres.device_file(gpu) for gpu in choice["scheduled"]}
     pairs = (pair for pair in facts["gpus"]["nvlinks"] if set(pair["gpus"]) <= set(files))
     links = {frozenset(files[index] for index in pair["gpus"]): pair["links"] for pair in pairs}
-    topology = facts["topology"] if is_tied else None
-    return gres.render(gpus, topology, own["settings"]["shards"], choice["taken_cores"], links)
+    return gres.render(choice["scheduled"], choice["devices"], cores, own["settings"]["shards"], links)
 
 
 def site_files(folder: str, shared: SharedConfig) -> dict[str, str]:
@@ -58,9 +60,9 @@ def site_files(folder: str, shared: SharedConfig) -> dict[str, str]:
 def generated_files(facts: HostFacts, own: NodePlan, shared: SharedConfig, daemons: Sequence[str]) -> dict[str, str]:
     """The text of each file, by path."""
     host, folder, conf = facts["slurm"], facts["slurm"]["config_dir"], {**shared["settings"], **paths.SLURMDBD}
-    devices = gpu_choice.describe_devices(own["gpus"]["scheduled"])
+    devices = gres.in_slurm_order(own["gpus"]["devices"])
     context = {"slurm": host, "conf": conf, "member": own["member"], "devices": devices, "paths": paths}
-    context.update(rules=shared["submit_rules"], left_out=own["gpus"]["left_out"], site=shared["site_task_prolog"])
+    context.update(rules=shared["submit_rules"], left_out=own["gpus"]["left_out"])
     render = partial(templates.render, ROLE, nvidia_smi=facts["gpus"]["nvidia_smi"], **context)
     wanted = {
         f"{folder}/slurm.conf": shared["slurm_conf"],
@@ -68,9 +70,8 @@ def generated_files(facts: HostFacts, own: NodePlan, shared: SharedConfig, daemo
         f"{folder}/gres.conf": gres_conf(facts, own, shared["policy_in_force"]),
     }
     scripts = {
-        paths.HEALTH_SCRIPT: conf.get("healthcheckprogram", "").endswith(paths.HEALTH_SCRIPT),
+        **dict.fromkeys(shared["own_scripts"], True),
         "job_submit.lua": shared["submit_rules"],
-        paths.TASK_PROLOG: conf.get("taskprolog", "").endswith(paths.TASK_PROLOG),
         paths.BACKUP_SCRIPT: "slurmctld" in daemons,
         paths.WAIT_SCRIPT: host["systemd"] and devices,
     }
@@ -89,7 +90,6 @@ def generated_files(facts: HostFacts, own: NodePlan, shared: SharedConfig, daemo
         wanted[paths.LOGROTATE] = render("logrotate.conf", logs=unrotated)
     if host["prefix"]:
         wanted[paths.PROFILE] = render("profile.sh")
-    wanted[paths.COMMAND] = render("gpunode", code_folder=command.code()["folder"])
     return wanted
 
 

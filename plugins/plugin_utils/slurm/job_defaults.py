@@ -3,32 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ...module_utils import values
 from ...module_utils.slurm import syntax
-from ...module_utils.slurm.model import Node, Shares, SlurmFacts
+from ...module_utils.slurm.model import Node, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.plan import memory
+from ...module_utils.slurm.plan.memory import Share
 from ...module_utils.slurm.syntax import Keys
 from .model import Settings
-
-POLICIES = ("auto", "flexible", *memory.POLICIES)
-# A GPU gives up one core for small jobs if it keeps this fraction of an even share, or if no core would be spare.
-LEAST_PART = 0.85
-# One part in this many of the memory is left for jobs without GPUs.
-SPARE_MEMORY_PARTS = 16
-
-
-class Share(NamedTuple):
-    """The defaults of one partition. job_submit.lua leaves the job alone where a field is 0."""
-
-    gpus: int  # on a node
-    cores: int  # for each GPU
-    threads: int
-    memory_mib: int  # for each GPU
-    memory_per_cpu_mib: int  # for a job without GPUs
-    nodes: int = 1
 
 
 def wanted_policy(settings: Settings, host: SlurmFacts) -> str:
@@ -76,30 +59,18 @@ def limitation(settings: Settings, cause: str | None) -> str | None:
     return f"This host keeps the memory policy per_gpu. {loss}. To prevent that, set {ROLE}_memory_policy=flexible."
 
 
-def cores_for_each_gpu(cores: int, gpus: int) -> int:
-    """Return 0 (no default) if there are fewer cores than GPUs, so that a job can still ask for all GPUs."""
-    even = cores // gpus
-    if not even:
-        return 0
-    return max(1, even - 1 if cores % gpus == 0 or even - 1 >= LEAST_PART * cores / gpus else even)
-
-
-def of_node(left: Shares, leaves_spare: bool) -> Share:
-    """Divide a node among its GPUs. `leaves_spare` keeps a little free, so that a small CPU job blocks no GPU."""
-    gpus, cores, threads, memory_mib = left["gpus"], left["cores"], left["threads"], left["memory_mib"]
-    if not leaves_spare:
-        return Share(gpus, cores // gpus, threads, memory_mib // gpus, 0)
-    each, spare_mib = cores_for_each_gpu(cores, gpus), memory_mib // SPARE_MEMORY_PARTS
-    per_core = min(spare_mib // max(1, cores - each * gpus), memory_mib // cores)
-    return Share(gpus, each, threads, max(1, (memory_mib - spare_mib) // gpus), max(1, per_core // threads))
-
-
 def of_nodes(nodes: Sequence[Node], settings: Settings, partition: Keys | None = None) -> Share:
     """Return the smallest share among the GPU nodes.
 
     A field is 0 if the site sets that default in slurm.conf. `cores` is also 0 if a node has fewer cores than GPUs.
     """
-    shares = [of_node(node["shares"], not settings["cpu_job_cores"]) for node in nodes if node["shares"]["gpus"]]
+    shares = [
+        memory.share_of_each_gpu(
+            left["gpus"], left["cores"], left["threads"], left["memory_mib"], not settings["cpu_job_cores"]
+        )
+        for left in (node["shares"] for node in nodes)
+        if left["gpus"]
+    ]
     least = Share(*map(min, zip(*shares))) if shares else Share(0, 0, 1, 0, 0)
     named = {*map(str.lower, settings["config"]), *(partition.entries if partition else ())}
     return Share(

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from typing import TypedDict
 
-from ...module_utils.command.install import Code
 from ...module_utils.hardware.model import Gpu, MigLayout
-from ...module_utils.slurm.model import Applied, ConfigRecord, LeftOut, Line, Node, Peer
+from ...module_utils.slurm.model import (
+    Applied,
+    ConfigRecord,
+    Contribution,
+    LeftOut,
+    Line,
+    Node,
+    Peer,
+    Scheduled,
+    SiteFile,
+)
 from ...module_utils.summary import Summary
 from ...module_utils.system.model import SystemChanges
 
 # A user's keys for one of Slurm's files. None drops a key.
 Overrides = dict[str, str | None]
-
-
-class SiteFile(TypedDict):
-    name: str
-    content: str
-    include: bool
 
 
 class Queue(TypedDict):
@@ -100,8 +103,8 @@ class GpuChoice(TypedDict):
     scheduled: list[Gpu]  # with the MIG devices that they will have
     left_out: list[LeftOut]
     new_mig_layouts: list[MigLayout]
-    tied_to_sockets: bool  # Slurm's sockets are the hardware's, so gres.conf may name them
-    taken_cores: int  # the cores reserved for the system and for CPU-only jobs
+    devices: list[Scheduled]  # in the order of their files
+    cores: dict[str, str]  # the value of Cores= by device file; empty if Slurm's sockets are not the hardware's
 
 
 class NodePlan(TypedDict):
@@ -109,6 +112,7 @@ class NodePlan(TypedDict):
     variables: dict[str, object]  # as the history keeps them
     dropped: list[str]  # the variables that the last run set, and this one does not
     local_users: list[str]
+    contributions: dict[str, Contribution]
     restored: str | None  # the time of the entry of the history that this run goes back to
     member: Member
     memory_mib: int | None
@@ -136,7 +140,8 @@ class SharedConfig(TypedDict):
     policy: str  # the requested memory policy, with auto resolved
     policy_in_force: str
     submit_rules: SubmitRules | None  # None: the role needs no job_submit.lua
-    site_task_prolog: str | None
+    own_scripts: list[str]  # the names of the role's scripts that Slurm runs
+    site_scripts: dict[str, list[str]]  # the site's prologs and the like, by key; slurm.conf may name another script
     binds_cores: bool
     accounting: bool
     notes: list[str]
@@ -176,7 +181,6 @@ class HostPlan(SystemChanges):
     may_reload: bool
     users: list[str]
     qos_limits: dict[str, int] | None
-    command_code: Code | None  # the code of the command gpunode; None if it is already installed
     new_mig_layouts: list[MigLayout]
     fingerprint: str
     force_check: bool

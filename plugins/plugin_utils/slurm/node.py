@@ -9,11 +9,11 @@ from ...module_utils.errors import Refusal
 from ...module_utils.facts.model import HostFacts
 from ...module_utils.hardware.model import Topology
 from ...module_utils.slurm import confinement, paths
-from ...module_utils.slurm.model import Node, Shares
+from ...module_utils.slurm.model import Node, Scheduled, Shares
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.plan import gres, memory
 from ...module_utils.slurm.syntax import Keys
-from . import addressing, gpu_choice, guard, history
+from . import addressing, contributions, gpu_choice, guard, history
 from . import settings as role_settings
 from .model import Addressing, GpuChoice, Member, Membership, NodePlan, Settings
 from .site_files import ReadFile
@@ -50,7 +50,7 @@ def geometry(line: Keys) -> tuple[int, int, int]:
     return sockets, number(line, "CoresPerSocket", max(1, number(line, "CPUs", 1) // sockets // threads)), threads
 
 
-def shares(line: Keys, devices: list[gres.Device], taken_cores: int, settings: Settings) -> Shares:
+def shares(line: Keys, devices: list[Scheduled], nearby_cores: int, settings: Settings) -> Shares:
     (sockets, width, threads), gpus, whole = geometry(line), len(devices), len(gres.whole_gpus(devices))
     cores = sockets * width - number(line, "CoreSpecCount", 0)
     memory_mib = number(line, "RealMemory", 1) - number(line, "MemSpecLimit", 0)
@@ -72,39 +72,30 @@ def shares(line: Keys, devices: list[gres.Device], taken_cores: int, settings: S
         cores=cores - aside_cores,
         threads=threads,
         memory_mib=memory_mib - aside_mib,
-        nearby_cores=gres.nearby_cores(devices, taken_cores) or 0,
+        nearby_cores=nearby_cores,
         small_jobs=gpus + whole * (settings["shards"] - 1) if settings["shards"] and whole else 0,
     )
 
 
-def describe_node(
-    facts: HostFacts, at: Addressing, memory_mib: int, settings: Settings, driver_coming: bool
-) -> tuple[Node, GpuChoice]:
-    gpus, left_out, pending = ([], [], []) if driver_coming else gpu_choice.choose(facts, settings)
-    if not driver_coming:
-        gpu_choice.guard_count(facts, gpus, left_out, settings)
-        gpu_choice.guard_shards(facts, gpus, settings)
-    topology = facts["topology"]
-    line = node_line(at, gres.node_gres(gres.devices(gpus), settings["shards"]), topology, memory_mib, settings)
+def describe_node(facts: HostFacts, at: Addressing, memory_mib: int, settings: Settings, choice: GpuChoice) -> Node:
+    """Describe the node, and add the cores of its GPUs to `choice`."""
+    topology, devices = facts["topology"], choice["devices"]
+    line = node_line(at, gres.node_gres(devices, settings["shards"]), topology, memory_mib, settings)
     # GPUs are tied to sockets only where Slurm's sockets are the hardware's.
     real = geometry(line) == (topology["sockets"], topology["cores_per_socket"], topology["threads_per_core"])
     tied = real and not any("_as_socket" in (value or "").lower() for value in settings["config"].values())
     taken_cores = settings["cpu_job_cores"] + number(line, "CoreSpecCount", 0)
-    devices = gres.devices(gpus, topology if tied else None, taken_cores)
-    node = Node(
+    choice["cores"] = gres.core_ranges(choice["scheduled"], devices, topology if tied else None, taken_cores)
+    return Node(
         name=at["name"],
         entries=[list(entry) for entry in line.entries.values()],
-        shares=shares(line, devices, taken_cores, settings),
-        models="_".join(sorted({device.type for device in devices})) or "cpu",
+        shares=shares(line, devices, gres.nearby_cores(choice["cores"], taken_cores), settings),
+        models="_".join(sorted({device["type"] for device in devices})) or "cpu",
         hybrid=topology["hybrid"],
         rdma=facts["slurm"]["rdma"],
         binds_cores=not topology["cpu_limit"],
-        has_unscheduled_gpus=any(gpu["gpu_file"] for gpu in left_out),
+        has_unscheduled_gpus=any(gpu["gpu_file"] for gpu in choice["left_out"]),
     )
-    choice = GpuChoice(
-        scheduled=gpus, left_out=left_out, new_mig_layouts=pending, tied_to_sockets=tied, taken_cores=taken_cores
-    )
-    return node, choice
 
 
 def plan(
@@ -117,6 +108,7 @@ def plan(
     just_installed: bool = False,
     named: Sequence[str] = (),
     steps_back: object = None,
+    contributed: Mapping[str, object] | None = None,
 ) -> NodePlan:
     """Plan one node.
 
@@ -134,13 +126,14 @@ def plan(
     guard.membership(host, settings, bool(cluster), daemons)
     guard.disks(host)
     at, node, memory_mib = addressing.plan(host, cluster), None, None
-    gpus = GpuChoice(scheduled=[], left_out=[], new_mig_layouts=[], tied_to_sockets=False, taken_cores=0)
+    gpus = GpuChoice(scheduled=[], left_out=[], new_mig_layouts=[], devices=[], cores={})
     if "slurmd" in daemons:
         found = topology["memory_limit_mib"] or topology["memory_mib"]
         if not found:
             raise Refusal("The host's memory is unknown: /proc/meminfo has no MemTotal. Mount /proc.")
         memory_mib = memory.steady(found, host["current"]["record"]["memory_mib"], settings["reserved_memory_mib"])
-        node, gpus = describe_node(facts, at, memory_mib, settings, driver_coming)
+        gpus = gpus if driver_coming else gpu_choice.choose(facts, settings)
+        node = describe_node(facts, at, memory_mib, settings, gpus)
     obstacle = confinement.obstacle(host)
     member: Member = {
         **at,
@@ -161,6 +154,7 @@ def plan(
         variables=recorded,
         dropped=dropped,
         local_users=values.user_names("slurm_cluster_local_users", cluster.get("local_users")) if cluster else [],
+        contributions=contributions.read(contributed or {}, host["current"]["record"]["contributions"], read_file),
         restored=earlier["time"] if earlier else None,
         member=member,
         memory_mib=memory_mib,

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from ...module_utils import values
 from ...module_utils.slurm import selection, syntax
 from ...module_utils.slurm.paths import ROLE
-from . import differences, job_defaults, lab_policy, mig_layout, site_files
+from ...module_utils.slurm.plan import memory
+from . import differences, lab_policy, mig_layout, site_files
 from .model import Overrides, Settings
 
 # These keys belong on the NodeName line. Users set them in slurm_single_node_config, like any other key.
@@ -41,8 +42,7 @@ def refuse_clock_times(name: str, given: object) -> None:
             raise values.refuse(f"{name}.{key}", value, fix)
 
 
-def config_keys(given: object) -> Overrides:
-    name = f"{ROLE}_config"
+def config_keys(given: object, name: str = f"{ROLE}_config") -> Overrides:
     refuse_clock_times(name, given)
     keys = syntax.user_keys(name, given)
     for key, value in keys.items():
@@ -64,7 +64,7 @@ def partitions(given: object) -> dict[str, Overrides]:
         variable = f"{ROLE}_partitions[{at}]"
         refuse_clock_times(variable, item)
         keys = values.mapping(variable, item)
-        label = next((key for key in keys if key.lower() in ("name", "partitionname")), "name")
+        label = next((key for key in keys if key.lower() == "name"), "name")
         name = values.identifier(f"{variable}.name", keys.pop(label, None))
         if name in result or name.lower() == "default":
             raise values.refuse(f"{variable}.name", name, "that name is taken. Choose another.")
@@ -100,7 +100,7 @@ def read(variables: Mapping[str, object], read_file: site_files.ReadFile, force_
         partitions=partitions(variables.get("partitions")),
         files=site_files.read(variables.get("files"), read_file),
         reserved_memory_mib=None if values.unset(reserve) else values.mebibytes(f"{ROLE}_reserved_memory_mib", reserve),
-        memory_policy=values.choice(f"{ROLE}_memory_policy", policy, job_defaults.POLICIES),
+        memory_policy=values.choice(f"{ROLE}_memory_policy", policy, memory.POLICIES),
         cpu_job_cores=cores,
         cpu_job_memory_mib=memory_mib,
         gpu_count=count("gpu_count"),

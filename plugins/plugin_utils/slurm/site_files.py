@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from ...module_utils import values
 from ...module_utils.slurm import paths
+from ...module_utils.slurm.model import SiteFile
 from ...module_utils.system.files import decode
-from .model import SiteFile
 
 VARIABLE = f"{paths.ROLE}_files"
 LARGEST = 1 << 20
@@ -34,10 +34,10 @@ def site_file(variable: str, given: object, read_file: ReadFile) -> SiteFile:
     return SiteFile(name=name, content=text if text.endswith("\n") else f"{text}\n", include=include)
 
 
-def read(given: object, read_file: ReadFile) -> list[SiteFile]:
+def read(given: object, read_file: ReadFile, variable: str = VARIABLE) -> list[SiteFile]:
     found: dict[str, SiteFile] = {}
-    for at, entry in enumerate(values.sequence(VARIABLE, given)):
-        file = site_file(f"{VARIABLE}[{at}]", entry, read_file)
+    for at, entry in enumerate(values.sequence(variable, given)):
+        file = site_file(f"{variable}[{at}]", entry, read_file)
         if found.setdefault(file["name"], file) is not file:
-            raise values.refuse(f"{VARIABLE}[{at}].name", file["name"], "that name is listed twice. Keep one.")
+            raise values.refuse(f"{variable}[{at}].name", file["name"], "that name is listed twice. Keep one.")
     return list(found.values())

@@ -11,8 +11,8 @@ from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.syntax import Keys
 from ...module_utils.system import managed
 from .. import templates
-from . import accounting, differences, job_defaults, lab_policy, partitions
-from .model import Addressing, Settings, SharedConfig, SubmitRules
+from . import accounting, contributions, differences, job_defaults, lab_policy, partitions
+from .model import Addressing, NodePlan, Settings, SharedConfig, SubmitRules
 
 FEW_NODES = 16
 # Slurm rejects these pairs of keys together. If the user sets the first key, the role omits the second.
@@ -104,9 +104,11 @@ def submit_rules(
 
 
 def plan(
-    settings: Settings, host: SlurmFacts, at: Addressing, nodes: Sequence[Node], pins_srun_ports: bool = False
+    own: NodePlan, host: SlurmFacts, nodes: Sequence[Node], pins_srun_ports: bool
 ) -> tuple[SharedConfig, list[Line]]:
     """Plan slurm.conf on `host`, the controller. Also return its parsed lines, for `guard.losses`."""
+    at, by_role = own["member"], own["contributions"]
+    settings: Settings = {**own["settings"], "files": contributions.all_files(own["settings"]["files"], by_role)}
     main, shares = partitions.main_nodes(nodes), [node["shares"] for node in nodes]
     types = ["gpu"] * any(each["gpus"] for each in shares) + ["shard"] * any(each["small_jobs"] for each in shares)
     own_lua = any(file["name"] == "job_submit.lua" for file in settings["files"])
@@ -125,17 +127,23 @@ def plan(
     keys.set("JobSubmitPlugins", "lua" if rules or own_lua else None)
     why = "A job past a partition's limits would wait for ever."
     keys.set("EnforcePartLimits", "ALL" if settings["max_time"] else "ANY", why)
-    if types and settings["health_interval"]:
+    checks_health = types and settings["health_interval"]
+    if checks_health:
         keys.set("HealthCheckProgram", f"{host['config_dir']}/{paths.HEALTH_SCRIPT}")
         keys.set("HealthCheckInterval", settings["health_interval"])
     keys.set("JobAcctGatherType", accounting.gatherer(host, accounts), "Measure the memory that jobs use.")
     keys.entries.update(accounting.keys(settings, at["address"], types).entries if accounts else {})
     keys.entries.update({**lab_policy.keys(settings).entries, **partitions.least_defaults(main, policy).entries})
     apply_overrides(keys, settings, host["saved_cluster"])
-    site_task_prolog = keys.get("TaskProlog") or None
+    contributions.add_keys(keys, settings["files"], list(settings["config"]), by_role)
+    own_scripts = (
+        {"HealthCheckProgram": paths.HEALTH_SCRIPT} if checks_health and keys.get("HealthCheckProgram") else {}
+    )
     if any(node["has_unscheduled_gpus"] for node in nodes):
+        own_scripts["TaskProlog"] = paths.TASK_PROLOG
         why = "Keep CUDA away from the GPUs that Slurm does not schedule."
-        keys.set("TaskProlog", f"{host['config_dir']}/{paths.TASK_PROLOG}", why)
+        keys.set("TaskProlog", keys.get("TaskProlog", f"{host['config_dir']}/{paths.TASK_PROLOG}"), why)
+    site_scripts = contributions.add_scripts(keys, settings["files"], host["config_dir"], own_scripts, by_role)
     node_lines = [Keys.of(node["entries"]) for node in nodes]
     notes = [job_defaults.limitation(settings, obstacle)] if types and policy == "per_gpu" else []
     if accounts and not keys.get("JobAcctGatherType") and "jobacctgathertype" not in map(str.lower, settings["config"]):
@@ -159,7 +167,8 @@ def plan(
         policy=wanted,
         policy_in_force=policy,
         submit_rules=rules,
-        site_task_prolog=site_task_prolog,
+        own_scripts=list(own_scripts.values()),
+        site_scripts=site_scripts,
         binds_cores=binds_cores,
         accounting=accounts,
         notes=[note for note in notes if note],

@@ -31,11 +31,14 @@ def partitions(sections: Mapping[tuple[str, str], Keys], in_cluster: bool) -> li
     return found
 
 
-def advice(foreign: Mapping[str, str], planned: Mapping[str, str], in_cluster: bool) -> str:
+def advice(
+    foreign: Mapping[str, str], planned: Mapping[str, str], site_scripts: Mapping[str, list[str]], in_cluster: bool
+) -> str:
     """Return the suggestion as text. `foreign` and `planned` have the text of slurm.conf and cgroup.conf by name."""
     variables: dict[str, object] = {}
     if "slurm.conf" in foreign:
         theirs, ours = differences.sections(foreign["slurm.conf"]), differences.sections(planned["slurm.conf"])
+        ours["", ""].override({key: listed[-1] for key, listed in site_scripts.items() if listed})
         their_node, our_node = (
             next((keys for key, keys in each.items() if key[0] == "node"), Keys()) for each in (theirs, ours)
         )

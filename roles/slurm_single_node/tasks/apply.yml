@@ -8,6 +8,13 @@
   when: __slurm_single_node_with_munge and munge_plan.changes | default([]) is truthy
   tags: munge
 
+- name: Install the command gpunode
+  ansible.builtin.include_role:
+    name: gpunode.hpc.gpunode_command
+    tasks_from: converge
+    apply: {tags: slurm}
+  when: gpunode_command_plan.changes is truthy
+
 - name: Install Slurm and update the plan
   ansible.builtin.include_tasks: install.yml
   when: slurm_single_node_plan.needs_packages or (slurm_single_node_plan.provisional and not ansible_check_mode)
@@ -48,9 +55,7 @@
   rescue:
     - name: Record the error for the rollback
       ansible.builtin.set_fact:
-        __slurm_single_node_failure: >-
-          {{ ansible_failed_result.results | default([]) | selectattr('failed', 'defined') | selectattr('failed')
-             | map(attribute='msg') | join(' ') or ansible_failed_result.msg | default('Unknown failure') }}
+        __slurm_single_node_failure: "{{ ansible_failed_result }}"
 
 - name: Keep or undo the change
   ansible.builtin.include_tasks: settle.yml

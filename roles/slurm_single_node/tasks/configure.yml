@@ -1,11 +1,4 @@
 ---
-- name: Install the code of the command gpunode
-  gpunode.hpc.internal_gpu_use:
-    step: install_command
-    options:
-      code: "{{ slurm_single_node_plan.command_code }}"
-  when: slurm_single_node_plan.command_code is truthy
-
 - name: Keep a checkpoint, and block new jobs until the change is tested
   gpunode.hpc.internal_slurm:
     step: begin

@@ -5,7 +5,9 @@
       gpunode.hpc.internal_lock:
         state: held
         unchanged: "{{ slurm_single_node_plan.unchanged }}"
-      when: slurm_single_node_plan.unchanged is truthy or munge_plan.changes | default([]) is truthy
+      when: >-
+        slurm_single_node_plan.unchanged is truthy
+        or (munge_plan.changes | default([]) + gpunode_command_plan.changes) is truthy
       register: __slurm_single_node_lock
 
     - name: Apply the plan

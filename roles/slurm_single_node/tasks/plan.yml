@@ -11,6 +11,7 @@
       named: "{{ hostvars[inventory_hostname] | select('match', 'slurm_single_node_') | list }}"
       steps_back: "{{ common_steps_back | default('') }}"
       just_installed: "{{ __slurm_single_node_just_installed | default(false) }}"
+      contributed: "{{ dict(__slurm_single_node_contributors | zip(query('vars', *__slurm_single_node_contributors))) }}"
   register: __slurm_single_node_own
 
 - name: Plan slurm.conf on the controller

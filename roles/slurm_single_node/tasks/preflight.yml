@@ -12,6 +12,14 @@
   when: __slurm_single_node_with_munge
   tags: munge
 
+- name: Check the command gpunode, which Slurm's hooks call
+  ansible.builtin.import_role:
+    name: gpunode.hpc.gpunode_command
+    tasks_from: plan
+    rolespec_validate: false
+  vars:
+    common_facts: "{{ __slurm_single_node_facts }}"
+
 - name: Plan the changes to Slurm
   ansible.builtin.import_tasks: plan.yml
 

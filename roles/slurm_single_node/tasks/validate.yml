@@ -14,6 +14,5 @@
     options:
       files: "{{ slurm_single_node_plan.candidates }}"
       daemons: "{{ slurm_single_node_plan.daemons }}"
-      site_task_prolog: >-
-        {{ hostvars[__slurm_single_node_controller].__slurm_single_node_shared.shared.site_task_prolog }}
+      site_scripts: "{{ hostvars[__slurm_single_node_controller].__slurm_single_node_shared.shared.site_scripts }}"
   when: slurm_single_node_plan.candidates is truthy

@@ -38,9 +38,7 @@ __slurm_single_node_others: >-
 __slurm_single_node_restarted: >-
   {{ __slurm_single_node_controller_started.restarted | default(false)
      or __slurm_single_node_node_started.changed | default(false) }}
-__slurm_single_node_failed_on: >-
-  {{ hostvars[__slurm_single_node_controller].__slurm_single_node_broken | default(__slurm_single_node_controller) }}
-__slurm_single_node_failed: "{{ __slurm_single_node_failure is defined or __slurm_single_node_failed_on is truthy }}"
+__slurm_single_node_contributors: "{{ query('varnames', '_slurm_contribution$') }}"
 
 # Slurm's names for the hosts that are still in the play, and have not failed their check.
 __slurm_single_node_node_names: >-

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
 from typing import TypedDict
 
 from ... import text, values
 from ...errors import Refusal
 from ...slurm import selection
+from ...slurm.answers import Job
+from ...slurm.client import Slurm
 from ...slurm.model import Scheduled
 from ...system import process
-from ..monitor import health, jobs, state
-from ..monitor.jobs import Allocations, Job
+from ..monitor import health, state
+from ..monitor.allocations import Allocations
 from ..monitor.node import Node
+from ..shared import cli
 
+SUMMARY = "take a GPU out of service or put it back (root only)"
 # How long the command waits for a placeholder job to allocate the GPU.
 SECONDS = 15
 
@@ -38,7 +43,7 @@ def find(node: Node, given: str) -> tuple[Scheduled, str]:
 
 def holders(node: Node, uuid: str) -> dict[int, list[Job]]:
     """Return the jobs on each device of the GPU, by Slurm's device index. With MIG, a GPU has several devices."""
-    held = Allocations().of(node, jobs.running_on(node, jobs.listed(node.slurm) or []))
+    held = Allocations().of(node, node.running(node.slurm.jobs()))
     own = (at for at, device in enumerate(node.devices) if device["gpu_uuid"] == uuid)
     return {at: [job for job, each in held.items() if at in (*each.devices, *each.shards)] for at in own}
 
@@ -53,12 +58,10 @@ def outcome(node: Node, gpu: Scheduled, uuid: str) -> Outcome:
 
 def offline(node: Node, given: str, reason: str) -> Outcome:
     gpu, uuid = find(node, given)
-    if jobs.listed(node.slurm) is None:
-        raise Refusal("slurmctld does not answer, so nothing was changed. Start it, or run site.yml.")
     with state.locked():
         reason = text.printable(reason).strip()[:200] or "taken offline by an admin"
         state.save_offline_by_admin({**state.offline_by_admin(), uuid: reason})
-        health.act(node, state.health())
+        health.enforce(node, state.health())
     process.wait_until(lambda: state.health()["drained"] or all(holders(node, uuid).values()), SECONDS)
     return outcome(node, gpu, uuid)
 
@@ -77,7 +80,7 @@ def online(node: Node, given: str) -> Outcome:
         known["accepted"][uuid] = [fault for fault in known["faults"].get(uuid, ()) if not fault.startswith("Xid")]
         known["faults"][uuid] = known["accepted"][uuid]
         state.save_offline_by_admin({key: why for key, why in state.offline_by_admin().items() if key != uuid})
-        health.act(node, known)
+        health.enforce(node, known)
     return outcome(node, gpu, uuid)
 
 
@@ -88,3 +91,22 @@ def lines(done: Outcome) -> list[str]:
     if done["node_drained"]:
         said += f" The whole node is drained for now, because {done['node_drained']}."
     return text.paragraph(said)
+
+
+def add_options(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    summaries = {"offline": "keep new jobs off a GPU; running jobs go on", "online": "put a GPU back into service"}
+    for name, summary in summaries.items():
+        action = actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        action.add_argument("gpu", metavar="GPU", help="its index, UUID or PCI address")
+        cli.add_json_option(action)
+    actions.choices["offline"].add_argument("--reason", default="", help="what gpunode status shows")
+
+
+def run(asked: Namespace) -> None:
+    cli.act_as_root()
+    node = Node(Slurm.find())
+    # Nothing is changed unless slurmctld answers.
+    node.slurm.node(node.name)
+    done = offline(node, asked.gpu, asked.reason) if asked.action == "offline" else online(node, asked.gpu)
+    cli.show(asked, done, lines(done))

@@ -1,22 +1,22 @@
-"""`gpunode help` and `gpunode examples`: a guide with this Slurm's GPUs, queues and limits, and job scripts to copy."""
+"""`gpunode help`: a guide with this Slurm's GPUs, queues and limits."""
 
 from __future__ import annotations
 
 import contextlib
 import getpass
 import re
-import shutil
 import string
-import sys
-from pathlib import Path
+from argparse import Namespace
 from typing import TypedDict
 
 from ... import text
 from ...errors import Refusal
 from ...slurm import paths, syntax
-from ...slurm.apply import limits
-from ...slurm.install import Install
+from ...slurm.client import Slurm
 from ...slurm.model import Line
+from ..shared import cli
+
+SUMMARY = "show a guide for this server, with its GPUs, queues and limits"
 
 
 class NodeSize(TypedDict):
@@ -50,18 +50,16 @@ def gpu_limit(partition: Line, known: dict[str, int]) -> int | None:
     return None if found == paths.UNLIMITED else found
 
 
-def gather(slurm: Install) -> Guide:
-    listed = slurm.run("sinfo", "--noheader", "--Node", "--format=%N %c %m %G")
-    if not listed.ok:
-        raise Refusal("slurmctld does not answer, so the queues are unknown. Tell the admin, who can run site.yml.")
+def gather(slurm: Slurm) -> Guide:
+    partitions = slurm.show("partitions", hidden_too=False)
     known: dict[str, int] = {}
     with contextlib.suppress(Refusal):
         is_enforced = "accountingstorageenforce" in slurm.config().settings
-        known = {name: limit for name, (limit, _denies) in limits.listed(slurm).items()} if is_enforced else {}
-    nodes = []
-    for name, cpus, memory, gres in map(str.split, dict.fromkeys(listed.stdout.splitlines())):
-        models = [f"{count} x {model or 'GPU'}" for model, count in re.findall(r"gpu:(?:([^:,(]+):)?(\d+)", gres)]
-        nodes.append(NodeSize(name=name, gpus=", ".join(models), cpus=int(cpus), memory_mib=int(memory)))
+        known = {name: limit for name, (limit, _denies) in slurm.gpu_limits().items()} if is_enforced else {}
+    nodes, visible = [], {line["partitionname"] for line in partitions}
+    for node in (node for node in slurm.nodes() if visible.intersection(node.partitions)):
+        models = [f"{count} x {name or 'GPU'}" for name, count in re.findall(r"gpu:(?:([^:,(]+):)?(\d+)", node.gres)]
+        nodes.append(NodeSize(name=node.name, gpus=", ".join(models), cpus=node.cpus, memory_mib=node.memory_mib))
     queues = [
         Queue(
             name=line["partitionname"],
@@ -72,7 +70,7 @@ def gather(slurm: Install) -> Guide:
             starts_first=int(line["prioritytier"]) > 1,
             is_preemptible=line["preemptmode"] != "OFF",
         )
-        for line in syntax.parse_lines(slurm.run("scontrol", "--oneliner", "show", "partition").stdout)
+        for line in partitions
     ]
     return Guide(nodes=nodes, queues=queues)
 
@@ -95,12 +93,10 @@ def lines(guide: Guide) -> list[str]:
     ]
     nodes = text.table([["NODE", "GPUS", "CPUS", "MEMORY IN GiB"], *sizes], (2, 3))
     queues = text.table([["QUEUE", "LONGEST", "DEFAULT TIME", "YOUR GPUS", "NOTE"], *map(queue_row, guide["queues"])])
-    template = string.Template(Path(sys.path[0], "guide.txt").read_text(encoding="utf-8"))
+    template = string.Template(cli.data_file("guide.txt").read_text(encoding="utf-8"))
     return template.substitute(nodes="\n".join(nodes), queues="\n".join(queues)).splitlines()
 
 
-def copy_examples(folder: str) -> list[str]:
-    """Copy the example scripts and return the new paths. Existing files are kept, as they may have been edited."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    targets = {path: Path(folder, path.name) for path in sorted(Path(sys.path[0], "examples").glob("*.*"))}
-    return [str(shutil.copyfile(path, target)) for path, target in targets.items() if not target.exists()]
+def run(asked: Namespace) -> None:
+    found = gather(Slurm.find())
+    cli.show(asked, found, lines(found))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sqlite3
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from datetime import datetime
 from typing import TypedDict
@@ -12,7 +13,9 @@ from ... import text, values
 from ...errors import Refusal
 from ..monitor import store
 from ..monitor.settings import DATABASE
+from ..shared import cli
 
+SUMMARY = "show how well a job has used its GPUs and memory"
 # Below these thresholds, the output suggests requesting fewer GPUs or less memory.
 LOW_PERCENT, LOW_MEMORY_PART = 10, 0.25
 
@@ -110,3 +113,12 @@ def lines(job: JobUse) -> list[str]:
         *text.table([["GPU", "MODEL", "HELD", "MEAN USE", "IDLE", "PEAK MEMORY"], *rows], (0, 2, 3, 4, 5)),
         *(line for remark in remarks(job) for line in text.paragraph(remark)),
     ]
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID")
+
+
+def run(asked: Namespace) -> None:
+    found = gather(asked.id)
+    cli.show(asked, found, lines(found))

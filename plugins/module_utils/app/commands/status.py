@@ -1,14 +1,22 @@
-"""Show the status as tables."""
+"""`gpunode status`: each GPU with its job, and the jobs that wait."""
 
 from __future__ import annotations
 
+import sys
+import time
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ... import text
+from ...slurm.client import Slurm
 from ...values import plural
-from ..monitor.status import GpuStatus, JobStatus, NodeStatus, Status
+from ..monitor.node import Node
+from ..monitor.status import GpuStatus, JobStatus, NodeStatus, Status, gather
+from ..shared import cli
 
+SUMMARY = "show each GPU with its job, and who waits (the default)"
+CLEAR_SCREEN = "\x1b[H\x1b[2J"
 MAX_WAITING_SHOWN = 10
 
 
@@ -89,3 +97,19 @@ def lines(status: Status) -> list[str]:
         first = f"; these are the first {MAX_WAITING_SHOWN}" if count > MAX_WAITING_SHOWN else ""
         blocks.append([f"Waiting for GPUs: {plural(count, 'job')}{first}", *text.table([header, *waiting], (0, 2))])
     return [line for block in blocks for line in ("", *block)][1:] or ["Slurm schedules no GPU here."]
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--watch", nargs="?", type=int, const=5, metavar="SECONDS", help="repeat every 5 seconds")
+
+
+def run(asked: Namespace) -> None:
+    """Show the status once, or repeatedly with --watch. --watch with --json prints one JSON object per line."""
+    while True:
+        found = gather(Node(Slurm.find()))
+        first, *others = lines(found)
+        prefix = CLEAR_SCREEN if asked.watch is not None and sys.stdout.isatty() else ""
+        cli.show(asked, found, [prefix + first, *others], 2 if asked.watch is None else None)
+        if asked.watch is None:
+            return
+        time.sleep(max(1, asked.watch))

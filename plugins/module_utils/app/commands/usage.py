@@ -6,6 +6,8 @@ import contextlib
 import csv
 import io
 import re
+import time
+from argparse import ArgumentParser, Namespace
 from datetime import datetime
 from typing import TypedDict
 
@@ -13,7 +15,9 @@ from ... import text, values
 from ..monitor import store
 from ..monitor.settings import DATABASE
 from ..monitor.store import DAY, HOUR
+from ..shared import cli
 
+SUMMARY = "show the GPU hours that each user has held and used on this host"
 BAR = 40
 QUERY = """
 SELECT user, sum(held), sum(used), sum(outside) FROM hours WHERE hour >= ? AND hour < ? AND user = coalesce(?, user)
@@ -101,3 +105,17 @@ def as_csv(usage: Usage) -> list[str]:
         {**each, "user": re.sub(r"^(?=\s*[=+@-])", "'", text.printable(each["user"]))} for each in usage["users"]
     )
     return written.getvalue().splitlines()
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--since", default="30d", help="such as 12h, 7d, 4w or 2026-03-01 (default: 30d)")
+    parser.add_argument("--until", help="the end, in the same forms (default: now)")
+    parser.add_argument("--user", help="show only this user")
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--csv", action="store_true", help="print CSV")
+    formats.add_argument("--chart", action="store_true", help="draw a bar for each user")
+
+
+def run(asked: Namespace) -> None:
+    found = gather(asked.since, asked.until, asked.user, time.time())
+    cli.show(asked, found, (as_csv if asked.csv else chart if asked.chart else table)(found))

@@ -6,16 +6,15 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from ...hardware.readings import GpuProcess, Reading
+from ...hardware.readings import GpuProcess, Reading, outsider
+from ...slurm.answers import Job
 from ...system import files
-from .jobs import Allocation, Job
-from .model import Card, HealthState, Holding, Outsider
+from .allocations import Allocation
+from .model import Card, HealthState, Holding
 from .node import Node
 
 # A GPU that only holds a program's memory shows 0 or 1%.
 IDLE_PERCENT = 1
-# A job is shown as idle after this many samples in which it did nothing.
-IDLE_SAMPLES = 3
 MIG_SLICES = 7
 
 
@@ -47,22 +46,6 @@ def add_health(card: Card, known: HealthState) -> None:
 
 def add_holdings(node: Node, card: Card, held: Mapping[Job, Allocation]) -> None:
     card["jobs"] += filter(None, (holding(node, card, job, allocation) for job, allocation in held.items()))
-
-
-def outsider(process: GpuProcess) -> Outsider | None:
-    """Describe a process that belongs to no job.
-
-    Return None if it is not visible here. In a container, for example, the driver reports the host's process ids.
-    """
-    folder = f"/proc/{process.pid}"
-    name = files.read_stripped(f"{folder}/comm")
-    if process.pid <= 1 or not name:
-        return None
-    try:
-        user = files.owner(folder)
-    except OSError:
-        return None
-    return Outsider(pid=process.pid, user=user, name=name, memory_used_mib=process.memory_mib)
 
 
 def instances(node: Node, card: Card, allocation: Allocation) -> list[tuple[int | None, int | None]]:

@@ -8,10 +8,8 @@ from __future__ import annotations
 
 import re
 
-from ...slurm import job_rows
+from ...slurm.answers import Job
 from ...system import files, host
-from . import jobs
-from .jobs import Job
 from .node import Node
 
 
@@ -23,17 +21,15 @@ def from_before_the_boot(running: list[Job]) -> list[Job]:
     return [job for job in earlier if job.id not in alive]
 
 
-def clear(node: Node) -> None:
+def clear(node: Node, listed: list[Job]) -> None:
     """Requeue each dead job that allows it, and cancel the others.
 
     A job on several nodes is left alone unless its script ran here, because it may have been written to survive.
     """
-    dead = {str(job.id): job for job in from_before_the_boot(jobs.running_on(node, jobs.listed(node.slurm) or []))}
-    # Slurm would apply the plain id of an array's last element to the whole array.
-    fields = ("JobArrayID", "BatchHost", "BatchFlag", "Requeue")
-    rows = job_rows.read(node.slurm, fields, "--states=RUNNING,SUSPENDED,STOPPED") if dead else None
-    for number, element, script_host, is_batch, may_requeue in rows or ():
-        if number in dead and (len(dead[number].nodes) == 1 or script_host == node.name):
-            can_requeue = is_batch != "0" and may_requeue != "0"
-            command = ("scontrol", "requeue") if can_requeue else ("scancel",)
-            node.slurm.run(*command, element)
+    for job in from_before_the_boot(node.running(listed)):
+        if len(job.nodes) > 1 and job.script_host != node.name:
+            continue
+        if job.may_requeue:
+            node.slurm.requeue(job)
+        else:
+            node.slurm.cancel(job.label)

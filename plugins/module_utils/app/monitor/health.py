@@ -5,17 +5,16 @@ The callers of these functions hold `state.locked()`.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from ...errors import Refusal
 from ...hardware import mig, readings, xid
 from ...hardware.readings import Readings
 from ...slurm import record
-from ...slurm.check import verdict
+from ...slurm.answers import Job
 from ...slurm.paths import HEALTH_MARK
-from . import jobs, placeholders, state
-from .jobs import Allocations, Job
+from . import placeholders, state
+from .allocations import Allocations
 from .model import HealthState
 from .node import Node
 
@@ -67,52 +66,42 @@ def offline_reasons(node: Node, known: HealthState) -> dict[str, str]:
     return {uuid: reason for uuid, reason in reasons.items() if reason}
 
 
-def set_drain(node: Node, reason: str | None) -> bool:
-    """Drain the node, or resume it if `reason` is None. Return whether slurmctld answered.
-
-    A drain that someone else has set is left unchanged.
-    """
-    shown = node.slurm.run("scontrol", "show", "node", node.name, seconds=20)
-    found = re.search(r"^ +Reason=(.*?)(?: \[\S+@[^]]*\])?$", shown.stdout, re.MULTILINE)
-    flags = re.search(r"\bState=(\S+)", shown.stdout)
-    current = verdict.reason_in_force(flags[1], found[1]) if flags and found else ""
-    wanted = f"{HEALTH_MARK} {reason}".replace('"', "'")
-    if not shown.ok or (current and not current.startswith((HEALTH_MARK, "Not responding"))):
-        return shown.ok
-    if reason:
-        return current == wanted or node.update("State=DRAIN", f"Reason={wanted}")
-    return not current.startswith(HEALTH_MARK) or node.update("State=UNDRAIN")
+def set_drain(node: Node, reason: str | None) -> None:
+    """Drain the node, or end the drain if `reason` is None. A drain that someone else has set is left unchanged."""
+    current, wanted = node.slurm.node(node.name).reason, f"{HEALTH_MARK} {reason}".replace('"', "'")
+    if current and not current.startswith((HEALTH_MARK, "Not responding")):
+        return
+    if reason and current != wanted:
+        node.slurm.drain(node.name, wanted)
+    elif not reason and current.startswith(HEALTH_MARK):
+        node.slurm.undrain(node.name)
 
 
-def enforce(
-    node: Node, known: HealthState, listed: list[Job] | None, cache: Allocations, thorough: bool = True
-) -> None:
-    """Apply `known` to Slurm with placeholder jobs or a drain, and save it.
+def enforce(node: Node, known: HealthState, cache: Allocations | None = None) -> list[Job]:
+    """Save `known`, apply it to Slurm with placeholder jobs or a drain, and return the jobs.
 
-    Unless `thorough` is set, Slurm is not asked for the state of a healthy node.
+    The sampler passes its `cache`. It calls this so often that Slurm is not asked for the state of a healthy node.
     """
     known["offline"] = offline_reasons(node, known)
-    # Save the state first: if the caller is a placeholder job, `settle` may cancel it and never return.
-    known["placeholders"] = [job.id for job in listed or () if job.is_placeholder] or known["placeholders"]
+    # Save the state first: Slurm may be down, and if the caller is a placeholder job, `settle` may cancel it.
     state.save_health(known)
-    if listed is None:
-        return
-    known["placeholders"], obstacle = placeholders.settle(node, known["offline"], listed, cache)
+    listed = node.slurm.jobs()
+    known["placeholders"] = [job.id for job in listed if job.is_placeholder] or known["placeholders"]
+    state.save_health(known)
+    known["placeholders"], obstacle = placeholders.settle(node, known["offline"], listed, cache or Allocations())
     unheld = obstacle and f"a GPU is offline ({'; '.join(known['offline'].values())}), and {obstacle}"
     reason = known["mig_fault"] or (known["driver_fault"] if node.has_health_check else None) or unheld
-    if (thorough or reason or known["drained"]) and set_drain(node, reason):
+    if not cache or reason or known["drained"]:
+        set_drain(node, reason)
         known["drained"] = reason
     state.save_health(known)
+    return listed
 
 
 def examine(node: Node) -> HealthState:
     known = state.health()
     judge(node, readings.take(node.uuids), xid.since_boot(), known)
     return known
-
-
-def act(node: Node, known: HealthState) -> None:
-    enforce(node, known, jobs.listed(node.slurm), Allocations())
 
 
 def restore_after_boot(node: Node) -> None:
@@ -129,4 +118,4 @@ def restore_after_boot(node: Node) -> None:
         except Refusal as refusal:
             known["mig_fault"] = f"MIG was not restored. {refusal}"
     if known != state.health() or known["mig_fault"] or state.offline_by_admin():
-        act(node, known)
+        enforce(node, known)

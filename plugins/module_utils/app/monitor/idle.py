@@ -8,9 +8,9 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
+from ...slurm.answers import Job
 from ...system import files
 from ...text import duration
-from .jobs import Job
 from .model import Sample
 from .node import Node
 from .settings import Settings
@@ -58,8 +58,8 @@ class IdlePolicy:
                 message += threat if limit and len(job.nodes) == 1 else " Please end it if you no longer need it."
             else:
                 message = f"gpunode: Job {job.id} is cancelled, because its GPUs were idle for {duration(seconds)}."
-            node.slurm.run("scontrol", "notify", str(job.id), message, seconds=10)
+            node.slurm.notify(job, message)
             write_to_terminals(job.user, message)
             if action == "cancel":
-                node.slurm.run("scontrol", "update", f"JobId={job.id}", f"AdminComment={message}", seconds=10)
-                node.slurm.run("scancel", str(job.id), seconds=10)
+                node.slurm.update_job(job.label, AdminComment=message)
+                node.slurm.cancel(job.label)

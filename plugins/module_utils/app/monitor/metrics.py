@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping
 
-from ...system import files, records
+from ...slurm.answers import Job
+from ...system import files
 from . import settings
-from .jobs import Job
 from .model import Sample
 
 MIB = 1 << 20
@@ -64,12 +63,6 @@ def render(sample: Sample, jobs: Mapping[int, Job], is_private: bool) -> str:
     return "".join(f"{line}\n" for group in lines.values() if len(group) > 2 for line in group)
 
 
-def path(folder: str) -> str:
-    """Return the metrics file's path. By default it is in the packaged node exporter's folder, if that exists."""
-    usual = settings.EXPORTER_FOLDER if os.path.isdir(settings.EXPORTER_FOLDER) else records.MONITOR_FOLDER
-    return f"{folder or usual}/{settings.METRICS_NAME}"
-
-
 def write(folder: str, text: str) -> None:
     """Write the metrics. The exporter's account may own the folder, so a symlink is replaced instead of followed."""
-    files.write(path(folder), text.encode(errors="replace"), 0o644, follow=False)
+    files.write(settings.metrics_path(folder), text.encode(errors="replace"), 0o644, follow=False)

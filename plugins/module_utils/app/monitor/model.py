@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypedDict
 
-from ...system.model import FileState
+from ...hardware.readings import Outsider
 
 
 class Holding(TypedDict):
@@ -18,15 +18,6 @@ class Holding(TypedDict):
     utilization: float | None  # in percent of the job's share
     memory_used_mib: int | None
     idle_since: float | None
-
-
-class Outsider(TypedDict):
-    """A process that computes on a GPU and belongs to no job. Its command line is never read."""
-
-    pid: int
-    user: str
-    name: str
-    memory_used_mib: int
 
 
 class Card(TypedDict):
@@ -68,11 +59,3 @@ class HealthState(TypedDict):
     driver_fault: str | None
     mig_fault: str | None  # why the MIG devices could not be restored
     drained: str | None  # the drain reason that was last set in Slurm
-
-
-class MonitorFacts(TypedDict):
-    systemd: bool
-    files: dict[str, FileState]
-    folders: dict[str, str]
-    is_current: bool  # the sampler is running with the current settings, and starts at boot
-    is_active: bool  # the sampler is running, or starts at boot

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from ...errors import Refusal
 from ...slurm import paths, syntax
-from ...slurm.install import Install
+from ...slurm.answers import Job
+from ...slurm.client import Slurm
 from ...slurm.model import LeftOut, Scheduled
+from . import state
 from .model import Card
 
 
@@ -33,7 +36,8 @@ def blank_card(gpu: Scheduled | LeftOut, uuid: str | None) -> Card:
 
 
 class Node:
-    def __init__(self, slurm: Install) -> None:
+    def __init__(self, slurm: Slurm) -> None:
+        state.require_readable()
         self.slurm, self.config, record = slurm, slurm.config(), slurm.record()
         if not self.config.nodes:
             raise Refusal(f"No Slurm is set up in {slurm.config_dir}. Run site.yml.")
@@ -44,7 +48,8 @@ class Node:
         self.uuids = list(dict.fromkeys(device["gpu_uuid"] for device in self.devices if device["gpu_uuid"]))
         shards = syntax.gres_counts(self.config.nodes.get(self.name, {}).get("gres", ""))["shard"]
         self.shards_per_gpu = shards // max(1, len(self.whole))
-        self.has_health_check = self.settings.get("healthcheckprogram", "").endswith(paths.HEALTH_SCRIPT)
+        own_checks = (paths.HEALTH_SCRIPT, paths.combined_script("HealthCheckProgram"))
+        self.has_health_check = self.settings.get("healthcheckprogram", "").endswith(own_checks)
         self.preempts = self.settings.get("preempttype", "preempt/none") != "preempt/none"
         self.is_private = bool(re.search("jobs|usage", self.settings.get("privatedata", "").lower()))
 
@@ -61,5 +66,5 @@ class Node:
         others = [blank_card(gpu, gpu["uuid"]) for gpu in self.left_out]
         return sorted([*found.values(), *others], key=lambda card: (card["index"] is None, card["index"]))
 
-    def update(self, *changes: str) -> bool:
-        return self.slurm.run("scontrol", "update", f"NodeName={self.name}", *changes, seconds=20).ok
+    def running(self, jobs: Iterable[Job]) -> list[Job]:
+        return [job for job in jobs if not job.is_waiting and self.name in job.nodes]

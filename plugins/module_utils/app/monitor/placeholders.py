@@ -15,8 +15,10 @@ from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from ...slurm import paths
-from . import dead_jobs, jobs
-from .jobs import Allocation, Allocations, Job
+from ...slurm.answers import Job
+from ...slurm.client import SlurmError
+from . import dead_jobs
+from .allocations import Allocation, Allocations
 from .node import Node
 
 # Slurm's pending reasons that keep a placeholder from starting even though its device is free.
@@ -85,11 +87,13 @@ def submit(node: Node, group: Group, count: int) -> str | None:
         *([f"--dependency=afterany:{group.after}"] if group.after else []),
     ]
     qos = [f"--qos={paths.PLACEHOLDER_QOS}"] if "accountingstorageenforce" in node.settings else []
-    for _number in range(count):
-        done = node.slurm.run("sbatch", *options, *qos)
-        # A site that manages its own accounting does not have the placeholder QOS, so retry without it.
-        if not (done.ok or (qos and node.slurm.run("sbatch", *options).ok)):
-            return f"Slurm refuses its job ({' '.join(done.text.split())[-100:]})"
+    try:
+        for _number in range(count):
+            # A site that manages its own accounting does not have the placeholder QOS, so retry without it.
+            if not (qos and node.slurm.tell("sbatch", *options, *qos)):
+                node.slurm.submit(*options)
+    except SlurmError as error:
+        return f"Slurm refuses its job ({' '.join(error.output.split())[-100:]})"
     return None
 
 
@@ -98,7 +102,7 @@ def settle(node: Node, offline: Container[str], listed: list[Job], cache: Alloca
     own = [job for job in listed if job.is_placeholder and node.name in job.nodes]
     if not (own or offline):
         return [], None
-    running = jobs.running_on(node, listed)
+    running = node.running(listed)
     dead = dead_jobs.from_before_the_boot(running)
     held = {job: allocation for job, allocation in cache.of(node, running).items() if job not in dead}
     planned = plan(node, offline, held, [job for job in own if job.is_waiting])
@@ -108,5 +112,5 @@ def settle(node: Node, offline: Container[str], listed: list[Job], cache: Alloca
     cancel = [str(job) for job in planned.cancel]
     for ids in ([job for job in cancel if job != caller], [job for job in cancel if job == caller]):
         if ids:
-            node.slurm.run("scancel", *ids)
+            node.slurm.cancel(*ids)
     return [job.id for job in own if job.id not in planned.cancel], next(filter(None, errors), planned.obstacle)

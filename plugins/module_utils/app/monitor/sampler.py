@@ -10,15 +10,17 @@ import os
 import sys
 import time
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 
 from ...hardware import readings, xid
 from ...slurm import paths
-from ...slurm.install import Install
+from ...slurm.answers import Job
+from ...slurm.client import DaemonError, Slurm, SlurmError, unless_down
 from ...system import files, process
-from . import attribution, health, jobs, metrics, settings, sharing, state, store
+from . import attribution, health, metrics, settings, sharing, state, store
+from .allocations import Allocation, Allocations
 from .idle import IdlePolicy
-from .jobs import Allocations, Job
 from .model import Sample
 from .node import Node
 from .settings import Settings
@@ -39,9 +41,17 @@ def carry_idle_times(before: Sample, sample: Sample) -> None:
             job["idle_since"] = since.get((card["index"], job["id"], job["start"])) or job["idle_since"]
 
 
+@contextlib.contextmanager
+def noting_errors(problems: list[str]) -> Iterator[None]:
+    """The GPUs are measured even while Slurm is down."""
+    try:
+        yield
+    except SlurmError as error:
+        problems.append(f"The sampler cannot reach {error.daemon}." if isinstance(error, DaemonError) else str(error))
+
+
 class Sampler:
-    def __init__(self, slurm: Install, chosen: Settings) -> None:
-        self.slurm = slurm
+    def __init__(self, chosen: Settings) -> None:
         self.settings = chosen
         self.last = state.latest_sample()
         self.published = 0.0
@@ -51,15 +61,17 @@ class Sampler:
 
     def measure(self, node: Node) -> tuple[Sample, list[Job], dict[int, int]]:
         """Return the sample, all jobs, and the job id of each process."""
+        listed: list[Job] = []
+        held: dict[Job, Allocation] = {}
         with state.locked():
             seen = readings.failed(readings.HANGS) if has_stuck_child() else readings.take(node.uuids)
-            known, listed = state.health(), jobs.listed(self.slurm)
+            known, problems = state.health(), [f"The GPUs are not being measured: {seen.problem}."] * bool(seen.problem)
             health.judge(node, seen, xid.since_boot(), known)
-            health.enforce(node, known, listed, self.allocations, thorough=False)
-        running = jobs.running_on(node, listed or [])
-        held = self.allocations.of(node, running) if listed is not None else {}
-        has_processes = running or any(reading.processes for reading in seen.by_uuid.values())
-        job_of = jobs.job_of_each_process(node) if has_processes else {}
+            with noting_errors(problems):
+                listed = health.enforce(node, known, self.allocations)
+                held = self.allocations.of(node, node.running(listed))
+        has_processes = held or any(reading.processes for reading in seen.by_uuid.values())
+        job_of = node.slurm.job_of_each_process(node.name) if has_processes else {}
         now, cards = time.time(), node.cards()
         for card in cards:
             uuid = card["uuid"] or ""
@@ -67,12 +79,10 @@ class Sampler:
             attribution.add_holdings(node, card, held)
             if uuid in seen.by_uuid and not seen.is_missing(uuid):
                 attribution.add_measurements(node, card, seen.by_uuid[uuid], held, job_of, now)
-        problems = [f"The GPUs are not being measured: {seen.problem}."] if seen.problem else []
-        problems += ["The sampler cannot reach slurmctld."] if listed is None else []
-        return Sample(time=now, interval=self.settings.interval, problems=problems, gpus=cards), listed or [], job_of
+        return Sample(time=now, interval=self.settings.interval, problems=problems, gpus=cards), listed, job_of
 
     def step(self) -> None:
-        node = Node(self.slurm)
+        node = Node(Slurm.find())
         sample, listed, job_of = self.measure(node)
         by_id, now, seconds = {job.id: job for job in listed}, sample["time"], float(self.settings.interval)
         # After a gap in the samples, only one interval is counted, and the idle times start again.
@@ -82,18 +92,19 @@ class Sampler:
         self.last = sample
         self.store.add(sample, seconds, by_id, attribution.resident_mib(job_of))
         sample["problems"] += filter(None, [self.store.flush(now, node.is_private)])
-        self.idle.apply(node, sample, by_id)
+        with noting_errors(sample["problems"]):
+            self.idle.apply(node, sample, by_id)
         try:
             metrics.write(self.settings.metrics_folder, metrics.render(sample, by_id, node.is_private))
         except OSError as error:
             sample["problems"].append(f"The metrics are not being written: {error}")
         if node.config.in_cluster and abs(now - self.published) >= sharing.SECONDS:
-            sharing.publish(node, sample)
             self.published = now
+            unless_down(sharing.publish, node, sample)
         state.save_sample(sample)
 
 
-def run(slurm: Install) -> None:
+def run() -> None:
     """Take samples, if the sampler is enabled. When the command gpunode is updated, restart with the new version."""
     chosen, launcher = settings.load(), files.read(paths.COMMAND)
     if not chosen:
@@ -101,7 +112,7 @@ def run(slurm: Install) -> None:
     state.make_folder()
     Path("/proc/self/comm").write_text(settings.SERVICE, encoding="ascii")
     Path(settings.PID_FILE).write_text(f"{os.getpid()}\n", encoding="ascii")
-    sampler, last_error = Sampler(slurm, chosen), ""
+    sampler, last_error = Sampler(chosen), ""
     while files.read(paths.COMMAND) == launcher:
         started = time.monotonic()
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import configparser
+import os
 from typing import NamedTuple
 
 from ...system import files, records
@@ -41,3 +42,9 @@ def load() -> Settings | None:
         idle_cancel_seconds=int(given["idle_cancel_seconds"]),
         idle_exempt_users=given["idle_exempt_users"].split(),
     )
+
+
+def metrics_path(folder: str) -> str:
+    """Return the metrics file's path. By default it is in the packaged node exporter's folder, if that exists."""
+    usual = EXPORTER_FOLDER if os.path.isdir(EXPORTER_FOLDER) else records.MONITOR_FOLDER
+    return f"{folder or usual}/{METRICS_NAME}"

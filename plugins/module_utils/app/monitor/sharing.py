@@ -28,9 +28,7 @@ def decode(extra: str) -> Sample | None:
 
 def publish(node: Node, sample: Sample) -> None:
     """Store the sample in the node's Extra field, unless the site uses that field for something else."""
-    shown = node.slurm.run(
-        "sinfo", "--all", "--noheader", "--Node", f"--nodes={node.name}", "--Format=Extra:", seconds=10
-    )
-    is_free = shown.stdout.startswith(MARK) or set(shown.stdout.split()) <= {"(null)"}
-    if shown.ok and is_free and "extra_constraints" not in node.settings.get("schedulerparameters", ""):
-        node.update(f"Extra={encode(sample)}")
+    extra = node.slurm.node(node.name).extra
+    is_free = not extra or extra.startswith(MARK)
+    if is_free and "extra_constraints" not in node.settings.get("schedulerparameters", ""):
+        node.slurm.update_node(node.name, Extra=encode(sample))

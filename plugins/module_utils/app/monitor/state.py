@@ -8,6 +8,7 @@ import os
 import time
 from collections.abc import Iterator
 
+from ...errors import Refusal
 from ...system import kernel, records
 from ...system.records import MONITOR_FOLDER
 from .model import HealthState, Sample
@@ -16,6 +17,8 @@ from .model import HealthState, Sample
 OFFLINE_RECORD = "gpu-offline"
 # A sample is stale after three intervals plus this allowance for a slow driver.
 GRACE_SECONDS = 30
+# A job is shown as idle after this many samples in which it did nothing.
+IDLE_SAMPLES = 3
 
 
 def make_folder() -> None:
@@ -77,3 +80,12 @@ def save_sample(sample: Sample) -> None:
 
 def is_stale(sample: Sample, now: float | None = None) -> bool:
     return abs((now or time.time()) - sample["time"]) > 3 * sample["interval"] + GRACE_SECONDS
+
+
+def require_readable() -> None:
+    """A record that cannot be read would load as empty, and busy or offline GPUs would then seem free."""
+    for folder in (records.FOLDER, MONITOR_FOLDER):
+        if os.path.exists(folder) and not os.access(folder, os.X_OK):
+            raise Refusal(
+                f"You may not read {folder}, so the state of the GPUs is unknown. The admin can run site.yml."
+            )

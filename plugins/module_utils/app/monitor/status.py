@@ -6,11 +6,12 @@ import time
 from collections.abc import Mapping
 from typing import TypedDict
 
-from ...errors import Refusal
+from ...hardware.readings import Outsider
 from ...slurm import syntax
-from . import attribution, jobs, sharing, state
-from .jobs import Allocations, Job
-from .model import Card, Holding, Outsider, Sample
+from ...slurm.answers import Job, NodeState
+from . import attribution, sharing, state
+from .allocations import Allocations
+from .model import Card, Holding, Sample
 from .node import Node
 
 
@@ -33,7 +34,7 @@ class GpuStatus(TypedDict):
     uuid: str | None
     name: str | None
     type: str | None
-    state: str  # free, allocated, offline, unavailable or unscheduled
+    state: str  # free, allocated, offline, unavailable, unknown or unscheduled
     mig: list[str]
     shards: int
     utilization: int | None
@@ -83,21 +84,24 @@ def describe_job(holding: Holding, job: Job | None, sample: Sample | None) -> Jo
         shards=holding["shards"],
         utilization=holding["utilization"] if sample else None,
         memory_used_mib=holding["memory_used_mib"] if sample else None,
-        idle=bool(sample and idle_seconds >= attribution.IDLE_SAMPLES * sample["interval"]),
+        idle=bool(sample and idle_seconds >= state.IDLE_SAMPLES * sample["interval"]),
         idle_seconds=idle_seconds,
     )
 
 
-def describe_gpu(card: Card, on: NodeStatus, by_id: Mapping[int, Job], sample: Sample | None) -> GpuStatus:
-    """Describe one GPU. `sample` is None if the latest sample is missing or stale, which omits the measurements."""
+def describe_gpu(card: Card, node: str, otherwise: str, by_id: Mapping[int, Job], sample: Sample | None) -> GpuStatus:
+    """Describe one GPU. `sample` is None if the latest sample is missing or stale, which omits the measurements.
+
+    `otherwise` is the state of a GPU that is in service and has no job.
+    """
     states = {"unscheduled": not card["type"], "offline": card["offline"], "allocated": card["jobs"]}
     return GpuStatus(
-        node=on["name"],
+        node=node,
         index=card["index"],
         uuid=card["uuid"],
         name=card["name"],
         type=card["type"],
-        state=next((name for name, holds in states.items() if holds), "unavailable" if on["closed"] else "free"),
+        state=next((name for name, holds in states.items() if holds), otherwise),
         mig=card["mig"],
         shards=card["shards"],
         utilization=card["utilization"] if sample else None,
@@ -117,7 +121,7 @@ def local_cards(node: Node, sample: Sample | None, listed: list[Job]) -> list[Ca
     cards = sample["gpus"] if sample and not state.is_stale(sample) else node.cards()
     known = state.health()
     sampled = {(each["id"], each["start"]) for card in cards for each in card["jobs"]}
-    new_jobs = [job for job in jobs.running_on(node, listed) if job.is_gpu_job and job.run not in sampled]
+    new_jobs = [job for job in node.running(listed) if job.is_gpu_job and job.run not in sampled]
     held = Allocations().of(node, new_jobs)
     for card in cards:
         attribution.add_health(card, known)
@@ -125,37 +129,33 @@ def local_cards(node: Node, sample: Sample | None, listed: list[Job]) -> list[Ca
     return cards
 
 
-def gpu_nodes(node: Node) -> dict[str, tuple[str | None, str]]:
-    """Return, for each node with GPUs, the reason why it accepts no jobs (or None) and its Extra field."""
-    layout = "--Format=NodeList:|,StateComplete:|,Gres:|,Extra:|,Reason:|"
-    listed = node.slurm.run("sinfo", "--all", "--noheader", "--Node", layout, seconds=20).stdout
-    found: dict[str, tuple[str | None, str]] = {node.name: (None, "")} if node.devices or node.left_out else {}
-    rows = (line[:-1].split("|", 4) for line in listed.splitlines() if line.count("|") >= 5)
-    for name, flags, gres, extra, reason in rows:
-        is_closed = any(flag in flags.lower() for flag in ("drain", "down", "fail", "not_responding", "inval", "*"))
-        if name in found or syntax.gres_counts(gres)["gpu"]:
-            found[name] = (f"{flags.lower()}: {reason}" if is_closed else None, extra)
-    return dict(sorted(found.items()))
+def why_closed(known: NodeState) -> str | None:
+    return None if known.takes_jobs else ": ".join(filter(None, [known.state.lower(), known.reason]))
 
 
 def gather(node: Node) -> Status:
-    listed = jobs.listed(node.slurm)
-    if listed is None:
-        raise Refusal("slurmctld does not answer, so the jobs are unknown. Tell the admin, who can run site.yml.")
+    listed = node.slurm.jobs()
     by_id, runs = {job.id: job for job in listed}, {job.run for job in listed if not job.is_waiting}
     status = Status(nodes=[], gpus=[], waiting=[])
-    for name, (closed, extra) in gpu_nodes(node).items():
-        sample = state.latest_sample() if name == node.name else sharing.decode(extra)
+    # Under PrivateData, Slurm may list no node.
+    nodes = {node.name: NodeState(node.name, ("MIXED",)), **{each.name: each for each in node.slurm.nodes()}}
+    for name, known in sorted(nodes.items()):
+        if not (syntax.gres_counts(known.gres)["gpu"] or (name == node.name and node.cards())):
+            continue
+        sample = state.latest_sample() if name == node.name else sharing.decode(known.extra)
         fresh = None if not sample or state.is_stale(sample) else sample
         age = max(0, int(time.time() - sample["time"])) if sample else None
         problems = fresh["problems"] if fresh else []
-        on = NodeStatus(name=name, closed=closed, sample_age_seconds=age, stale=not fresh, problems=problems)
+        on = NodeStatus(name=name, closed=why_closed(known), sample_age_seconds=age, stale=not fresh, problems=problems)
         status["nodes"].append(on)
+        # Without a fresh sample, only Slurm can tell which GPUs the jobs hold, and only for this node's visible jobs.
+        is_known = bool(fresh) or known.has("IDLE") or (name == node.name and not node.is_private)
+        otherwise = "unavailable" if on["closed"] else "free" if is_known else "unknown"
         sampled_cards = sample["gpus"] if sample else []
         for card in local_cards(node, sample, listed) if name == node.name else sampled_cards:
             # Under PrivateData, a job that squeue does not list may be somebody else's.
             card["jobs"] = [each for each in card["jobs"] if (each["id"], each["start"]) in runs or node.is_private]
-            status["gpus"].append(describe_gpu(card, on, by_id, fresh))
+            status["gpus"].append(describe_gpu(card, name, otherwise, by_id, fresh))
     for job in sorted(listed, key=lambda job: -job.priority):
         if job.is_waiting and job.is_gpu_job:
             status["waiting"].append(

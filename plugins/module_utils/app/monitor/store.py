@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...errors import Refusal
-from .jobs import Job
+from ...slurm.answers import Job
 from .model import Sample
 from .settings import DATABASE
 
@@ -82,7 +82,7 @@ class Writer:
                 used, measured = held * (each["utilization"] or 0) / 100, held * (each["utilization"] is not None)
                 self.pending.append((ADD_HOUR, (*where, job.user, held * each["part"], used * each["part"], 0)))
                 labels = (job.user, job.name[:200], job.partition, ", ".join(each["mig"]) or card["name"])
-                sizes = (each["part"], card["memory_mib"], job.memory_mib)
+                sizes = (each["part"], card["memory_mib"], job.request.memory_mib // max(1, job.request.node_count))
                 times = (now, held, measured, used, held * bool(each["idle_since"]))
                 peaks = (each["memory_used_mib"] or 0, resident_mib.get(job.id, 0))
                 self.pending.append((ADD_RUN, (*job.run, card["index"], *labels, *sizes, *times, *peaks)))

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from ...system import process
 from ...system import services as system_services
 from .. import services
-from ..install import Install
+from ..client import Slurm, unless_down
 from . import database, limits
 
 
 def start(
-    slurm: Install, daemons: Sequence[str], may_reload: bool, users: Sequence[str], qos_limits: Mapping[str, int] | None
+    slurm: Slurm, daemons: Sequence[str], may_reload: bool, users: Sequence[str], qos_limits: Mapping[str, int] | None
 ) -> dict[str, bool]:
     """Start MariaDB and slurmdbd if they are wanted, then slurmctld and slurmd, and finally set the GPU limits."""
     settings, changes = slurm.config().settings, []
@@ -22,7 +22,7 @@ def start(
         changes += [system_services.start([database.SERVER])["changed"], database.grant_access(slurm, settings)]
         changes.append(system_services.start([services.describe(slurm)["slurmdbd"]])["changed"])
         # slurmdbd listens before it has created its tables.
-        process.wait_until(lambda: slurm.run("sacctmgr", "list", "cluster").ok, 120)
+        process.wait_until(lambda: unless_down(slurm.accounting, "list", "cluster") is not None, 120)
         changes += [database.add_cluster(slurm, cluster, state_folder), database.add_users(slurm, cluster, users)]
         changes.append(limits.add_qos(slurm, qos_limits or ()))
     started = services.start(slurm, daemons, may_reload)
@@ -32,12 +32,12 @@ def start(
     return {**started, "restarted": started["changed"], "changed": any(changes)}
 
 
-def pause(slurm: Install) -> dict[str, bool]:
+def pause(slurm: Slurm) -> dict[str, bool]:
     """Stop slurmctld. Running jobs continue, and jobs that finish keep trying to report their result."""
     return {"changed": system_services.stop(services.describe(slurm)["slurmctld"])}
 
 
-def resume(slurm: Install) -> dict[str, bool]:
+def resume(slurm: Slurm) -> dict[str, bool]:
     """Start the daemons that the installed configuration needs."""
     daemons = slurm.daemons()
     if "slurmdbd" in daemons:

@@ -11,11 +11,10 @@ from collections.abc import Sequence
 from ...errors import Refusal
 from ...system import files, host, managed, packages, process
 from ...system import services as system_services
-from .. import config, job_rows, paths, syntax
-from ..install import Install
+from .. import config, paths, syntax
+from ..client import Slurm
 from ..model import Line
 from ..paths import DATABASE, USERS_ACCOUNT
-from .limits import sacctmgr
 
 SERVER = system_services.Service(
     name="mariadb",
@@ -42,7 +41,7 @@ def sql(statements: str) -> None:
         raise Refusal(f"MariaDB rejected a statement for {DATABASE}: {said[0] if said else 'no answer'}\n{fix}")
 
 
-def keep_on_loopback(slurm: Install) -> None:
+def keep_on_loopback(slurm: Slurm) -> None:
     """Bind a MariaDB that the role has just installed to loopback. An existing one may have remote clients."""
     is_new = "mariadb-server" in packages.brought() and not slurm.slurmdbd_conf()
     if is_new and os.path.isdir(os.path.dirname(paths.DATABASE_ON_LOOPBACK)):
@@ -50,7 +49,7 @@ def keep_on_loopback(slurm: Install) -> None:
         files.write(paths.DATABASE_ON_LOOPBACK, text.encode(), 0o644)
 
 
-def slurmdbd_conf(slurm: Install, secret: str) -> str:
+def slurmdbd_conf(slurm: Slurm, secret: str) -> str:
     current = slurm.config()
     shared = ("AuthType", "AuthInfo", "PluginDir", "CommunicationParameters")
     keys = syntax.Keys(
@@ -70,7 +69,7 @@ def slurmdbd_conf(slurm: Install, secret: str) -> str:
     return managed.with_header(keys.lines())
 
 
-def grant_access(slurm: Install, settings: Line) -> bool:
+def grant_access(slurm: Slurm, settings: Line) -> bool:
     """Create the database user and write slurmdbd.conf. The password is generated on the host and stays there."""
     path, before = f"{slurm.config_dir}/slurmdbd.conf", slurm.read("slurmdbd.conf") if slurm.slurmdbd_conf() else ""
     secret = config.settings(syntax.parse_lines(before)).get("storagepass") or secrets.token_hex(24)
@@ -85,8 +84,8 @@ def grant_access(slurm: Install, settings: Line) -> bool:
     return not (can_log_in and is_current)
 
 
-def add_cluster(slurm: Install, cluster: str, state_folder: str) -> bool:
-    if cluster in sacctmgr(slurm, "list", "cluster", "format=Cluster"):
+def add_cluster(slurm: Slurm, cluster: str, state_folder: str) -> bool:
+    if cluster in slurm.accounting("list", "cluster", "format=Cluster"):
         return False
     # From 24.11, slurmctld does not start if its saved cluster id differs from the database's.
     # Removing the saved id makes slurmctld adopt the one in the database.
@@ -94,36 +93,35 @@ def add_cluster(slurm: Install, cluster: str, state_folder: str) -> bool:
     name, _separator, own_id = files.read_stripped(path).partition("|")
     if own_id:
         files.write(path, name.encode(), 0o644, os.stat(path).st_uid, os.stat(path).st_gid)
-    sacctmgr(slurm, "add", "cluster", cluster)
+    slurm.accounting("add", "cluster", cluster)
     return True
 
 
-def add_users(slurm: Install, cluster_name: str, users: Sequence[str]) -> bool:
+def add_users(slurm: Slurm, cluster_name: str, users: Sequence[str]) -> bool:
     """Register the users in accounting, including the user nobody, who runs the test job."""
     cluster = f"cluster={cluster_name}"
-    known = sacctmgr(slurm, "list", "association", cluster, "format=User")
+    known = slurm.accounting("list", "association", cluster, "format=User")
     missing = sorted({*host.people(), *users, "nobody"} - set(known))
     # Release 0.3.0 let sacctmgr put names into lower case.
     lowered = [name for name in missing if name.lower() in known and not host.has_account(name.lower())]
     for name in lowered:
-        sacctmgr(slurm, "modify", "user", "where", f"name={name.lower()}", "set", f"NewName={name}")
+        slurm.accounting("modify", "user", "where", f"name={name.lower()}", "set", f"NewName={name}")
         # A running slurmctld forgets the default account of a user who is renamed.
-        (default,) = sacctmgr(slurm, "list", "user", name, "format=DefaultAccount")
-        sacctmgr(slurm, "modify", "user", "where", f"name={name}", "set", f"DefaultAccount={default}")
+        (default,) = slurm.accounting("list", "user", name, "format=DefaultAccount")
+        slurm.accounting("modify", "user", "where", f"name={name}", "set", f"DefaultAccount={default}")
     missing = [name for name in missing if name.lower() not in map(str.lower, known)]
-    if missing and USERS_ACCOUNT not in sacctmgr(slurm, "list", "association", cluster, "format=Account"):
-        sacctmgr(slurm, "add", "account", USERS_ACCOUNT, cluster)
+    if missing and USERS_ACCOUNT not in slurm.accounting("list", "association", cluster, "format=Account"):
+        slurm.accounting("add", "account", USERS_ACCOUNT, cluster)
     if missing:
-        sacctmgr(slurm, "add", "user", f"names={','.join(missing)}", f"account={USERS_ACCOUNT}", cluster)
+        slurm.accounting("add", "user", f"names={','.join(missing)}", f"account={USERS_ACCOUNT}", cluster)
     return bool(missing or lowered)
 
 
-def adopt_jobs(slurm: Install) -> bool:
+def adopt_jobs(slurm: Slurm) -> bool:
     """Move pending jobs with an unknown account to the users' account.
 
     Slurm accepts any account name until limits are enforced. After that, such a job would never start.
     """
-    listed = job_rows.of_users(slurm, ("Reason",), "--states=PENDING") or []
-    stuck = [job for job, reason in listed if reason == "InvalidAccount"]
-    moved = [job for job in stuck if slurm.run("scontrol", "update", f"JobId={job}", f"Account={USERS_ACCOUNT}").ok]
+    stuck = [job for job in slurm.users_jobs("PENDING") if job.reason == "InvalidAccount"]
+    moved = [job for job in stuck if slurm.update_job(job.id, Account=USERS_ACCOUNT)]
     return bool(moved)

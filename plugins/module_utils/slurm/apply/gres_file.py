@@ -10,6 +10,7 @@ from ... import values
 from ...hardware import topology as host_topology
 from ...hardware.model import Topology
 from ...system import files
+from .. import config
 from ..plan import gres
 
 if TYPE_CHECKING:
@@ -18,15 +19,17 @@ if TYPE_CHECKING:
 MODE = 0o644
 
 
-def converge(module: AnsibleModule, gpus: object, path: str, topology: Topology | None) -> dict[str, object]:
+def converge(module: AnsibleModule, given: object, path: str, topology: Topology | None) -> dict[str, object]:
     layout = host_topology.observe() if topology is None else topology
     if layout and not {"equal_sockets", "cores_per_socket", "numa_nodes"} <= set(layout):
         raise values.refuse("topology", layout, "give what gpunode.hpc.topology_info returns as topology.")
     shards = values.count("shards", module.params["shards"])
-    schedulable, wanted, present = gres.devices(gpus, layout), gres.render(gpus, layout, shards), files.read(path)
+    gpus = gres.validated(given)
+    schedulable, present = gres.devices(gpus), files.read(path)
+    wanted = gres.render(gpus, schedulable, gres.core_ranges(gpus, schedulable, layout), shards)
     changed = wanted != present or stat.S_IMODE(os.stat(path).st_mode) != MODE
     result: dict[str, object] = {"changed": changed, "gres": gres.node_gres(schedulable, shards), "content": wanted}
-    warnings, before = gres.left_out(gpus), len(gres.listed(present or ""))
+    warnings, before = gres.left_out(gpus), len(config.gres_devices(present or ""))
     if len(schedulable) < before:
         warnings.append(f"{path} listed {values.plural(before, 'GPU')} and shrinks to {len(schedulable)}.")
     if wanted != present:

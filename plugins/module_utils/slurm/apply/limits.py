@@ -2,88 +2,71 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 
 from ...errors import Refusal
 from ...system import process
-from ..install import Install
+from ..client import Slurm
 from ..paths import NO_LIMIT, ORDINARY_QOS, PLACEHOLDER_MIB, PLACEHOLDER_QOS, UNLIMITED, USER_QOS
 
 
-def sacctmgr(slurm: Install, *words: str) -> list[str]:
-    done = slurm.run("sacctmgr", "--immediate", "--noheader", "--parsable2", *words, seconds=300)
-    if not done.ok:
-        raise Refusal(f"sacctmgr {' '.join(words[:2])} failed. See slurmdbd's log:\n{done.text}")
-    return done.stdout.split()
-
-
-def listed(slurm: Install) -> dict[str, tuple[int, bool]]:
-    """Return each QOS's GPU limit, and whether a job over the limit is rejected (DenyOnLimit) or left pending."""
-    found = {}
-    for row in sacctmgr(slurm, "list", "qos", "format=Name,MaxTRESPerUser,Flags"):
-        limit = re.search(r"gres/gpu=(\d+)", row)
-        found[row.partition("|")[0]] = (int(limit[1]) if limit else NO_LIMIT, "DenyOnLimit" in row)
-    return found
-
-
-def in_force(slurm: Install) -> dict[str, int] | None:
+def in_force(slurm: Slurm) -> dict[str, int] | None:
     """Return the limits of the QOS that the role manages, or None if the role's slurmdbd is absent or down."""
     try:
-        found = listed(slurm) if "slurmdbd" in slurm.daemons() else {}
+        found = slurm.gpu_limits() if "slurmdbd" in slurm.daemons() else {}
     except Refusal:
         return None
     return {name: found[name][0] for name in found if name == "normal" or name.startswith(ORDINARY_QOS)} or None
 
 
-def add_qos(slurm: Install, names: Iterable[str]) -> bool:
+def add_qos(slurm: Slurm, names: Iterable[str]) -> bool:
     """Create the missing QOS, because slurmctld does not start if a partition names an unknown one.
 
     A QOS is never deleted, because jobs may still use it.
     """
-    missing = sorted(set(names) - set(listed(slurm))) if names else []
+    missing = sorted(set(names) - set(slurm.gpu_limits())) if names else []
     for name in missing:
-        sacctmgr(slurm, "add", "qos", name, *["Flags=OverPartQOS"] * name.startswith(USER_QOS))
+        slurm.accounting("add", "qos", name, *["Flags=OverPartQOS"] * name.startswith(USER_QOS))
     return bool(missing)
 
 
-def cluster_filter(slurm: Install) -> str:
+def cluster_filter(slurm: Slurm) -> str:
     return f"cluster={slurm.config().settings['clustername'].lower()}"
 
 
-def assign_users(slurm: Install, limits: Mapping[str, int]) -> bool:
+def assign_users(slurm: Slurm, limits: Mapping[str, int]) -> bool:
     """Make a user's personal QOS the default while it has a limit, and reset the default afterwards."""
     cluster, changed = cluster_filter(slurm), False
     for user, default in (
-        row.split("|") for row in sacctmgr(slurm, "list", "association", cluster, "format=User,DefaultQOS")
+        row.split("|") for row in slurm.accounting("list", "association", cluster, "format=User,DefaultQOS")
     ):
         own, where = USER_QOS + user.lower(), ("modify", "user", "where", f"name={user}", cluster, "set")
         is_wanted = limits.get(own, NO_LIMIT) != NO_LIMIT
         if is_wanted != (default == own):
-            sacctmgr(slurm, *where, *([f"QosLevel+={own}", f"DefaultQOS={own}"] if is_wanted else ["DefaultQOS=-1"]))
+            slurm.accounting(*where, *([f"QosLevel+={own}", f"DefaultQOS={own}"] if is_wanted else ["DefaultQOS=-1"]))
             changed = True
     return changed
 
 
-def exempt_placeholders(slurm: Install, has_qos: bool) -> None:
+def exempt_placeholders(slurm: Slurm, has_qos: bool) -> None:
     """Give the jobs that keep GPUs offline a QOS without a GPU limit."""
     if not has_qos:
         # Jobs in this QOS get so little memory that users cannot use it to avoid their GPU limit.
         freed = [f"MaxTRESPerUser=gres/gpu={UNLIMITED}", f"MaxTRESPerJob=mem={PLACEHOLDER_MIB}"]
-        sacctmgr(slurm, "add", "qos", PLACEHOLDER_QOS, "Flags=OverPartQOS,DenyOnLimit", *freed)
+        slurm.accounting("add", "qos", PLACEHOLDER_QOS, "Flags=OverPartQOS,DenyOnLimit", *freed)
     # Where Slurm enforces access to each QOS, it does so for root too.
     cluster = cluster_filter(slurm)
-    allowed = sacctmgr(slurm, "list", "association", cluster, "user=root", "format=QOS")
+    allowed = slurm.accounting("list", "association", cluster, "user=root", "format=QOS")
     if any(PLACEHOLDER_QOS not in row.split(",") for row in allowed):
-        sacctmgr(slurm, "modify", "user", "where", "name=root", cluster, "set", f"QosLevel+={PLACEHOLDER_QOS}")
+        slurm.accounting("modify", "user", "where", "name=root", cluster, "set", f"QosLevel+={PLACEHOLDER_QOS}")
 
 
-def apply(slurm: Install, limits: Mapping[str, int]) -> bool:
+def apply(slurm: Slurm, limits: Mapping[str, int]) -> bool:
     """Set these limits, and clear the limits of the role's other QOS.
 
     slurmctld must be running, because it registers the resource gres/gpu with slurmdbd.
     """
-    present = listed(slurm)
+    present = slurm.gpu_limits()
     others = {name: NO_LIMIT for name in present if name.startswith(ORDINARY_QOS)}
     differing = {
         name: limit
@@ -91,10 +74,10 @@ def apply(slurm: Install, limits: Mapping[str, int]) -> bool:
         if present[name][0] != limit or (limit != NO_LIMIT and not present[name][1])
     }
     if differing:
-        process.wait_until(lambda: "gres|gpu" in sacctmgr(slurm, "list", "tres", "format=Type,Name"), 60)
+        process.wait_until(lambda: "gres|gpu" in slurm.accounting("list", "tres", "format=Type,Name"), 60)
     for name, limit in differing.items():
         flags = ["Flags+=DenyOnLimit"] * (limit != NO_LIMIT and not present[name][1])
-        sacctmgr(slurm, "modify", "qos", name, "set", f"MaxTRESPerUser=gres/gpu={limit}", *flags)
+        slurm.accounting("modify", "qos", name, "set", f"MaxTRESPerUser=gres/gpu={limit}", *flags)
     if set(limits.values()) - {NO_LIMIT}:
         exempt_placeholders(slurm, has_qos=PLACEHOLDER_QOS in present)
     has_users = any(name.startswith(USER_QOS) for name in present)

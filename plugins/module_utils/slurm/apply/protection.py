@@ -7,9 +7,8 @@ import time
 from collections.abc import Mapping
 
 from ...system import process
-from .. import job_rows, paths, syntax
-from ..gather import queue
-from ..install import Install
+from .. import paths
+from ..client import ACTIVE, Slurm
 from ..plan import impact
 
 RESERVATION = "gpunode-change"
@@ -22,69 +21,50 @@ IF_ENFORCED = "|Invalid(Account|QOS)"
 SCHEDULING_SECONDS = 3
 
 
-def reservations(slurm: Install, node: str) -> dict[str, bool]:
-    """Whether each reservation that includes the node is in force now."""
-    lines = syntax.parse_lines(slurm.run("scontrol", "--oneliner", "show", "reservation").stdout)
-    own = (line for line in lines if node in syntax.host_list(line.get("nodes", "")))
-    return {line["reservationname"]: line.get("state") == "ACTIVE" for line in own}
-
-
-def forget_old_reasons(slurm: Install) -> None:
+def forget_old_reasons(slurm: Slurm) -> None:
     """Overwrite the drain reasons that Slurm still shows for nodes in service.
 
     Otherwise a drain that the change causes could keep an admin's old reason, and be mistaken for the admin's.
     """
-    listed = slurm.run("sinfo", "--all", "--noheader", "--Node", "--format=%N %T %E").stdout
-    for node, reason in set(re.findall(r"^(\S+) (?:idle|mixed|allocated|completing) (.*)", listed, re.MULTILINE)):
-        if reason not in ("none", paths.NO_REASON):
-            slurm.run("scontrol", "update", f"NodeName={node}", f"Reason={paths.NO_REASON}")
+    for node in slurm.nodes():
+        if node.takes_jobs and node.last_reason not in ("", paths.NO_REASON):
+            slurm.update_node(node.name, Reason=paths.NO_REASON)
 
 
-def create_reservation(slurm: Install, name: str, minutes: int, nodes: str, users: str) -> bool:
-    """Reserve the nodes from now on. Only a MAINT reservation may overlap the site's own reservations."""
-    options = [f"ReservationName={name}", "StartTime=now", f"Duration={minutes}", f"Nodes={nodes}", f"Users={users}"]
-    return slurm.run("scontrol", "create", "reservation", *options, "Flags=MAINT,IGNORE_JOBS").ok
-
-
-def delete_reservation(slurm: Install, name: str) -> bool:
-    """Return False if a job still uses the reservation."""
-    return "in use" not in slurm.run("scontrol", "delete", f"ReservationName={name}").stderr
-
-
-def hold_new_starts(slurm: Install) -> None:
+def hold_new_starts(slurm: Slurm) -> None:
     """Keep waiting jobs from starting. Running jobs continue, and users can still submit."""
     allow_new_starts(slurm)
     # Where limits are enforced, the user nobody may be unknown to Slurm.
     for users in ("root,nobody", "root"):
-        if create_reservation(slurm, RESERVATION, MINUTES, "ALL", users):
+        if slurm.reserve(RESERVATION, MINUTES, "ALL", users):
             return
 
 
-def allow_new_starts(slurm: Install) -> None:
-    if "slurmctld" in slurm.daemons() and queue.can_ask(slurm) and not delete_reservation(slurm, RESERVATION):
-        slurm.run("scancel", f"--reservation={RESERVATION}", f"--name={paths.TEST_JOB}")
-        process.wait_until(lambda: delete_reservation(slurm, RESERVATION), 90)
+def allow_new_starts(slurm: Slurm) -> None:
+    if slurm.controller_runs_here() and not slurm.end_reservation(RESERVATION):
+        slurm.cancel(f"--reservation={RESERVATION}", f"--name={paths.TEST_JOB}")
+        process.wait_until(lambda: slurm.end_reservation(RESERVATION), 90)
 
 
-def states(slurm: Install, *options: str) -> dict[str, list[str]]:
+def states(slurm: Slurm, which: str = ACTIVE) -> dict[str, list[str]]:
     """The state of each job and the reason for it, by id."""
-    return {job: rest for job, *rest in job_rows.of_users(slurm, ("State", "Reason"), *options) or []}
+    return {str(job.id): [job.state, job.reason] for job in slurm.users_jobs(which)}
 
 
-def newly_stuck(slurm: Install, before: Mapping[str, list[str]], now: Mapping[str, list[str]]) -> dict[str, str]:
+def newly_stuck(slurm: Slurm, before: Mapping[str, list[str]], now: Mapping[str, list[str]]) -> dict[str, str]:
     reasons = NEVER_STARTS + IF_ENFORCED * ("accountingstorageenforce" in slurm.config().settings)
     waiting = {job: now[job][1] for job in before if job in now and now[job][0] == "PENDING"}
     return {job: why for job, why in waiting.items() if re.match(reasons, why) and why != before[job][1]}
 
 
-def harm_since(slurm: Install, before: Mapping[str, list[str]]) -> list[str]:
+def harm_since(slurm: Slurm, before: Mapping[str, list[str]]) -> list[str]:
     """Describe the jobs in `before` that have since vanished, been killed or become unable to start.
 
     A job that ends normally is not counted, because it stays listed for MinJobAge (five minutes by default).
     """
     if any(state == "PENDING" for state, _reason in before.values()):
         time.sleep(SCHEDULING_SECONDS)
-    now, harmed = states(slurm, "--states=all"), {}
+    now, harmed = states(slurm, "all"), {}
     forgets_early = 0 < impact.number(slurm.config().settings, "minjobage", 300) < 120
     for job, (earlier, _reason) in before.items():
         state = now[job][0] if job in now else None
@@ -97,8 +77,8 @@ def harm_since(slurm: Install, before: Mapping[str, list[str]]) -> list[str]:
     return [f"{impact.name_jobs(job for job in harmed if harmed[job] == cause)} {cause}" for cause in causes]
 
 
-def free_stuck(slurm: Install, before: Mapping[str, list[str]]) -> None:
+def free_stuck(slurm: Slurm, before: Mapping[str, list[str]]) -> None:
     """Release the jobs that Slurm held for BadConstraints during the change. A rollback may not release them."""
     for job, why in newly_stuck(slurm, before, states(slurm)).items():
         if why == "BadConstraints":
-            slurm.run("scontrol", "release", job)
+            slurm.release(job)

@@ -13,15 +13,9 @@ from ... import values
 from ...errors import Refusal
 from ...system import host, network, packages, process, scripts
 from .. import confinement, folders
+from ..client import Slurm
 from ..config import Config
-from ..install import Install
-from ..model import Line
-from ..paths import ACCOUNT, ROLE
-
-SCRIPT_KEYS = {
-    "slurmd": ("Prolog", "Epilog", "TaskProlog", "TaskEpilog"),
-    "slurmctld": ("PrologSlurmctld", "EpilogSlurmctld"),
-}
+from ..paths import ACCOUNT, ROLE, SCRIPT_KEYS
 
 
 def check_packages(names: Sequence[str]) -> dict[str, str]:
@@ -37,25 +31,25 @@ def check_packages(names: Sequence[str]) -> dict[str, str]:
     return {}
 
 
-def check_scripts(settings: Line, daemons: Sequence[str], coming: Container[str]) -> None:
+def check_scripts(scripts: Mapping[str, Sequence[str]], daemons: Sequence[str], coming: Container[str]) -> None:
     """A missing prolog or epilog fails a job or drains its node, and the parser does not look for it."""
-    for key in (key for daemon in daemons for key in SCRIPT_KEYS.get(daemon, ())):
-        path = settings.get(key.lower(), "")
-        if path and not (re.search(r"[*?\[]", path) or path in coming or os.access(path, os.X_OK)):
-            fix = f"that is not an executable file on this host. Put it there, for example with {ROLE}_files."
-            raise values.refuse(f"{ROLE}_config.{key}", path, fix)
+    for key in (key for key, daemon in SCRIPT_KEYS.items() if daemon in daemons and key != "HealthCheckProgram"):
+        for path in filter(None, scripts[key]):
+            if not (re.search(r"[*?\[]", path) or path in coming or os.access(path, os.X_OK)):
+                fix = f"that is not an executable file on this host. Put it there, for example with {ROLE}_files."
+                raise values.refuse(f"{ROLE}_config.{key}", path, fix)
 
 
 def validate(
-    slurm: Install, files: Mapping[str, str], daemons: Sequence[str], site_task_prolog: str | None
+    slurm: Slurm, files: Mapping[str, str], daemons: Sequence[str], site_scripts: Mapping[str, Sequence[str]]
 ) -> dict[str, str]:
     """Refuse files that Slurm would reject. `files` has the text of each file by name.
 
-    `site_task_prolog` is the user's TaskProlog. slurm.conf may name the role's script instead, which then calls it.
+    `site_scripts` has the user's prologs and epilogs. slurm.conf may name another script instead, which calls them.
     """
     coming = {f"{slurm.config_dir}/{name}": text for name, text in files.items()}
     settings = Config(slurm.read("slurm.conf", coming), socket.gethostname()).settings
-    as_given = {**settings, "taskprolog": site_task_prolog or ""}
+    as_given = {key: [*site_scripts[key], settings.get(key.lower(), "")] for key in SCRIPT_KEYS}
     check_scripts(as_given, daemons, [path for path, text in coming.items() if text.startswith("#!")])
     if "slurmctld" in daemons:
         folders.check(settings)
@@ -63,7 +57,9 @@ def validate(
     for name, text in files.items():
         error = scripts.syntax_error(name, text)
         if error:
-            raise Refusal(f"{name} has a syntax error, so nothing was written. Correct {ROLE}_files:\n{error}")
+            raise Refusal(
+                f"{name} has a syntax error, so nothing was written. Correct it in {ROLE}_files, or in the role that adds it:\n{error}"
+            )
     if not host.has_account(ACCOUNT):
         contents["slurm.conf"] = files["slurm.conf"].replace(f"\nSlurmUser={ACCOUNT}\n", "\nSlurmUser=root\n")
     parsers = {"slurm.conf": (["scontrol", "show", "hostnames", "x"], f"config, {ROLE}_partitions or {ROLE}_files")}

@@ -11,10 +11,9 @@ from collections.abc import Collection, Iterator, Sequence
 from ... import checks, values
 from ...checks import CheckResult
 from ...system import accounts, disks, host, managed, process, records
-from .. import job_rows, paths
-from ..apply import protection
-from ..install import Install
-from . import verdict
+from .. import paths
+from ..answers import NodeState
+from ..client import Slurm, SlurmError, unless_down
 from .jobs import UNKNOWN_STATE, await_job
 
 RECORD = "proof-users"
@@ -30,12 +29,12 @@ PROBE = """for each; do
 done"""
 
 
-def submitters(slurm: Install, local_users: Collection[str]) -> list[pwd.struct_passwd]:
+def submitters(slurm: Slurm, local_users: Collection[str]) -> list[pwd.struct_passwd]:
     """Return the users who can log in on this host or who have jobs.
 
     Admins are included only if they have jobs, because an admin may have a different account on each node.
     """
-    with_jobs = {user for _job, user in job_rows.of_users(slurm, ("UserName",)) or []} - {"root", "nobody"}
+    with_jobs = {job.user for job in slurm.users_jobs()} - {"root", "nobody"}
     names = ({*host.people()} - {*accounts.admins(), *accounts.expired()} | with_jobs) - set(local_users)
     found = (pwd.getpwnam(name) for name in sorted(names) if host.has_account(name))
     return [user for user in found if accounts.has_login_shell(user) and os.path.isdir(user.pw_dir)]
@@ -45,13 +44,13 @@ def list_names(names: Sequence[str]) -> str:
     return values.first_few(names, NAMES_SHOWN)
 
 
-def probe(slurm: Install, node: str, users: Sequence[pwd.struct_passwd]) -> dict[str, tuple[str, str]] | None:
+def probe(slurm: Slurm, node: str, users: Sequence[pwd.struct_passwd]) -> dict[str, tuple[str, str]] | None:
     """Return each user's id and home file system type on the node, or None if no task can start there.
 
     Root can start a task without an allocation, so this also works on a full or drained node.
     """
     options = ["--no-allocate", f"--nodelist={node}", "--nodes=1", f"--job-name={paths.TEST_JOB}"]
-    done = slurm.run("srun", *options, "sh", "-c", PROBE, "-", *(f"{user.pw_name}:{user.pw_dir}" for user in users))
+    done = slurm.srun(*options, "sh", "-c", PROBE, "-", *(f"{user.pw_name}:{user.pw_dir}" for user in users))
     rows = re.findall(r"^([^:\n]+):(\d*):(.*)$", done.stdout, re.MULTILINE)
     return {name: (user_id, kind) for name, user_id, kind in rows} if done.ok else None
 
@@ -73,19 +72,20 @@ def account_problems(users: Sequence[pwd.struct_passwd], found: dict[str, tuple[
     return "; ".join(f"{fault} for {list_names(names)}" for fault, names in faults.items())
 
 
-def run_job(slurm: Install, node: str, user: pwd.struct_passwd, *more: str) -> CheckResult:
+def run_job(slurm: Slurm, node: str, user: pwd.struct_passwd, *more: str) -> CheckResult:
     """Run a batch job as the user. Its output file is in the user's home, which tests write access there."""
     name, tiers = f".{paths.TEST_JOB}-{os.urandom(4).hex()}", slurm.partition_tiers(node)
     lowest = ",".join(partition for partition, tier in tiers.items() if tier == min(tiers.values()))
     options = [f"--job-name={paths.TEST_JOB}", f"--nodelist={node}", f"--partition={lowest}", "--time=1", "--mem=100"]
-    options += ["--parsable", "--no-requeue", f"--chdir={user.pw_dir}", f"--output={name}", f"--wrap=rm {name}", *more]
-    submitted = slurm.run("sbatch", *options, user=user.pw_name)
-    job, what = submitted.stdout.strip().partition(";")[0], f"a batch job of {user.pw_name} from {user.pw_dir}"
-    if not submitted.ok:
-        return checks.not_provable(f"{what} on {node}, because Slurm refused it: {submitted.text}", retry=True)
+    options += ["--no-requeue", f"--chdir={user.pw_dir}", f"--output={name}", f"--wrap=rm {name}", *more]
+    what = f"a batch job of {user.pw_name} from {user.pw_dir}"
+    try:
+        job = slurm.submit(*options, user=user.pw_name)
+    except SlurmError as error:
+        return checks.not_provable(f"{what} on {node}, because Slurm refused it: {error.output}", retry=True)
     state = await_job(slurm, job, start_seconds=10)
     if state in ("PENDING", UNKNOWN_STATE):
-        slurm.run("scancel", job)
+        unless_down(slurm.cancel, job)
         cause = "it has no room" if state == "PENDING" else "squeue did not answer"
         return checks.not_provable(f"{what} on {node}, because {cause}", "The next run tries again.", retry=True)
     if state not in ("COMPLETED", ""):
@@ -93,76 +93,71 @@ def run_job(slurm: Install, node: str, user: pwd.struct_passwd, *more: str) -> C
     return checks.passed(f"{node} ran {what}")
 
 
-def node_states(slurm: Install) -> dict[str, tuple[str, str]]:
-    """Return the state and the drain reason of each responding node, except this host's own."""
-    layout, own = "--Format=NodeList:|,StateComplete:|,Reason:|", slurm.config().node
-    listed = slurm.run("sinfo", "--all", "--noheader", "--Node", "--responding", layout).stdout
-    rows = (line[:-1].split("|", 2) for line in listed.splitlines() if line.count("|") >= 3)
-    return {
-        name: (state.upper(), verdict.reason_in_force(state.upper(), why)) for name, state, why in rows if name != own
-    }
+def other_nodes(slurm: Slurm) -> dict[str, NodeState]:
+    """Return the nodes that respond, except this host's own."""
+    own = slurm.config().node
+    return {node.name: node for node in slurm.nodes() if node.name != own and not node.has("NOT_RESPONDING")}
 
 
 @contextlib.contextmanager
-def reserved(slurm: Install, node: str, user: str) -> Iterator[list[str]]:
+def reserved(slurm: Slurm, node: str, user: str) -> Iterator[list[str]]:
     """Reserve the node for the user, and yield the sbatch options that put a job into the reservation."""
-    protection.delete_reservation(slurm, RESERVATION)
-    created = protection.create_reservation(slurm, RESERVATION, RESERVATION_MINUTES, node, user)
+    slurm.end_reservation(RESERVATION)
+    created = slurm.reserve(RESERVATION, RESERVATION_MINUTES, node, user)
     try:
         yield [f"--reservation={RESERVATION}"] if created else []
     finally:
-        process.wait_until(lambda: protection.delete_reservation(slurm, RESERVATION), 30)
+        process.wait_until(lambda: slurm.end_reservation(RESERVATION), 30)
 
 
-def admit_node(slurm: Install, node: str, users: Sequence[pwd.struct_passwd], problem: str) -> CheckResult:
+def admit_node(slurm: Slurm, node: str, users: Sequence[pwd.struct_passwd], problem: str) -> CheckResult:
     def drain(result: CheckResult) -> CheckResult:
-        reason = f"Reason={paths.USERS_MARK} {result['evidence']}"
-        slurm.run("scontrol", "update", f"NodeName={node}", "State=DRAIN", reason)
+        slurm.drain(node, f"{paths.USERS_MARK} {result['evidence']}")
         return checks.failed(f"The node {node} is drained: {result['evidence']}.", result["fix"])
 
     if problem:
         return drain(checks.failed(problem, FIX))
     with reserved(slurm, node, users[0].pw_name) as options:
-        slurm.run("scontrol", "update", f"NodeName={node}", "State=UNDRAIN")
+        slurm.undrain(node)
         result = run_job(slurm, node, users[0], *options)
         return drain(result) if result["status"] == "failed" else result
 
 
-def admit(slurm: Install, names: Collection[str], local_users: Collection[str], force: bool) -> dict[str, object]:
+def admit(slurm: Slurm, names: Collection[str], local_users: Collection[str], force: bool) -> dict[str, object]:
     """Drain or resume each named node.
 
     A test job runs on a node unless the node has already passed with the same users and homes.
     """
     users, passed, results, local = submitters(slurm, local_users), records.load(RECORD).get("nodes", {}), [], []
-    before = node_states(slurm)
-    for node, (state, reason) in before.items():
-        is_ours = reason.startswith(paths.USERS_MARK)
-        found = probe(slurm, node, users) if node in names and (is_ours or verdict.takes_jobs(state)) else None
+    before = other_nodes(slurm)
+    for node, state in before.items():
+        is_ours = state.reason.startswith(paths.USERS_MARK)
+        found = probe(slurm, node, users) if node in names and (is_ours or state.takes_jobs) else None
         if found is None:
             continue
         problem, fingerprint = account_problems(users, found), managed.digest(found)
         if not problem and not all(disks.NETWORK.fullmatch(kind) for _id, kind in found.values()):
             local.append(node)
         if not users:
-            slurm.run("scontrol", "update", f"NodeName={node}", "State=UNDRAIN")
+            slurm.undrain(node)
         elif problem or is_ours or passed.get(node) != fingerprint or force:
             results.append(admit_node(slurm, node, users, problem))
             passed[node] = fingerprint if results[-1]["status"] == "passed" else None
     records.save(RECORD, nodes=passed)
     note = f"{list_names(local)}: the users' homes are not shared, so a job finds only the files that are on its node"
-    changed = any(before.get(node, ("", why))[1] != why for node, (_state, why) in node_states(slurm).items())
+    changed = any(before.get(node, state).reason != state.reason for node, state in other_nodes(slurm).items())
     return {"changed": changed, "checks": results, "notes": [note] * bool(local)}
 
 
-def examine(slurm: Install, local_users: Collection[str]) -> list[CheckResult]:
+def examine(slurm: Slurm, local_users: Collection[str]) -> list[CheckResult]:
     """Run the same checks as `admit` for the report, without draining or resuming any node."""
     users, results = submitters(slurm, local_users), []
-    for node, (state, _reason) in node_states(slurm).items() if users else ():
+    for node, state in other_nodes(slurm).items() if users else ():
         found = probe(slurm, node, users)
         if found is None:
             results.append(checks.not_provable(f"the accounts on {node}, because no task could be started there"))
         elif account_problems(users, found):
             results.append(checks.failed(f"The node {node} has {account_problems(users, found)}.", FIX))
-        elif verdict.takes_jobs(state):
+        elif state.takes_jobs:
             results.append(run_job(slurm, node, users[0]))
     return results

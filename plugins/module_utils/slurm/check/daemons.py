@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
 import socket
 
 from ...errors import Fault, Refusal
 from ...system import network, process
 from ...system.services import log_tail
-from .. import paths, services
-from ..install import Install
+from .. import config, paths
+from ..answers import NodeState
+from ..client import DaemonError, Slurm, SlurmError, unless_down
 from . import verdict
 
 NODE_SECONDS = 90
@@ -25,10 +25,10 @@ class AwaitsUsersError(DrainedError):
 
 
 class Checker:
-    def __init__(self, slurm: Install) -> None:
+    def __init__(self, slurm: Slurm) -> None:
         self.slurm, self.config = slurm, slurm.config()
         self.settings, self.daemons = self.config.settings, self.config.daemons
-        self.ports = {daemon: services.port(self.settings, daemon) for daemon in paths.DAEMONS}
+        self.ports = {daemon: config.port(self.settings, daemon) for daemon in paths.DAEMONS}
         self.node = self.config.node or network.short_hostname()
         if not (slurm.installed and self.config.nodes and self.daemons):
             raise Refusal(f"No Slurm is set up in {slurm.config_dir}. Run site.yml first, with the same variables.")
@@ -49,7 +49,7 @@ class Checker:
 
     def open_ports(self) -> list[str]:
         """Return a warning if the daemons of a single node listen on other addresses than loopback."""
-        for_accounting = [services.port(self.settings, "slurmdbd"), paths.DATABASE_PORT]
+        for_accounting = [config.port(self.settings, "slurmdbd"), paths.DATABASE_PORT]
         own = [*self.ports.values(), *(for_accounting if self.slurm.slurmdbd_conf() == "ours" else [])]
         ports = [port for port in own if not all(map(network.is_loopback, network.listeners(port)))]
         fix = f"map {socket.gethostname()} to 127.0.0.1 in /etc/hosts and run again, or use a firewall"
@@ -62,23 +62,17 @@ class Checker:
     def check_daemons(self) -> None:
         if "slurmctld" not in self.daemons:
             self.reach("slurmctld", *self.config.controller)
-        questions = {"slurmctld": ["ping"], **({"slurmd": ["show", "slurmd"]} if "slurmd" in self.daemons else {})}
-        for daemon, question in questions.items():
+        for daemon in dict.fromkeys(["slurmctld", *self.daemons]):
             if daemon in self.daemons and not network.listeners(self.ports[daemon]):
                 raise self.failure(f"{daemon} is not running.", f"Run site.yml, or: systemctl start {daemon}", daemon)
-            answer = self.slurm.run("scontrol", *question, node=self.node)
-            if not answer.ok or re.search(r" is DOWN", answer.stdout):
-                fix = "Check that munged is running. If it is, stop the daemon that does not answer, and run site.yml."
-                if self.config.in_cluster:
+            try:
+                self.slurm.ping(daemon, self.node)
+            except SlurmError as error:
+                silent = error.daemon if isinstance(error, DaemonError) else daemon
+                fix = f"Stop {silent} if it is running, and run site.yml."
+                if self.config.in_cluster and silent != "munged":
                     fix = "Check that this host has the same munge key and the same time as the controller."
-                raise self.failure(f"{daemon} does not answer.", fix, daemon, answer.text)
-
-    def node_state(self) -> tuple[str, str]:
-        shown = self.slurm.run("scontrol", "show", "node", self.node)
-        state, reason = (re.search(pattern, shown.stdout) for pattern in (r"\bState=(\S+)", r"\bReason=(.*)"))
-        # Before 22.05 a node that does not respond is marked with a star.
-        flags = state[1].replace("*", "+NOT_RESPONDING") if state else ""
-        return (flags, verdict.reason_in_force(flags, reason[1] if reason else "")) if state else ("", shown.text)
+                raise self.failure(f"{silent} does not answer.", fix, silent, error.output) from error
 
     def await_node(self, may_resume: bool, undone: bool = False) -> bool:
         """Wait until the node accepts jobs, and return whether it had to be resumed.
@@ -91,27 +85,27 @@ class Checker:
 
         def settled() -> bool:
             nonlocal resumed
-            state, reason = self.node_state()
-            if may_resume and not resumed and reason.startswith(paths.HEALTH_MARK):
+            node = unless_down(self.slurm.node, self.node) or NodeState(self.node)
+            if may_resume and not resumed and node.reason.startswith(paths.HEALTH_MARK):
                 script = f"{self.slurm.config_dir}/{paths.HEALTH_SCRIPT}"
                 if os.path.exists(script):
                     process.run([script], NODE_SECONDS)
                 else:
-                    self.slurm.run("scontrol", "update", f"NodeName={self.node}", "State=RESUME")
+                    self.slurm.resume(self.node)
                 resumed = True
                 return False
-            if may_resume and not resumed and verdict.drained_by_slurm(state, reason, undone):
-                resumed = self.slurm.run("scontrol", "update", f"NodeName={self.node}", "State=RESUME").ok
+            if may_resume and not resumed and verdict.drained_by_slurm(node, undone):
+                resumed = self.slurm.resume(self.node)
                 return False
-            return verdict.takes_jobs(state) or "DRAIN" in state or verdict.held_by_admin(state, reason)
+            return node.takes_jobs or node.has("DRAIN") or verdict.held_by_admin(node)
 
         process.wait_until(settled, NODE_SECONDS)
-        state, reason = self.node_state()
-        if not verdict.takes_jobs(state):
-            said = f"The node {self.node} takes no jobs: it is {state}, for the reason: {reason}."
-            if reason.startswith(paths.USERS_MARK):
+        node = self.slurm.node(self.node)
+        if not node.takes_jobs:
+            said = f"The node {self.node} takes no jobs: it is {node.state}, for the reason: {node.reason}."
+            if node.reason.startswith(paths.USERS_MARK):
                 raise AwaitsUsersError(said, "Correct that, and run cluster.yml.")
-            if verdict.held_by_admin(state, reason):
+            if verdict.held_by_admin(node):
                 raise DrainedError(said, f"It stays so until: scontrol update NodeName={self.node} State=RESUME")
             raise self.failure(said, "Remove the cause, and run site.yml or resume the node.", "slurmctld")
         return resumed

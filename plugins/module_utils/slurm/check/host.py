@@ -11,7 +11,7 @@ from ...errors import Fault, Refusal
 from ...system import check_records, files, records
 from .. import config, paths
 from ..apply import protection
-from ..install import CHECKPOINT, Install
+from ..client import Slurm
 from .daemons import AwaitsUsersError, Checker, DrainedError
 from .jobs import BUSY, JOB_SECONDS, JobCheck
 
@@ -20,9 +20,9 @@ RECORD = "proof-slurm"
 LAUNCH_KEY = re.compile(r"prolog|plugin|plugstack|launch|proctrack|usepam|propagate|mpi|container|acctgather|namespace")
 
 
-def changes_launch(slurm: Install) -> bool:
+def changes_launch(slurm: Slurm) -> bool:
     """Whether the change under test affects how tasks are launched."""
-    kept = records.load(CHECKPOINT).get("files")
+    kept = slurm.checkpoint().get("files")
     if not kept:
         return False
     old, new = config.settings(slurm.checkpoint_lines()), slurm.config().settings
@@ -33,7 +33,7 @@ def changes_launch(slurm: Install) -> bool:
     )
 
 
-def compare_queue(slurm: Install, before: Mapping[str, list[str]], forced: bool) -> list[str]:
+def compare_queue(slurm: Slurm, before: Mapping[str, list[str]], forced: bool) -> list[str]:
     """Fail if the change has killed or blocked a job. If the change was forced, return a note instead."""
     harm = "; ".join(protection.harm_since(slurm, before)) if before else ""
     if harm and not forced:
@@ -43,7 +43,7 @@ def compare_queue(slurm: Install, before: Mapping[str, list[str]], forced: bool)
 
 
 def check_host(
-    slurm: Install,
+    slurm: Slurm,
     fingerprint: str = "",
     force: bool = True,
     may_resume: bool = False,
@@ -86,9 +86,11 @@ def check_host(
     return {"changed": resumed, "checks": results, "notes": notes, "unchecked": unchecked}
 
 
-def run_across(slurm: Install, names: Sequence[str]) -> CheckResult:
-    listed = slurm.run("sinfo", "--noheader", "--Node", "--format=%N %T %P").stdout
-    idle = sorted(set(re.findall(r"^(\S+) idle \S+\*$", listed, re.MULTILINE)) & set(names))
+def run_across(slurm: Slurm, names: Sequence[str]) -> CheckResult:
+    default = next((keys["partitionname"] for keys in slurm.show("partitions") if keys["default"] == "YES"), None)
+    idle = sorted(
+        {node.name for node in slurm.nodes() if node.state == "IDLE" and default in node.partitions} & set(names)
+    )
     if not set(idle) - {slurm.config().node}:
         return checks.not_provable("a job across nodes, because no other node is idle")
     request = [
@@ -97,7 +99,7 @@ def run_across(slurm: Install, names: Sequence[str]) -> CheckResult:
         f"--nodelist={','.join(idle)}",
         f"--ntasks={len(idle)}",
     ]
-    done = slurm.run("srun", *request, "printenv", "SLURMD_NODENAME", seconds=JOB_SECONDS)
+    done = slurm.srun(*request, "printenv", "SLURMD_NODENAME", seconds=JOB_SECONDS)
     if BUSY.search(done.stderr):
         return checks.not_provable("a job across nodes, because other jobs took the nodes first")
     if sorted(done.stdout.split()) != idle:
@@ -106,7 +108,7 @@ def run_across(slurm: Install, names: Sequence[str]) -> CheckResult:
     return checks.passed(f"one job ran on {values.plural(len(idle), 'node')}")
 
 
-def check_cluster(slurm: Install, names: Sequence[str]) -> dict[str, object]:
+def check_cluster(slurm: Slurm, names: Sequence[str]) -> dict[str, object]:
     """Check that the controller reaches each named node, and run one job across the idle ones."""
     checker = Checker(slurm)
     nodes = [name for name in names if name in checker.config.nodes]

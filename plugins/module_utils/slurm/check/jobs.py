@@ -14,9 +14,8 @@ from ...hardware import probe
 from ...system import process
 from .. import config, confinement, folders, paths, syntax
 from ..apply import protection
-from ..install import Install
+from ..client import Slurm, SlurmError, unless_down
 from ..paths import TEST_JOB
-from ..plan import gres
 from . import verdict
 from .daemons import NODE_SECONDS, Checker
 
@@ -29,13 +28,16 @@ FIX = "Fix the error that Slurm reports, and run again."
 UNKNOWN_STATE = "unknown to squeue"
 
 
-def job_state(slurm: Install, job: str) -> str:
-    """The state is empty if Slurm has forgotten the job, which happens soon after its end with a short MinJobAge."""
-    listed = slurm.run("squeue", "--noheader", "--states=all", "--format=%T", f"--jobs={job}")
-    return listed.stdout.strip() if listed.ok or "Invalid job id" in listed.stderr else UNKNOWN_STATE
+def job_state(slurm: Slurm, number: int) -> str:
+    """The state is empty if Slurm has forgotten the job."""
+    try:
+        job = slurm.job(number)
+    except SlurmError:
+        return UNKNOWN_STATE
+    return job.state if job else ""
 
 
-def await_job(slurm: Install, job: str, start_seconds: int) -> str:
+def await_job(slurm: Slurm, job: int, start_seconds: int) -> str:
     """Wait for a batch job to start and then to end, and return its last state."""
     if not process.wait_until(lambda: job_state(slurm, job) != "PENDING", start_seconds):
         return "PENDING"
@@ -46,7 +48,7 @@ def await_job(slurm: Install, job: str, start_seconds: int) -> str:
 class JobCheck:
     def __init__(self, checker: Checker) -> None:
         self.checker, self.slurm, self.node = checker, checker.slurm, checker.node
-        self.reservations = protection.reservations(self.slurm, self.node)
+        self.reservations = self.slurm.reservations(self.node)
         self.request = [f"--job-name={TEST_JOB}", *self.placement(), *self.reservation()]
 
     def placement(self) -> list[str]:
@@ -74,40 +76,38 @@ class JobCheck:
         one_gpu = "--gpus=1" if "cons_tres" in self.checker.settings.get("selecttype", "") else "--gres=gpu:1"
         request = [*self.request, f"--immediate={patience}", *([one_gpu] if device_files else [])]
         job = [python, "-I", "-c", inspect.getsource(probe), *device_files]
-        return self.slurm.run("srun", *request, *job, seconds=JOB_SECONDS, user=user)
+        return self.slurm.srun(*request, *job, seconds=JOB_SECONDS, user=user)
 
     def sbatch(self, user: str, wait: bool) -> list[CheckResult]:
         """Unlike srun, sbatch needs slurmctld to store the script and slurmd to spool it."""
-        options = [*self.request, "--parsable", "--no-requeue", "--output=/dev/null", *([] if wait else ["--hold"])]
-        submitted = self.slurm.run("sbatch", *options, "--wrap=true", user=user)
-        if not submitted.ok:
-            raise self.checker.failure("sbatch did not accept a test job.", FIX, "slurmctld", submitted.text)
-        job = submitted.stdout.strip().partition(";")[0]
+        options = [*self.request, "--no-requeue", "--output=/dev/null", *([] if wait else ["--hold"])]
+        try:
+            job = self.slurm.submit(*options, "--wrap=true", user=user)
+        except SlurmError as error:
+            raise self.checker.failure("sbatch did not accept a test job.", FIX, "slurmctld", error.output) from error
         # Slurm's default scheduler looks at a batch job after three seconds. Another job may take the place first.
         state = await_job(self.slurm, job, start_seconds=8) if wait else job_state(self.slurm, job)
         if state == "PENDING":
-            self.slurm.run("scancel", job)
+            self.slurm.cancel(job)
             return [checks.passed("sbatch accepted a job")]
         if state not in ("COMPLETED", ""):
             raise self.checker.failure(f"The batch job {job}, a test job, is {state}.", FIX, "slurmd")
         return [checks.passed(f"sbatch ran job {job}")]
 
-    def accounted(self, job: str) -> list[CheckResult]:
+    def accounted(self, job: int) -> list[CheckResult]:
         if self.checker.settings.get("accountingstoragetype") != paths.ACCOUNTING_STORAGE:
             return []
 
-        def ask() -> process.Outcome:
-            return self.slurm.run("sacct", "--noheader", "--allusers", "--format=JobName%20", f"--jobs={job}")
-
-        if not process.wait_until(lambda: TEST_JOB in ask().stdout, NODE_SECONDS):
-            cause = f"sacct does not know the test job {job}."
-            raise self.checker.failure(cause, "Check slurmdbd.", "slurmctld", ask().text)
+        if not process.wait_until(
+            lambda: TEST_JOB in (unless_down(self.slurm.accounted_names, job) or ()), NODE_SECONDS
+        ):
+            raise self.checker.failure(f"sacct does not know the test job {job}.", "Check slurmdbd.", "slurmctld")
         return [checks.passed("sacct has that job")]
 
     def launch(self) -> list[CheckResult]:
         """Test the prologs and plugins on a full node, where root can still start a task without an allocation."""
         options = ["--no-allocate", f"--nodelist={self.node}", "--nodes=1", f"--job-name={TEST_JOB}"]
-        done = self.slurm.run("srun", *options, "true", seconds=NODE_SECONDS)
+        done = self.slurm.srun(*options, "true", seconds=NODE_SECONDS)
         if not done.ok:
             fix = (
                 "Fix the error that Slurm reports. If a prolog fails only because the task has no job of its own, "
@@ -121,9 +121,13 @@ class JobCheck:
     def judge(self, report: str, user: str) -> list[CheckResult]:
         job, cgroup_conf = json.loads(report), config.settings(syntax.parse_lines(self.slurm.read("cgroup.conf")))
         confined = confinement.confines_devices(self.checker.settings, cgroup_conf)
-        results = [*verdict.judge_job(job, user, confined), *self.accounted(job["job"]), *self.sbatch(user, wait=True)]
-        state, reason = self.checker.node_state()
-        if "DRAIN" in state and verdict.SCRIPT_FAILED.match(reason):
+        results = [
+            *verdict.judge_job(job, user, confined),
+            *self.accounted(int(job["job"])),
+            *self.sbatch(user, wait=True),
+        ]
+        reason = self.slurm.node(self.node).reason
+        if verdict.SCRIPT_FAILED.match(reason):
             raise self.checker.failure(f"A test job left the node drained: {reason}.", FIX, "slurmd")
         return results
 
@@ -131,11 +135,11 @@ class JobCheck:
         full = folders.without_room(self.checker.settings, self.slurm.config_dir, self.checker.daemons)
         if full:
             raise Fault(f"The disk of {', '.join(full)} is full.", "Make room there before slurmctld restarts.")
-        device_files = list(gres.listed(self.slurm.read("gres.conf"), self.node))
+        device_files = list(config.gres_devices(self.slurm.read("gres.conf"), self.node))
         # With AutoDetect, gres.conf lists no device files.
-        if gres.counted(self.checker.config.nodes[self.node]) and not device_files:
+        if config.gpu_count(self.checker.config.nodes[self.node]) and not device_files:
             device_files = sorted(glob.glob("/dev/nvidia[0-9]*"))
-        busy = bool(self.slurm.run("squeue", "--noheader", "--states=RUNNING,COMPLETING").stdout.strip())
+        busy = bool(self.slurm.jobs("RUNNING,COMPLETING"))
         reserved = bool(set(self.reservations) - {protection.RESERVATION})
         # An ordinary user's job tests more than root's, but the site's rules may reject the user nobody.
         for user in ("nobody", "root"):

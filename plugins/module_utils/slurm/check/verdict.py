@@ -9,6 +9,7 @@ from ...checks import CheckResult
 from ...errors import Fault
 from ...hardware.probe import JobReport
 from ...values import plural
+from ..answers import NodeState
 from ..paths import HEALTH_MARK, NO_REASON
 
 # Reasons that slurmctld gives by itself when a node and its configuration disagree.
@@ -19,33 +20,15 @@ OWN_REASON = re.compile(
 SCRIPT_FAILED = re.compile(r"(Prolog|Epilog) error")
 
 
-def takes_jobs(state: str) -> bool:
-    """`state` is as scontrol prints it, such as IDLE+DRAIN."""
-    base, *flags = state.split("+")
-    blocked = {"DRAIN", "FAIL", "NOT_RESPONDING", "INVALID_REG"}
-    return base in ("IDLE", "MIXED", "ALLOCATED", "COMPLETING") and not blocked & set(flags)
-
-
-def reason_in_force(state: str, reason: str) -> str:
-    """Return the reason for the node's current drain, or an empty string if the node is in service.
-
-    Without accounting, Slurm 24.11 keeps the reason of a drain that has ended, and appends the next reason to it.
-    """
-    is_closed = {"DRAIN", "DOWN", "FAIL", "INVALID_REG"} & set(state.replace("*", "").split("+"))
-    return reason.replace(f"{NO_REASON} : ", "", 1) if is_closed else ""
-
-
-def drained_by_slurm(state: str, reason: str, undone: bool = False) -> bool:
+def drained_by_slurm(node: NodeState, undone: bool = False) -> bool:
     """Whether Slurm drained the node for a configuration problem that has since been fixed."""
-    flags = set(state.split("+"))
-    is_over = OWN_REASON.match(reason) or (undone and SCRIPT_FAILED.match(reason))
-    return "DRAIN" in flags and not flags & {"INVALID_REG", "NOT_RESPONDING"} and bool(is_over)
+    is_over = OWN_REASON.match(node.reason) or (undone and SCRIPT_FAILED.match(node.reason))
+    return node.has("DRAIN") and not node.has("INVALID_REG", "NOT_RESPONDING") and bool(is_over)
 
 
-def held_by_admin(state: str, reason: str) -> bool:
-    flags = set(state.split("+"))
-    is_ours = OWN_REASON.match(reason) or reason.startswith(HEALTH_MARK)
-    return bool(flags & {"DRAIN", "DOWN"}) and not flags & {"INVALID_REG", "NOT_RESPONDING"} and not is_ours
+def held_by_admin(node: NodeState) -> bool:
+    is_ours = OWN_REASON.match(node.reason) or node.reason.startswith(HEALTH_MARK)
+    return node.has("DRAIN", "DOWN") and not node.has("INVALID_REG", "NOT_RESPONDING") and not is_ours
 
 
 def judge_job(report: JobReport, user: str, confined: bool) -> list[CheckResult]:

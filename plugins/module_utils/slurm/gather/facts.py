@@ -9,14 +9,13 @@ import shutil
 import socket
 import time
 
-from ...command import install as command
-from ...system import disks, files, host, managed, network, packages, process, records
+from ...system import disks, files, host, managed, network, packages, process
 from ...system import services as system_services
 from ...system.model import System
 from .. import folders, history, paths, services
-from ..install import CHECKPOINT, Install
-from ..model import CurrentConfig, Peer, SlurmFacts
-from ..plan import gres
+from ..client import Slurm
+from ..config import gres_devices
+from ..model import CurrentConfig, Line, Peer, SlurmFacts
 from . import queue
 
 
@@ -39,13 +38,13 @@ def peer(asked_at: float, config_dir: str) -> Peer:
     )
 
 
-def foreign_files(slurm: Install) -> list[str]:
+def foreign_files(slurm: Slurm) -> list[str]:
     """Return the managed files that somebody else wrote or edited.
 
     Files from slurm_single_node_files have no checksum header, so they are recognised by the digests in the record and
     in the checkpoint.
     """
-    present, kept = files.observe_files(slurm.managed_files()), records.load(CHECKPOINT).get("config") or {}
+    present, kept = files.observe_files(slurm.managed_files()), slurm.checkpoint().get("config") or {}
     known = {*slurm.record()["site_files"].items(), *kept.get("site_files", {}).items()}
     unsigned = managed.foreign_files(present)
     foreign = [path for path in unsigned if (path, managed.digest(present[path]["content"])) not in known]
@@ -60,7 +59,23 @@ def package_names(system: System) -> list[str]:
     return next((families[name] for name in packages.installed(list(families))), system.get("packages", []))
 
 
-def gather(slurm: Install, system: System, munge_socket: str | None, asked_at: float, entries: int) -> SlurmFacts:
+def current(slurm: Slurm, foreign: list[str], loaded: list[Line]) -> CurrentConfig:
+    config, daemons = slurm.config(), slurm.daemons()
+    texts = (name for name in ("slurm.conf", "cgroup.conf") if f"{slurm.config_dir}/{name}" in foreign)
+    return CurrentConfig(
+        settings=config.settings,
+        daemons=daemons,
+        gpus=len(gres_devices(slurm.read("gres.conf"), config.node)),
+        foreign=foreign,
+        foreign_text={name: slurm.read(name) for name in texts},
+        record=slurm.record(),
+        on_disk=config.lines if "slurmctld" in daemons else [],
+        checkpoint=slurm.checkpoint_lines() if "slurmctld" in daemons else [],
+        loaded=loaded,
+    )
+
+
+def gather(slurm: Slurm, system: System, munge_socket: str | None, asked_at: float, entries: int) -> SlurmFacts:
     """Gather the facts about Slurm.
 
     `asked_at` is the time on Ansible's controller if this host is to be part of a cluster, and otherwise 0. `entries`
@@ -68,9 +83,9 @@ def gather(slurm: Install, system: System, munge_socket: str | None, asked_at: f
     """
     config, daemons, known = slurm.config(), slurm.daemons(), services.describe(slurm)
     present = files.observe_files(slurm.managed_files())
-    state, jobs, foreign = config.state_folder, queue.jobs(slurm), foreign_files(slurm)
+    state, jobs = config.state_folder, queue.jobs(slurm)
     running = [name for name in known if system_services.is_current(known[name])]
-    checkpoint, controls = records.load(CHECKPOINT), "slurmctld" in daemons
+    checkpoint, controls = slurm.checkpoint(), "slurmctld" in daemons
     spool = config.settings.get("slurmdspooldir", paths.SPOOL_FOLDER)
     # Slurm 24.11 and newer write "NAME|ID" into this file.
     saved_cluster = files.read_stripped(f"{state}/clustername").split("|")[0] or None
@@ -99,20 +114,8 @@ def gather(slurm: Install, system: System, munge_socket: str | None, asked_at: f
         "ip_program": shutil.which("ip", path="/sbin:/usr/sbin:/bin:/usr/bin"),
         "net_admin": host.may_configure_network(),
         "peer": peer(asked_at, slurm.config_dir) if asked_at else None,
-        "current": CurrentConfig(
-            settings=config.settings,
-            daemons=daemons,
-            gpus=len(gres.listed(slurm.read("gres.conf"), config.node)),
-            foreign=foreign,
-            foreign_text={
-                name: slurm.read(name)
-                for name in ("slurm.conf", "cgroup.conf")
-                if f"{slurm.config_dir}/{name}" in foreign
-            },
-            record=slurm.record(),
-            on_disk=config.lines if controls else [],
-            checkpoint=slurm.checkpoint_lines() if controls else [],
-            loaded=queue.loaded(slurm) if jobs and "slurmctld" not in running else [],
+        "current": current(
+            slurm, foreign_files(slurm), slurm.loaded_config() if jobs and "slurmctld" not in running else []
         ),
         "saved_cluster": saved_cluster,
         "state_version": folders.state_version(state) if controls else None,
@@ -127,7 +130,5 @@ def gather(slurm: Install, system: System, munge_socket: str | None, asked_at: f
         "rotated_logs": rotated_logs(),
         "files": present,
         "other_files": sorted(set(glob.glob(f"{slurm.config_dir}/*")) - set(present)),
-        "folders": files.observe_folders(
-            [paths.LOG_FOLDER, *command.installed(), *map(os.path.dirname, slurm.managed_files())]
-        ),
+        "folders": files.observe_folders([paths.LOG_FOLDER, *map(os.path.dirname, slurm.managed_files())]),
     }

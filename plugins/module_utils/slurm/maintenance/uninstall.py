@@ -4,26 +4,24 @@ from __future__ import annotations
 
 import glob
 import os
-import shutil
 import socket
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ... import values
-from ...app.monitor import settings as monitor
-from ...app.monitor import state
+from ...app import interface as app
 from ...errors import Refusal
 from ...munge import facts as munge_facts
 from ...munge.model import MungeFacts
 from ...system import files, host, managed, packages, process, records
 from ...system import services as system_services
+from ...system.removal import Action, delete, file_actions, original_backup
 from .. import folders, history, paths, services, syntax
 from ..apply import controller, database
+from ..client import Slurm, unless_down
 from ..gather import queue
-from ..install import Install
 from ..paths import DATABASE
 from ..plan import impact
 
@@ -31,11 +29,6 @@ from ..plan import impact
 OWN_PACKAGES = ("slurm", "munge", "mariadb-server")
 DATA_FOLDERS = ("/var/lib/mysql", "/var/lib/mariadb")
 SYSTEM_DATABASES = ("mysql", "performance_schema", "sys")
-
-
-class Action(NamedTuple):
-    text: str
-    do: Callable[[], object]
 
 
 class Installed(NamedTuple):
@@ -51,31 +44,6 @@ class Installed(NamedTuple):
     previous_conf: str | None  # the backup of that Slurm's slurm.conf
 
 
-def original_backup(path: str) -> str | None:
-    """Return the newest backup of this file that the collection did not generate."""
-    backups = sorted(glob.glob(f"{glob.escape(path)}.[0-9]*~"), key=lambda name: name.rpartition(".")[2])
-    return next((name for name in reversed(backups) if not managed.HEADER.search(files.read(name) or "")), None)
-
-
-def file_actions(slurm: Install) -> Iterator[Action]:
-    site_files = slurm.record()["site_files"]
-    for path in [*slurm.managed_files(), f"{slurm.config_dir}/slurmdbd.conf", munge_facts.UNIT]:
-        content, backup = files.read(path), original_backup(path)
-        if content is None or not (managed.HEADER.search(content) or path in site_files):
-            continue
-        if not (managed.is_ours(content) or site_files.get(path) == managed.digest(content)):
-            aside = f"{path}.edited.{time.strftime('%Y-%m-%d@%H:%M:%S')}~"
-            yield Action(f"Keep the edited {path} as {aside}", partial(os.rename, path, aside))
-        elif not backup:
-            yield Action(f"Remove {path}", partial(os.unlink, path))
-        if backup:
-            yield Action(f"Restore {path} from {backup}", partial(os.replace, backup, path))
-
-
-def delete(path: str) -> None:
-    (shutil.rmtree if os.path.isdir(path) and not os.path.islink(path) else os.unlink)(path)
-
-
 def drop_database() -> None:
     system_services.start([database.SERVER])
     database.sql(f"DROP DATABASE IF EXISTS {DATABASE}; DROP USER IF EXISTS {DATABASE}@localhost;")
@@ -87,7 +55,7 @@ def data_paths(key: str) -> list[str]:
     Only the default folders are included, because a folder that the user chose may hold unrelated files.
     """
     usual = [paths.STATE_FOLDER, paths.SPOOL_FOLDER, paths.LOG_FOLDER, paths.BACKUPS, history.FOLDER]
-    usual += glob.glob(f"{monitor.DATABASE}*")
+    usual += glob.glob(f"{app.DATABASE}*")
     keys = [key, *glob.glob(f"{glob.escape(key)}.*")]
     return [path for path in (*usual, *keys) if os.path.exists(path)]
 
@@ -103,7 +71,7 @@ def removable_packages() -> tuple[list[str], list[str]]:
     return [name for name in ours if not needing[name]], notes
 
 
-def guard(slurm: Install, purging: bool, previous_conf: str | None) -> None:
+def guard(slurm: Slurm, purging: bool, previous_conf: str | None) -> None:
     """Refuse an uninstall that would lose jobs. `previous_conf` is the backup of slurm.conf to be restored."""
     jobs, current = queue.jobs(slurm), slurm.config()
     running = [each for each in jobs or () if not each["waiting"]]
@@ -146,16 +114,11 @@ def database_actions(has_database: bool) -> list[Action]:
     return [Action(f"Delete the database {DATABASE} in {folder}", partial(delete, folder))]
 
 
-def has_offline_gpus() -> bool:
-    return bool(state.health()["offline"] or state.offline_by_admin())
-
-
-def free_gpus(slurm: Install) -> None:
-    if queue.can_ask(slurm):
-        slurm.run("scancel", "--user=root", f"--name={paths.PLACEHOLDER_JOB}")
+def free_gpus(slurm: Slurm) -> None:
+    if slurm.controller_runs_here():
+        unless_down(slurm.cancel, "--user=root", f"--name={paths.PLACEHOLDER_JOB}")
         process.wait_until(lambda: not host.jobs_with_processes(), 60)
-    records.forget(state.OFFLINE_RECORD)
-    records.forget("health", records.MONITOR_FOLDER)
+    app.forget_offline_gpus()
 
 
 def forget_records() -> None:
@@ -168,7 +131,7 @@ def forget_records() -> None:
         process.run(["systemctl", "daemon-reload"])
 
 
-def examine(slurm: Install, munge_prefix: object) -> Installed:
+def examine(slurm: Slurm, munge_prefix: object) -> Installed:
     munge, current = munge_facts.gather(munge_prefix, []), slurm.config()
     conf, (names, notes) = f"{slurm.config_dir}/slurm.conf", removable_packages()
     is_ours, backup = bool(managed.HEADER.search(files.read(conf) or "")), original_backup(conf)
@@ -191,8 +154,8 @@ def examine(slurm: Install, munge_prefix: object) -> Installed:
     )
 
 
-def stop_actions(slurm: Install, found: Installed) -> Iterator[Action]:
-    if has_offline_gpus():
+def stop_actions(slurm: Slurm, found: Installed) -> Iterator[Action]:
+    if app.has_offline_gpus():
         yield Action("Put the offline GPUs back into service", partial(free_gpus, slurm))
     known = services.describe(slurm)
     stopping = [known[name] for name in paths.DAEMONS if found.is_ours]
@@ -204,21 +167,20 @@ def stop_actions(slurm: Install, found: Installed) -> Iterator[Action]:
         yield Action(f"Stop {service.name}", partial(system_services.disable, service))
 
 
-def all_actions(slurm: Install, found: Installed, purging: bool) -> Iterator[Action]:
+def all_actions(slurm: Slurm, found: Installed, purging: bool) -> Iterator[Action]:
     yield from stop_actions(slurm, found)
     yield from database_actions(purging and found.has_database)
-    leftovers = [paths.COMMAND_FOLDER]
     if "mariadb-server" in found.packages:
         yield Action("Stop mariadb", partial(system_services.stop, database.SERVER))
-        leftovers.append(paths.DATABASE_ON_LOOPBACK)
-    yield from file_actions(slurm)
+        if os.path.exists(paths.DATABASE_ON_LOOPBACK):
+            yield Action(f"Remove {paths.DATABASE_ON_LOOPBACK}", partial(delete, paths.DATABASE_ON_LOOPBACK))
+    written = [*slurm.managed_files(), f"{slurm.config_dir}/slurmdbd.conf", munge_facts.UNIT]
+    yield from file_actions(written, slurm.record()["site_files"])
     for path in found.data if purging else ():
         yield Action(f"Delete {path}", partial(delete, path))
-    for path in filter(os.path.exists, leftovers):
-        yield Action(f"Remove {path}", partial(delete, path))
 
 
-def notes_on_what_stays(slurm: Install, found: Installed, purging: bool) -> list[str]:
+def notes_on_what_stays(slurm: Slurm, found: Installed, purging: bool) -> list[str]:
     kept = [] if purging else list(found.data)
     if found.state_folder != paths.STATE_FOLDER:
         kept.append(found.state_folder)
@@ -230,7 +192,7 @@ def notes_on_what_stays(slurm: Install, found: Installed, purging: bool) -> list
     return notes
 
 
-def uninstall(slurm: Install, purge: object, munge_prefix: object, check_mode: bool) -> dict[str, object]:
+def uninstall(slurm: Slurm, purge: object, munge_prefix: object, check_mode: bool) -> dict[str, object]:
     """Stop the daemons, and remove or restore the files. The role then removes the returned `packages`."""
     purging, found = values.flag("gpunode_purge", purge), examine(slurm, munge_prefix)
     if found.previous_slurm_stays and purging:
@@ -239,11 +201,10 @@ def uninstall(slurm: Install, purge: object, munge_prefix: object, check_mode: b
     actions, notes = list(all_actions(slurm, found, purging)), notes_on_what_stays(slurm, found, purging)
     resumes = found.previous_slurm_stays and found.is_ours
     if actions and not check_mode:
-        # The lock pauses the GPU sampler, which then exits because its command has been removed.
-        with state.locked():
+        with app.paused():
             for action in actions:
                 action.do()
-        forget_records()
+            forget_records()
         if resumes:
             controller.resume(slurm)
     changes = [action.text for action in actions]

@@ -1,4 +1,4 @@
-"""Keep a checkpoint of the files that a change replaces, and go back to it if the change fails."""
+"""End a change: keep it, or go back to the checkpoint."""
 
 from __future__ import annotations
 
@@ -13,40 +13,18 @@ from ...system import services as system_services
 from .. import folders, history, paths, record, services
 from ..apply import controller, limits, mig_devices, protection
 from ..check.daemons import Checker, DrainedError
-from ..gather import queue
-from ..install import CHECKPOINT, Install
-from ..model import Applied, ConfigRecord
+from ..client import Slurm
+from ..install import CHECKPOINT
+from ..model import Applied
 
 
-def begin(slurm: Install, planned: ConfigRecord, checkpoint: bool, renew: bool) -> dict[str, object]:
-    """Start a change: save a checkpoint and the new record, block new jobs, and return the state of the queue.
-
-    A checkpoint left by an interrupted run has the last files that worked, so it is kept unless `renew` is set.
-    """
-    answers = "slurmctld" in slurm.daemons() and queue.can_ask(slurm)
-    if checkpoint:
-        known = slurm.managed_files()
-        new = files.observe_files(path for path in planned["site_files"] if path not in known)
-        kept = ({} if renew else records.load(CHECKPOINT)) or {
-            "files": files.observe_files(known),
-            "config": slurm.record(),
-            "qos_limits": limits.in_force(slurm) if answers else None,
-        }
-        records.save(CHECKPOINT, **{**kept, "files": {**new, **kept["files"]}})
-    record.save(planned)
-    if checkpoint and answers:
-        protection.forget_old_reasons(slurm)
-        protection.hold_new_starts(slurm)
-    return {"queue": protection.states(slurm) if answers else {}}
-
-
-def keep(slurm: Install, applied: Applied | None = None, unchecked: bool = False) -> dict[str, bool]:
+def keep(slurm: Slurm, applied: Applied | None = None, unchecked: bool = False) -> dict[str, bool]:
     """Finish a change: let jobs start, delete the checkpoint, and add `applied` to the history.
 
     If the change is `unchecked` (no test job could run), the checkpoint stays until a later run has tested it.
     """
     protection.allow_new_starts(slurm)
-    checkpoint = records.load(CHECKPOINT)
+    checkpoint = slurm.checkpoint()
     if checkpoint and unchecked:
         records.save(CHECKPOINT, **{**checkpoint, "unchecked": True})
     else:
@@ -56,9 +34,9 @@ def keep(slurm: Install, applied: Applied | None = None, unchecked: bool = False
     return {}
 
 
-def undo(slurm: Install, queue_before: Mapping[str, list[str]], divided: Sequence[MigLayout]) -> dict[str, object]:
+def undo(slurm: Slurm, queue_before: Mapping[str, list[str]], divided: Sequence[MigLayout]) -> dict[str, object]:
     """Restore the checkpoint and restart the daemons. `divided` has the MIG layouts that the change created."""
-    checkpoint = records.load(CHECKPOINT)
+    checkpoint = slurm.checkpoint()
     if not checkpoint:
         return {"outcome": ""}
     full = folders.without_room(slurm.config().settings, slurm.config_dir, slurm.daemons())
@@ -78,10 +56,8 @@ def undo(slurm: Install, queue_before: Mapping[str, list[str]], divided: Sequenc
     try:
         mig_devices.restore_layouts(slurm.record()["devices"], divided)
         controller.resume(slurm)
-        # An earlier release knew only the limit of the QOS normal.
-        earlier = checkpoint.get("qos_limits") or (checkpoint.get("gpu_limit") and {"normal": checkpoint["gpu_limit"]})
-        if earlier and "slurmdbd" in slurm.daemons():
-            limits.apply(slurm, earlier)
+        if checkpoint.get("qos_limits") and "slurmdbd" in slurm.daemons():
+            limits.apply(slurm, checkpoint["qos_limits"])
         with contextlib.suppress(DrainedError):
             Checker(slurm).await_node(may_resume=True, undone=True)
         protection.free_stuck(slurm, queue_before)

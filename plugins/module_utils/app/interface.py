@@ -1,0 +1,52 @@
+"""All that the collection uses of the application. No other file of it is imported from outside its folder."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+
+from ..system import records
+from .monitor import settings, state
+from .monitor.settings import DATABASE, Settings
+from .monitor.state import IDLE_SAMPLES, health, is_stale, latest_sample, offline_by_admin
+
+__all__ = [
+    "DATABASE",
+    "IDLE_SAMPLES",
+    "Settings",
+    "health",
+    "is_stale",
+    "latest_sample",
+    "offline_by_admin",
+    "settings",
+]
+
+# While this is held, neither the sampler nor a hook uses the driver or changes which GPUs are offline.
+paused = state.locked
+
+
+def has_offline_gpus() -> bool:
+    return bool(state.health()["offline"] or state.offline_by_admin())
+
+
+def forget_offline_gpus() -> None:
+    records.forget(state.OFFLINE_RECORD)
+    records.forget("health", records.MONITOR_FOLDER)
+
+
+def forget_samples() -> None:
+    """Delete the last sample and its metrics, which would suggest that a stopped sampler had failed."""
+    chosen = settings.load()
+    records.forget("sample", records.MONITOR_FOLDER)
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(settings.metrics_path(chosen.metrics_folder if chosen else ""))
+
+
+def hourly_use(start: int, end: float, path: str = DATABASE) -> dict[tuple[int, int], list[float]]:
+    """Return the seconds for which each GPU was held and used, by its index and the hour's timestamp."""
+    # Only the report needs SQLite.
+    from .monitor import store
+
+    query = "SELECT gpu, hour, sum(held), sum(used) FROM hours WHERE hour BETWEEN ? AND ? GROUP BY gpu, hour"
+    with store.reading(path) as connection:
+        return {(gpu, hour): parts for gpu, hour, *parts in connection.execute(query, (start, end))}

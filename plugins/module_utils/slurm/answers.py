@@ -1,0 +1,164 @@
+"""What Slurm says about its nodes and jobs. This is the only code that parses those answers."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .. import values
+from . import paths, syntax
+
+REQUEST_FIELDS = (
+    *("NumNodes", "NumCPUs", "NumTasks", "TimeLimit", "Feature"),
+    *("tres-alloc", "tres-per-job", "tres-per-node", "tres-per-task"),
+)
+JOB_FIELDS = (
+    *("JobID", "JobArrayID", "UserName", "Name", "Partition", "State", "Reason", "NodeList", "ReqNodes", "StartTime"),
+    *("TimeLeft", "PriorityLong", "Comment", "BatchHost", "BatchFlag", "Requeue", *REQUEST_FIELDS),
+)
+
+
+class NodeState(NamedTuple):
+    name: str
+    words: tuple[str, ...] = ()  # the state followed by its flags, such as IDLE and DRAIN
+    last_reason: str = ""  # without accounting, Slurm 24.11 keeps the reason of a drain that has ended
+    cpus: int = 0
+    memory_mib: int = 0
+    gres: str = ""
+    partitions: tuple[str, ...] = ()
+    extra: str = ""
+
+    def has(self, *words: str) -> bool:
+        return not set(self.words).isdisjoint(words)
+
+    @property
+    def state(self) -> str:
+        return "+".join(self.words)
+
+    @property
+    def takes_jobs(self) -> bool:
+        is_blocked = self.has("DRAIN", "FAIL", "NOT_RESPONDING", "INVALID_REG")
+        return self.has("IDLE", "MIXED", "ALLOCATED", "COMPLETING") and not (is_blocked or self.has("DOWN"))
+
+    @property
+    def reason(self) -> str:
+        """Why the node is out of service, or an empty string. Slurm may have appended this to an earlier reason."""
+        is_closed = self.has("DRAIN", "DOWN", "FAIL", "INVALID_REG")
+        return self.last_reason.replace(f"{paths.NO_REASON} : ", "", 1) if is_closed else ""
+
+
+class Request(NamedTuple):
+    """What a job asks for, on all of its nodes together."""
+
+    node_count: int
+    cpus: int
+    memory_mib: int
+    minutes: int | None
+    gres: tuple[tuple[str, int], ...]  # by names such as gpu, gpu:h100 and shard
+    features: str
+
+
+class Job(NamedTuple):
+    id: int
+    label: str  # as squeue shows it, such as 9_1. Slurm applies the plain id of an array's last element to the array.
+    user: str
+    name: str
+    partition: str
+    state: str
+    reason: str
+    is_waiting: bool
+    nodes: tuple[str, ...]  # the allocated nodes, or for a waiting job the nodes that it requires
+    start: int
+    minutes_left: int | None
+    priority: int
+    comment: str
+    script_host: str
+    may_requeue: bool
+    request: Request
+
+    @property
+    def gpus(self) -> int:
+        return dict(self.request.gres).get("gpu", 0)
+
+    @property
+    def shards(self) -> int:
+        return dict(self.request.gres).get("shard", 0)
+
+    @property
+    def is_placeholder(self) -> bool:
+        return (self.user, self.name) == ("root", paths.PLACEHOLDER_JOB)
+
+    @property
+    def is_gpu_job(self) -> bool:
+        """Whether this is a user's job that requests GPUs or shards."""
+        return bool(self.gpus or self.shards) and not self.is_placeholder
+
+    @property
+    def run(self) -> tuple[int, int]:
+        """Identify one run of the job. The id alone is not enough, because a requeued job keeps it."""
+        return self.id, self.start
+
+
+def node(shown: str) -> NodeState:
+    """Parse one record of `scontrol show node`."""
+
+    def field(name: str, pattern: str = r"(\S*)") -> str:
+        found = re.search(rf"(?:^| ){name}={pattern}", shown, re.MULTILINE)
+        return found[1].replace("(null)", "") if found else ""
+
+    return NodeState(
+        name=field("NodeName"),
+        # Before 22.05, a node that does not respond is marked with a star.
+        words=tuple(field("State").replace("*", "+NOT_RESPONDING").split("+")),
+        last_reason=field("Reason", r"(.*?)(?: \[\S+@[^]]*\])?$"),
+        cpus=int(field("CPUTot") or 0),
+        memory_mib=int(field("RealMemory") or 0),
+        gres=field("Gres"),
+        partitions=tuple(filter(None, field("Partitions").split(","))),
+        extra=field("Extra", "(.*)"),
+    )
+
+
+@functools.lru_cache(maxsize=1024)
+def request(*cells: str) -> Request:
+    """Parse the REQUEST_FIELDS, which are the same for most jobs of a long queue."""
+    row = dict(zip(REQUEST_FIELDS, cells))
+    node_count, cpus, tasks = (int(re.sub(r"\D.*", "", row[key]) or 1) for key in ("NumNodes", "NumCPUs", "NumTasks"))
+    gres: Counter[str] = Counter()
+    for field, times in (("tres-per-job", 1), ("tres-per-node", node_count), ("tres-per-task", max(tasks, 1))):
+        gres |= Counter({name: count * times for name, count in syntax.gres_counts(row[field]).items()})
+    memory = re.search(r"\bmem=([\d.]+)([MGT])", row["tres-alloc"])
+    return Request(
+        node_count=node_count,
+        cpus=cpus,
+        memory_mib=int(float(memory[1]) * values.MIB_PER_UNIT[memory[2].lower()]) if memory else 0,
+        minutes=syntax.minutes(row["TimeLimit"]),
+        gres=tuple(gres.items()),
+        features=row["Feature"].replace("(null)", ""),
+    )
+
+
+def job(cells: Sequence[str]) -> Job:
+    """Parse the JOB_FIELDS of one job."""
+    row = dict(zip(JOB_FIELDS, cells))
+    return Job(
+        id=int(row["JobID"]),
+        label=row["JobArrayID"],
+        user=row["UserName"],
+        name=row["Name"],
+        partition=row["Partition"],
+        state=row["State"],
+        reason=row["Reason"],
+        is_waiting=not row["NodeList"],
+        nodes=tuple(syntax.host_list(row["NodeList"] or row["ReqNodes"])),
+        start=int(row["StartTime"]) if row["StartTime"].isdigit() else 0,
+        minutes_left=syntax.minutes(row["TimeLeft"]),
+        priority=int(row["PriorityLong"]),
+        comment=row["Comment"],
+        script_host=row["BatchHost"],
+        may_requeue=row["BatchFlag"] != "0" and row["Requeue"] != "0",
+        request=request(*cells[-len(REQUEST_FIELDS) :]),
+    )

@@ -1,0 +1,46 @@
+---
+# The files of the command gpunode. A unit test checks that this list has all that they import, and nothing else.
+
+# In plugins/module_utils: the application, and its part of the library.
+__gpunode_command_code:
+  - app/main.py
+  - app/*/*.py
+  - checks.py
+  - errors.py
+  - text.py
+  - values.py
+  - versions.py
+  - hardware/diagnosis.py
+  - hardware/gpus.py
+  - hardware/links.py
+  - hardware/mig.py
+  - hardware/model.py
+  - hardware/pci.py
+  - hardware/readings.py
+  - hardware/smi.py
+  - hardware/snapshot.py
+  - hardware/topology.py
+  - hardware/xid.py
+  - slurm/answers.py
+  - slurm/client.py
+  - slurm/config.py
+  - slurm/install.py
+  - slurm/model.py
+  - slurm/paths.py
+  - slurm/record.py
+  - slurm/selection.py
+  - slurm/syntax.py
+  - system/files.py
+  - system/host.py
+  - system/kernel.py
+  - system/login_scope.py
+  - system/managed.py
+  - system/model.py
+  - system/network.py
+  - system/packages.py
+  - system/process.py
+  - system/proxy.py
+  - system/records.py
+
+# In this role's folder files.
+__gpunode_command_data: [__main__.py, guide.txt, "examples/*.*", "jupyter/*.py"]
