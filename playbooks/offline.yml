@@ -37,6 +37,8 @@
         __offline_plans: "{{ query('ansible.builtin.vars', '__offline_plan', *__offline_plan.plans) }}"
 
     - name: Fetch and check the files
-      gpunode.hpc.internal_downloads:
-        plans: "{{ ansible_play_batch | map('extract', hostvars, '__offline_plans') | flatten(1) }}"
+      gpunode.hpc.internal_output:
+        writer: offline.output.download
+        inputs:
+          plans: "{{ ansible_play_batch | map('extract', hostvars, '__offline_plans') | flatten(1) }}"
       when: inventory_hostname == ansible_play_batch[0]

@@ -10,7 +10,8 @@
       gpunode.hpc.internal_variable_names:
 
     - name: Read the snapshot
-      gpunode.hpc.internal_preview:
+      gpunode.hpc.internal_plan:
+        planner: preview.read
       register: __site_facts
 
     - name: Choose the roles
@@ -32,7 +33,9 @@
       when: nvidia_driver_plan.driver_coming | default(false)
 
     - name: Show the plans
-      gpunode.hpc.internal_preview:
-        plans: >-
-          {{ query('ansible.builtin.vars', 'ofed_plan', 'nvidia_driver_plan', 'munge_plan', 'gpunode_command_plan',
-                   'slurm_single_node_plan', 'gpu_monitor_plan', 'gpudirect_plan', default='') | select | list }}
+      gpunode.hpc.internal_output:
+        writer: preview.show
+        inputs:
+          plans: >-
+            {{ query('ansible.builtin.vars', 'ofed_plan', 'nvidia_driver_plan', 'munge_plan', 'gpunode_command_plan',
+                     'slurm_single_node_plan', 'gpu_monitor_plan', 'gpudirect_plan', default='') | select | list }}

@@ -8,4 +8,5 @@
       gpunode.hpc.internal_variable_names:
 
     - name: Capture the host
-      gpunode.hpc.internal_snapshot:
+      gpunode.hpc.internal_output:
+        writer: preview.capture

@@ -30,7 +30,7 @@
 
         - name: Take the lock
           gpunode.hpc.internal_lock:
-            state: held
+            step: take
 
         - name: Upgrade, reboot and check the driver
           ansible.builtin.import_role:
@@ -44,4 +44,4 @@
       always:
         - name: Release the lock
           gpunode.hpc.internal_lock:
-            state: released
+            step: release

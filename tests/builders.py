@@ -14,7 +14,6 @@ from plugins.module_utils.slurm.gather import facts as slurm_facts
 from plugins.module_utils.slurm.install import CHECKPOINT
 from plugins.module_utils.slurm.model import Jobs, SlurmFacts
 from plugins.module_utils.slurm.plan.memory import Share
-from plugins.module_utils.system import managed
 from plugins.module_utils.toolchain import checks
 from plugins.plugin_utils.slurm import cluster, node
 from plugins.plugin_utils.slurm import host as host_planner
@@ -140,7 +139,7 @@ def host(stored=None, checkpoint=None, loaded=(), **more):
         records[CHECKPOINT] = {"files": on_disk(slurm_conf=checkpoint)}
     texts = {path: file["content"] for path, file in found["files"].items()}
     slurm = FakeSlurm(texts, records, found["hostname"], found["slurmdbd_conf"])
-    current = slurm_facts.current(slurm, managed.foreign_files(found["files"]), list(loaded))
+    current = slurm_facts.current(slurm, found["files"], list(loaded))
     return complete(SlurmFacts, {"current": current, **found})
 
 

@@ -55,7 +55,7 @@ def node_record(name="dgx", state="IDLE", reason="", gres="gpu:h100:4(S:0)", ext
 
 
 class FakeSlurm(Slurm):
-    """`failing` has the outcomes of the programs that fail, and `requests` collects the commands that change something."""
+    """`failing` has the outcomes of the programs that fail. `requests` collects the commands that make a change."""
 
     def __init__(self, files=None, records=None, hostname="dgx", slurmdbd_conf=None):
         self.prefix, self.config_dir, self.hostname, self.installed = None, "/etc/slurm", hostname, True

@@ -3,7 +3,7 @@
   block:
     - name: Take the lock
       gpunode.hpc.internal_lock:
-        state: held
+        step: take
       tags: always
 
     - name: Remember that the later roles must plan again
@@ -24,7 +24,7 @@
   always:
     - name: Release the lock
       gpunode.hpc.internal_lock:
-        state: released
+        step: release
       tags: always
 
 - name: End the preview if the driver or the toolkit is missing

@@ -18,7 +18,7 @@ class ActionModule(ControllerAction):
     _VALID_ARGS = frozenset({"warning", "ask"})
 
     def work(self, options: dict[str, Any]) -> dict[str, Any]:
-        warning = f"{self.task_vars['inventory_hostname']}: {options['warning']}"
+        warning = f"{self.host}: {options['warning']}"
         if options["ask"] and not self._task.check_mode:
             try:
                 answer = Display().prompt_until(f"{warning}\nGo on? [y/N]").decode(errors="replace")

@@ -7,10 +7,12 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils import values
-from ..plugin_utils.gathering import GatheringAction
+from ..plugin_utils import gathering
+from ..plugin_utils.controller import ControllerAction
 
 
-class ActionModule(GatheringAction):
+class ActionModule(ControllerAction):
+    _requires_connection = True
     _VALID_ARGS = frozenset({"parts", "known", "offers", "in_cluster", "steps_back"})
 
     def work(self, options: dict[str, Any]) -> dict[str, Any]:
@@ -18,4 +20,11 @@ class ActionModule(GatheringAction):
         if known and all(part in known for part in options["parts"]):
             return known
         history = 1 + values.count("gpunode_rollback_steps", options.get("steps_back", 0))
-        return self.gather("internal_facts", options["parts"], bool(options.get("offers")), in_cluster, history)
+        return gathering.gather(
+            self,
+            lambda request: self.call_module("internal_facts", {"request": request}),
+            options["parts"],
+            bool(options.get("offers")),
+            in_cluster,
+            history,
+        )

@@ -14,16 +14,17 @@ from ..plugin_utils.controller import ControllerAction
 
 class ActionModule(ControllerAction):
     _requires_connection = True
-    _VALID_ARGS = frozenset({"role", "wanted", "force", "record"})
+    _VALID_ARGS = frozenset({"step", "options"})
 
     def work(self, options: dict[str, Any]) -> dict[str, Any]:
-        wanted = options["wanted"]
+        return self.check(**options["options"])
+
+    def check(self, role: str, wanted: dict[str, Any], force: bool, record: dict[str, list[str]]) -> dict[str, Any]:
         for warning in wanted["warnings"]:
             Display().warning(warning)
         if self._task.check_mode:
             return {"skipped": True}
-        force = options["force"] or wanted["force"]
-        earlier = None if force else check_records.recorded(options["record"], wanted["fingerprint"])
+        earlier = None if force or wanted["force"] else check_records.recorded(record, wanted["fingerprint"])
         if earlier is not None:
             return {"checks": earlier}
-        return self.call_module("internal_hardware_check", {"role": options["role"], "wanted": wanted})
+        return self.call_step("internal_hardware_check", "check", role=role, wanted=wanted)

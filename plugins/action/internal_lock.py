@@ -15,16 +15,16 @@ from ..plugin_utils.controller import ControllerAction
 
 class ActionModule(ControllerAction):
     _requires_connection = True
-    _VALID_ARGS = frozenset({"state", "unchanged"})
+    _VALID_ARGS = frozenset({"step", "options"})
 
     def work(self, options: dict[str, Any]) -> dict[str, Any]:
         if self._task.check_mode:
             return {}
         # Each task runs in a child process of ansible-playbook, so the parent process identifies the run.
-        arguments = {**options, "run": lock.describe_run(os.getppid())}
-        result = self.call_module("internal_lock", arguments)
+        arguments = {**options.get("options", {}), "run": lock.describe_run(os.getppid())}
+        result = self.call_step("internal_lock", options["step"], **arguments)
         if result.get("holder") and lock.has_ended(result["holder"]["run"]):
-            result = self.call_module("internal_lock", {**arguments, "ended": result["holder"]["run"]})
+            result = self.call_step("internal_lock", "take", **arguments, ended=result["holder"]["run"])
         if result.get("holder"):
             since = time.strftime("%H:%M:%S", time.localtime(result["holder"]["since"]))
             raise Refusal(

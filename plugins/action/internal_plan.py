@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -29,9 +28,5 @@ class ActionModule(ControllerAction):
     _VALID_ARGS = frozenset({"planner", "role", "inputs"})
 
     def work(self, options: dict[str, Any]) -> Mapping[str, object]:
-        function, inputs = planners.find(options["planner"]), dict(options.get("inputs", {}))
-        if "role" in options:
-            inputs["variables"] = self.role_variables(options["role"])
-        if "read_file" in inspect.signature(function).parameters:
-            inputs["read_file"] = self.read_file
-        return dict(function(**inputs))
+        variables = {"variables": self.role_variables(options["role"])} if "role" in options else {}
+        return self.call(options["planner"], {**variables, **options.get("inputs", {})})

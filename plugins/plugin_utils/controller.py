@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +15,7 @@ from ansible.plugins.action import ActionBase
 from ..module_utils import values
 from ..module_utils.errors import Refusal
 from ..module_utils.system import files, proxy
-from . import shipped
+from . import planners, shipped
 
 # From ansible-core 2.19, only text that is marked as a template is rendered.
 trusted = getattr(template, "trust_as_template", str)
@@ -25,6 +26,20 @@ class ControllerAction(ActionBase):
 
     def work(self, options: dict[str, Any]) -> Mapping[str, object]:
         raise NotImplementedError
+
+    @property
+    def host(self) -> str:
+        return str(self.task_vars["inventory_hostname"])
+
+    @property
+    def check_mode(self) -> bool:
+        return bool(self._task.check_mode)
+
+    def call(self, name: str, inputs: Mapping[str, object]) -> dict[str, Any]:
+        """Call a function of plugin_utils. It gets this action, or its `read_file`, if it has such a parameter."""
+        function, offered = planners.find(name), {"action": self, "read_file": self.read_file}
+        taken = {key: offered[key] for key in inspect.signature(function).parameters if key in offered}
+        return dict(function(**taken, **inputs))
 
     def variable(self, name: str, default: object = None) -> Any:
         """The value that "{{ name }}" would have in a task."""
@@ -58,6 +73,9 @@ class ControllerAction(ActionBase):
             return dict(self._execute_module(f"gpunode.hpc.{name}", dict(arguments), task_vars=self.task_vars))
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    def call_step(self, module: str, step: str, **options: object) -> dict[str, Any]:
+        return self.call_module(module, {"step": step, "options": options})
 
     def run(self, tmp: None = None, task_vars: Any = None) -> dict[str, Any]:
         result = super().run(tmp, task_vars)

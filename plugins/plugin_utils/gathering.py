@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
@@ -34,36 +34,39 @@ def no_root(host: str, cause: str) -> str:
     return f"This needs root and Python 3.8 or newer on {host}. {fix} The cause: {cause}"
 
 
-class GatheringAction(ControllerAction):
-    _requires_connection = True
+def variables(action: ControllerAction, with_ofed: bool = False) -> dict[str, object]:
+    defaults = {**shipped.defaults("slurm_single_node"), **shipped.defaults("ofed")}
+    names = [*VARIABLES, *(shipped.defaults("ofed") if with_ofed else ())]
+    return {name: action.variable(name, defaults.get(name)) for name in names}
 
-    def variables(self, with_ofed: bool = False) -> dict[str, object]:
-        defaults = {**shipped.defaults("slurm_single_node"), **shipped.defaults("ofed")}
-        names = [*VARIABLES, *(shipped.defaults("ofed") if with_ofed else ())]
-        return {name: self.variable(name, defaults.get(name)) for name in names}
 
-    def gather(
-        self, module: str, parts: Sequence[str], offers: bool = False, in_cluster: bool = False, history: int = 1
-    ) -> dict[str, Any]:
-        entries = shipped.table("ofed", "systems").values()
-        request = Request(
-            parts=list(parts),
-            variables=self.variables(with_ofed=bool({"hardware", "ofed"} & set(parts))),
-            offers=offers,
-            asked_at=time.time() if in_cluster else 0,
-            history=history,
-            slurm_systems=shipped.table("slurm_single_node", "systems"),
-            munge_packages=shipped.table("munge", "packages"),
-            ofed_packages=[name for entry in entries for key in entry if key != "doca" for name in entry[key]],
-        )
-        # This is the first task that needs root, and the errors of sudo do not say what to do.
-        try:
-            result = self.call_module(module, {"request": request})
-        except AnsibleError as error:
-            if isinstance(error, AnsibleConnectionFailure) and "escalation" not in str(error):
-                raise
-            result = {"failed": True, "module_stderr": str(error)}
-        if result.get("failed") and "module_stderr" in result:
-            cause = str(result["module_stderr"] or result.get("module_stdout") or result.get("msg"))
-            raise Refusal(no_root(self.task_vars["inventory_hostname"], cause))
-        return result
+def gather(
+    action: ControllerAction,
+    call: Callable[[Request], dict[str, Any]],
+    parts: Sequence[str],
+    offers: bool = False,
+    in_cluster: bool = False,
+    history: int = 1,
+) -> dict[str, Any]:
+    entries = shipped.table("ofed", "systems").values()
+    request = Request(
+        parts=list(parts),
+        variables=variables(action, with_ofed=bool({"hardware", "ofed"} & set(parts))),
+        offers=offers,
+        asked_at=time.time() if in_cluster else 0,
+        history=history,
+        slurm_systems=shipped.table("slurm_single_node", "systems"),
+        munge_packages=shipped.table("munge", "packages"),
+        ofed_packages=[name for entry in entries for key in entry if key != "doca" for name in entry[key]],
+    )
+    # This is the first task that needs root, and the errors of sudo do not say what to do.
+    try:
+        result = call(request)
+    except AnsibleError as error:
+        if isinstance(error, AnsibleConnectionFailure) and "escalation" not in str(error):
+            raise
+        result = {"failed": True, "module_stderr": str(error)}
+    if result.get("failed") and "module_stderr" in result:
+        cause = str(result["module_stderr"] or result.get("module_stdout") or result.get("msg"))
+        raise Refusal(no_root(action.host, cause))
+    return result

@@ -53,7 +53,7 @@ def features() -> dict[str, str]:
 
 
 def role_checks() -> dict[str, dict[str, str]]:
-    """For each role that adds a check to the report, the name of the `check`, its `fix`, and for a new name its `title`."""
+    """For each role that adds to the report: the name of its `check`, the `fix`, and a new check's `title`."""
     return {path.parts[-3]: load(path) for path in sorted(ROLES.glob("*/meta/report.yml"))}
 
 

@@ -46,6 +46,16 @@ def test_a_terminal_gets_the_changes_the_summary_and_plain_errors(shell):
     assert "PLAY RECAP" in "".join(on_terminal(shell, "bin/setup -v --check")[1])
 
 
+def test_a_terminal_gets_a_few_lines_from_a_run_that_changes_nothing(shell):
+    status, lines = on_terminal(shell, "bin/setup -e slurm_single_node_max_time=2d")
+    assert (status, list(filter(None, lines))[1:]) == (
+        0,
+        ["localhost: finished with no change.", "Add -v to see the summary and its notes."],
+    )
+    forced = on_terminal(shell, "bin/setup -e slurm_single_node_max_time=2d -e gpunode_force_proof=true")[1]
+    assert "  Next: srun hostname" in forced
+
+
 def test_a_playbook_of_the_clone_runs_from_any_folder(shell):
     assert (
         "srun ran job"

@@ -76,6 +76,12 @@ def test_the_preview_is_what_site_then_writes(host, snapshot, tmp_path):
         assert HEADER.sub("", real) == HEADER.sub("", path.read_text())
 
 
+def test_a_kept_snapshot_of_format_2_previews(tmp_path):
+    subprocess.run(["tar", "-xf", ROOT / "tests/fixtures/snapshot-format-2.tar.gz", "-C", tmp_path], check=True)
+    run = preview(tmp_path, "[gpunode]\ninstance\n", gpunode_snapshot=str(tmp_path), **VARIABLES)
+    run.passed().said("Gres=gpu:h100:2,shard:4", "MaxTime=2880")
+
+
 def test_a_preview_needs_no_root_and_refuses_what_site_would(snapshot, tmp_path):
     """The user namespace maps no user id, so the process runs as the user nobody. It has no network."""
     shutil.copytree(snapshot, tmp_path / "gpunode-snapshot", symlinks=True)

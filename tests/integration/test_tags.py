@@ -1,16 +1,7 @@
-"""Each tag of site.yml does only its own part, and a new feature takes one entry. The tests depend on their order."""
-
-import shutil
+"""Each tag of site.yml does only its own part. The tests depend on their order."""
 
 from hosts import standin
-from hosts.playbook import ROOT, play
-
-ENTRY = """
-- name: Greeting
-  ansible.builtin.include_role: {name: gpunode.hpc.greeting, tasks_from: "{{ __site_phase }}", apply: {tags: hello}}
-  when: "'greeting' in __site_plan.features"
-  tags: hello
-"""
+from hosts.playbook import play
 
 
 def installed(host):
@@ -36,16 +27,3 @@ def test_a_tag_can_be_skipped(host):
 def test_the_tag_of_a_feature_needs_no_variable(host):
     run = play(host, "--tags", "mpi", openmpi_cuda_version="nonsense").failed("openmpi_cuda_version is 'nonsense'")
     assert "Plan slurm.conf" not in run.output
-
-
-def test_a_new_role_becomes_a_feature_with_one_entry(host, tmp_path):
-    clone = shutil.copytree(ROOT, tmp_path / "clone", symlinks=True, ignore=shutil.ignore_patterns(".*", "tests"))
-    tasks = clone / "roles/greeting/tasks"
-    tasks.mkdir(parents=True)
-    (tasks / "preflight.yml").write_text("- debug: {msg: Checked the greeting}")
-    (tasks / "main.yml").write_text("- copy: {dest: /etc/greeting, content: hello}")
-    with open(clone / "playbooks/tasks/features.yml", "a") as features:
-        features.write(ENTRY)
-    play(host, cwd=clone, gpunode_features="hello").passed().said("Checked the greeting", "srun ran job")
-    assert host.run("cat /etc/greeting").stdout == "hello"
-    play(host, cwd=clone, playbook="playbooks/verify.yml", gpunode_features="hello").passed()

@@ -37,11 +37,18 @@ def test_refusals(arguments, message):
         def_mem_per_node(*arguments)
 
 
-@pytest.mark.parametrize("policy", ["per_gpu", "per_node"])
+@pytest.mark.parametrize("policy", ["auto", "flexible", "per_gpu", "per_node"])
 @pytest.mark.parametrize(("gpus", "shards"), [(0, 0), (1, 0), (8, 0), (8, 3)])
 def test_the_module_and_the_filter_give_what_the_role_writes(policy, gpus, shards):
-    conf = Planned({"memory_policy": policy, "shards": shards}, gpus).conf
-    written = {f"def_mem_per_{key[9:]}": int(value) for key, value in conf.items() if key.startswith("defmemper")}
+    planned = Planned({"memory_policy": policy, "shards": shards}, gpus)
+    written = {
+        f"def_mem_per_{key[9:]}": int(value) for key, value in planned.conf.items() if key.startswith("defmemper")
+    }
+    for share in planned.shares.values():
+        written |= {"def_mem_per_gpu": share.memory_mib, "def_mem_per_cpu": share.memory_per_cpu_mib}
     assert memory.divide(2063917, gpus, None, policy, 112, 2, shards) == written | {"reserved_mib": 32768}
-    if policy == "per_node":
-        assert def_mem_per_node(2063917, gpus, cores=112, shards=shards) == written["def_mem_per_node"]
+    if "def_mem_per_node" in written:
+        assert def_mem_per_node(2063917, gpus, cores=112, shards=shards, policy=policy) == written["def_mem_per_node"]
+    else:
+        with pytest.raises(AnsibleFilterError, match="writes DefMemPerCPU"):
+            def_mem_per_node(2063917, gpus, policy=policy)

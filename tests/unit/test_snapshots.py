@@ -1,16 +1,22 @@
 import json
 import re
+import subprocess
 
 import pytest
 from builders import SHARED, needs_shared, sysfs
+from hosts.playbook import ROOT
 from hosts.sysfs import Sysfs
 
+from plugins.module_utils.driver.model import DriverFacts
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.hardware import smi, topology
+from plugins.module_utils.munge.model import MungeFacts
 from plugins.module_utils.rdma import observe as rdma
+from plugins.module_utils.slurm.model import CurrentConfig, SlurmFacts
 from plugins.module_utils.snapshot import hardware
 from plugins.module_utils.snapshot.disguise import Disguise
-from plugins.plugin_utils import snapshots
+from plugins.plugin_utils import gathering, snapshots
+from plugins.plugin_utils.slurm import cluster, host, node
 
 
 def test_one_thing_gets_one_stand_in():
@@ -96,3 +102,19 @@ def test_sockets_are_not_guessed(tmp_path):
     snapshots.write(tmp_path / "host", tree, {})
     with pytest.raises(Refusal, match="cpu0/topology/physical_package_id is missing"):
         topology.observe(str(tmp_path / "host"))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_kept_snapshot_still_previews_after_facts_have_been_added(tmp_path, monkeypatch, version):
+    subprocess.run(
+        ["tar", "-xf", ROOT / f"tests/fixtures/snapshot-format-{version}.tar.gz", "-C", tmp_path], check=True
+    )
+    added = {"new_list": list[str], "new_flag": bool, "new_text": str | None}
+    for kind in (SlurmFacts, CurrentConfig, MungeFacts, DriverFacts):
+        monkeypatch.setattr(kind, "__annotations__", kind.__annotations__ | added)
+    facts = snapshots.read(tmp_path, dict.fromkeys(gathering.VARIABLES))
+    for part in (facts["slurm"], facts["slurm"]["current"], facts["munge"], facts["nvidia_driver"]):
+        assert [part[name] for name in added] == [[], False, None]
+    own = node.plan({}, facts, None)
+    planned = host.plan(facts, own, cluster.plan(facts["slurm"], own, {}, []), "gpu-host")
+    assert any("Gres=gpu:h100:" in file["content"] for file in planned["files"])

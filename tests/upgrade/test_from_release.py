@@ -1,4 +1,4 @@
-"""This code takes over a host with jobs that the last release set up. The tests depend on their order."""
+"""This code takes over a host with jobs that release 0.3.0 set up. The tests depend on their order."""
 
 import re
 from types import SimpleNamespace
@@ -25,8 +25,7 @@ FIELDS = "JobName,Partition,AllocTRES"
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    assert released.is_available(), f"This needs the commit {released.COMMIT}. Run: git fetch --unshallow"
-    return released.check_out(tmp_path_factory.mktemp("release"))
+    return released.check_out(released.FIRST, tmp_path_factory.mktemp("release"))
 
 
 @pytest.fixture(scope="module")

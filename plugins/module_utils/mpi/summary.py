@@ -9,7 +9,7 @@ from .model import MpiPlan
 
 
 def lines(planned: MpiPlan, built: Packages, proof: Proof) -> list[str]:
-    """`proof` is the result of the step `check` of internal_mpi. In check mode it has no checks."""
+    """`proof` is the result of the step `check_mpi`. In check mode it has no checks."""
     other = planned["other"]
     if other:
         aware = "is CUDA-aware and " if planned["cuda_aware"] else ""

@@ -13,10 +13,11 @@ import getpass
 import os
 import socket
 import time
-from collections.abc import Iterator
-from typing import TypedDict
+from collections.abc import Iterator, Mapping
+from typing import Any, TypedDict
 
-from ..system import kernel, process, records
+from ..errors import Refusal
+from ..system import files, kernel, managed, process, records
 
 FOLDER = "/run/gpunode"
 NAME = "lock"
@@ -107,6 +108,16 @@ def acquire(run: Run, ended: Run | None = None) -> Holder | None:
         return None
 
 
-def release(run: Run) -> None:
+def take(run: Run, unchanged: Mapping[str, Any] | None = None, ended: Run | None = None) -> dict[str, object]:
+    """`unchanged` has the `paths` that a plan was made from, and the `digest` that they must still have."""
+    holder = acquire(run, ended)
+    if not holder and unchanged and managed.digest(files.observe_files(unchanged["paths"])) != unchanged["digest"]:
+        release(run)
+        raise Refusal("Another run or an editor changed Slurm's files after this run had read them. Run again.")
+    return {"holder": holder}
+
+
+def release(run: Run) -> dict[str, object]:
     if records.load(NAME, FOLDER).get("holder", {}).get("run") == run:
         records.forget(NAME, FOLDER)
+    return {}

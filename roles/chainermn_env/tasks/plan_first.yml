@@ -1,7 +1,7 @@
 ---
 - name: Gather facts about Python, CUDA and the environment
-  gpunode.hpc.internal_chainer:
-    step: facts
+  gpunode.hpc.internal_software:
+    step: chainer_facts
     options:
       variables: "{{ __chainermn_env_variables }}"
   register: __chainermn_env_found

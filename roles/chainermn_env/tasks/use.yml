@@ -1,7 +1,7 @@
 ---
 - name: Point the environment at the layers, and check that two ranks train
-  gpunode.hpc.internal_chainer:
-    step: activate
+  gpunode.hpc.internal_software:
+    step: activate_chainer
     options:
       environment: "{{ chainermn_env_plan.environment }}"
       built: "{{ __chainermn_env_built.packages }}"

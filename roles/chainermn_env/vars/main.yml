@@ -19,8 +19,3 @@ __chainermn_env_of_mpi:
   wheels_for: ["{{ __chainermn_env_found.host.python.base }}"]
   programs: [patch, make, g++]
   without_cuda: true
-
-__chainermn_env_inputs:
-  variables: "{{ __chainermn_env_variables }}"
-  host: "{{ __chainermn_env_found.host }}"
-  mpi: "{{ openmpi_cuda_plan }}"

@@ -12,8 +12,8 @@
   when: ansible_check_mode
 
 - name: Record the packages for an uninstall
-  gpunode.hpc.internal_packages:
-    step: record
+  gpunode.hpc.internal_host:
+    step: record_packages
     options:
       names: "{{ common_packages }}"
 

@@ -6,7 +6,7 @@
   when: common_repository_tools is truthy
 
 - name: Add the repository and its signing key
-  gpunode.hpc.internal_packages:
+  gpunode.hpc.internal_host:
     step: add_repository
     options:
       repository: "{{ common_repository }}"

@@ -20,7 +20,7 @@
     common_plan: "{{ containers_plan }}"
 
 - name: Load the profile, and run a container as an ordinary user
-  gpunode.hpc.internal_lab:
+  gpunode.hpc.internal_host:
     step: check_container
     options:
       force: "{{ gpunode_force_proof | default(false) }}"

@@ -1,6 +1,6 @@
 ---
 - name: Gather facts about Apptainer
-  gpunode.hpc.internal_lab:
+  gpunode.hpc.internal_host:
     step: apptainer_facts
     options:
       prefix: "{{ gpunode_prefix | default('') }}"

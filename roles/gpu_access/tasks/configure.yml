@@ -7,7 +7,7 @@
     common_plan: "{{ gpu_access_plan }}"
 
 - name: Reload systemd, and try to open the GPUs as a login would
-  gpunode.hpc.internal_gpu_use:
+  gpunode.hpc.internal_host:
     step: load_rules
     options:
       fingerprint: "{{ gpu_access_plan.fingerprint }}"

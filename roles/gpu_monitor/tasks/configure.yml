@@ -1,6 +1,6 @@
 ---
 - name: Stop the sampler
-  gpunode.hpc.internal_gpu_use:
+  gpunode.hpc.internal_host:
     step: stop_sampler
   when: gpu_monitor_plan.stop
 
@@ -12,7 +12,7 @@
     common_plan: "{{ gpu_monitor_plan }}"
 
 - name: Start the sampler, and wait for its first sample
-  gpunode.hpc.internal_gpu_use:
+  gpunode.hpc.internal_host:
     step: start_sampler
   when: gpu_monitor_plan.start
   register: gpu_monitor_result

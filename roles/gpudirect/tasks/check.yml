@@ -1,10 +1,12 @@
 ---
 - name: Check that an adapter writes into a GPU
   gpunode.hpc.internal_hardware_check:
-    role: gpudirect
-    wanted: "{{ gpudirect_plan.proof }}"
-    force: "{{ __gpudirect_force | default(__gpudirect_changed is defined) }}"
-    record: "{{ __gpudirect_facts.passed.gpudirect }}"
+    step: check
+    options:
+      role: gpudirect
+      wanted: "{{ gpudirect_plan.proof }}"
+      force: "{{ __gpudirect_force | default(__gpudirect_changed is defined) }}"
+      record: "{{ __gpudirect_facts.passed.gpudirect }}"
   register: gpudirect_result
 
 - name: Show the summary of GPUDirect

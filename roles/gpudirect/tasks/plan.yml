@@ -9,5 +9,8 @@
 - name: Plan GPUDirect
   gpunode.hpc.internal_plan:
     planner: gpudirect.plan.plan
-    inputs: "{{ __gpudirect_inputs }}"
+    inputs:
+      variables: "{{ __gpudirect_variables }}"
+      host: "{{ __gpudirect_facts.gpudirect }}"
+      others_coming: "{{ common_pending.changes | default(false) }}"
   register: gpudirect_plan

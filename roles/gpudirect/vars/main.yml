@@ -6,8 +6,3 @@ __gpudirect_variables:
   gdrcopy_source: "{{ gpudirect_gdrcopy_source }}"
   force_proof: "{{ gpunode_force_proof | default('') }}"
   prefix: "{{ gpunode_prefix | default('') }}"
-
-__gpudirect_inputs:
-  variables: "{{ __gpudirect_variables }}"
-  host: "{{ __gpudirect_facts.gpudirect }}"
-  others_coming: "{{ common_pending.changes | default(false) }}"

@@ -1,6 +1,6 @@
 ---
 - name: Install the new version of the command gpunode, and check that it starts
-  gpunode.hpc.internal_gpu_use:
+  gpunode.hpc.internal_host:
     step: install_command
     options:
       code: "{{ gpunode_command_plan.code }}"

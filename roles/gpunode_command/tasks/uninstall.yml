@@ -1,6 +1,6 @@
 ---
 - name: Remove the command gpunode
-  gpunode.hpc.internal_gpu_use:
+  gpunode.hpc.internal_host:
     step: remove_command
   register: __gpunode_command_removal
 

@@ -3,11 +3,13 @@
 - name: Run the checks, and look for drift
   block:
     - name: Run the health checks
-      gpunode.hpc.internal_health_check:
-        asked: "{{ __host_report_asked }}"
-        sources:
-          exchange.c: "{{ lookup('ansible.builtin.file', role_path ~ '/../openmpi_cuda/files/exchange.c') }}"
-          exchange.py: "{{ lookup('ansible.builtin.file', role_path ~ '/../openmpi_cuda/files/exchange.py') }}"
+      gpunode.hpc.internal_inspect:
+        step: examine
+        options:
+          asked: "{{ __host_report_asked }}"
+          sources:
+            exchange.c: "{{ lookup('ansible.builtin.file', role_path ~ '/../openmpi_cuda/files/exchange.c') }}"
+            exchange.py: "{{ lookup('ansible.builtin.file', role_path ~ '/../openmpi_cuda/files/exchange.py') }}"
       check_mode: false
       ignore_unreachable: true
       register: __host_report_result

@@ -29,7 +29,7 @@
         label: "{{ item.name }}"
 
     - name: Write each user's SSH keys as that user, and record the list
-      gpunode.hpc.internal_lab:
+      gpunode.hpc.internal_host:
         step: write_keys
         options:
           keys: "{{ lab_users_plan.ssh_keys }}"

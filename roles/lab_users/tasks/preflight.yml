@@ -6,7 +6,7 @@
   register: __lab_users_list
 
 - name: Gather facts about their accounts
-  gpunode.hpc.internal_lab:
+  gpunode.hpc.internal_host:
     step: users_facts
     options:
       wanted: "{{ __lab_users_list.users }}"

@@ -1,10 +1,12 @@
 ---
 - name: Check that a CUDA kernel runs
   gpunode.hpc.internal_hardware_check:
-    role: nvidia_driver
-    wanted: "{{ nvidia_driver_plan.proof }}"
-    force: "{{ __nvidia_driver_force | default(__nvidia_driver_changed is defined) }}"
-    record: "{{ __nvidia_driver_facts.passed.nvidia_driver }}"
+    step: check
+    options:
+      role: nvidia_driver
+      wanted: "{{ nvidia_driver_plan.proof }}"
+      force: "{{ __nvidia_driver_force | default(__nvidia_driver_changed is defined) }}"
+      record: "{{ __nvidia_driver_facts.passed.nvidia_driver }}"
   register: nvidia_driver_result
 
 - name: Show the summary of the driver

@@ -9,5 +9,9 @@
 - name: Plan the driver
   gpunode.hpc.internal_plan:
     planner: driver.plan.plan
-    inputs: "{{ __nvidia_driver_inputs }}"
+    inputs:
+      variables: "{{ __nvidia_driver_variables }}"
+      host: "{{ __nvidia_driver_facts.nvidia_driver }}"
+      systems: "{{ __nvidia_driver_systems }}"
+      upgrading: "{{ __nvidia_driver_upgrading | default(false) }}"
   register: nvidia_driver_plan

@@ -63,9 +63,3 @@ __nvidia_driver_variables:
   allow_reboot: "{{ gpunode_allow_reboot | default('') }}"
   force_proof: "{{ gpunode_force_proof | default('') }}"
   connection: "{{ ansible_connection }}"
-
-__nvidia_driver_inputs:
-  variables: "{{ __nvidia_driver_variables }}"
-  host: "{{ __nvidia_driver_facts.nvidia_driver }}"
-  systems: "{{ __nvidia_driver_systems }}"
-  upgrading: "{{ __nvidia_driver_upgrading | default(false) }}"

@@ -1,10 +1,12 @@
 ---
 - name: Check that an ordinary user's transfer completes
   gpunode.hpc.internal_hardware_check:
-    role: ofed
-    wanted: "{{ ofed_plan.proof }}"
-    force: "{{ __ofed_force | default(__ofed_changed is defined) }}"
-    record: "{{ __ofed_facts.passed.ofed }}"
+    step: check
+    options:
+      role: ofed
+      wanted: "{{ ofed_plan.proof }}"
+      force: "{{ __ofed_force | default(__ofed_changed is defined) }}"
+      record: "{{ __ofed_facts.passed.ofed }}"
   register: ofed_result
 
 - name: Show the summary of RDMA

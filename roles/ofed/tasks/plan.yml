@@ -13,5 +13,9 @@
 - name: Plan RDMA
   gpunode.hpc.internal_plan:
     planner: ofed.plan.plan
-    inputs: "{{ __ofed_inputs }}"
+    inputs:
+      variables: "{{ __ofed_variables }}"
+      host: "{{ __ofed_facts.ofed }}"
+      systems: "{{ __ofed_systems }}"
+      addresses: "{{ __ofed_allotted.addresses if ofed_ipoib else [] }}"
   register: ofed_plan

@@ -44,9 +44,3 @@ __ofed_installer_errors:
   "172": A prerequisite is missing, or the file is for another system.
   "173": The mst driver did not start. Look for its lines in dmesg.
   "174": Installed packages depend on the previous stack. Remove them.
-
-__ofed_inputs:
-  variables: "{{ __ofed_variables }}"
-  host: "{{ __ofed_facts.ofed }}"
-  systems: "{{ __ofed_systems }}"
-  addresses: "{{ __ofed_allotted.addresses if ofed_ipoib else [] }}"

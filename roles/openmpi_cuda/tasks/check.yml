@@ -1,7 +1,7 @@
 ---
 - name: Check that two ranks exchange data
-  gpunode.hpc.internal_mpi:
-    step: check
+  gpunode.hpc.internal_software:
+    step: check_mpi
     options:
       planned: "{{ openmpi_cuda_plan }}"
       built: "{{ __openmpi_cuda_built.packages }}"

@@ -9,8 +9,8 @@
   register: __openmpi_cuda_built
 
 - name: Install mpi4py into each Python environment
-  gpunode.hpc.internal_mpi:
-    step: bind
+  gpunode.hpc.internal_software:
+    step: bind_mpi4py
     options:
       pythons: "{{ openmpi_cuda_plan.pythons }}"
       built: "{{ __openmpi_cuda_built.packages }}"

@@ -56,12 +56,3 @@ __openmpi_cuda_variables:
 __openmpi_cuda_slurm:
   prefix: "{{ slurm_single_node_prefix | default('') }}"
   config_dir: "{{ slurm_single_node_config_dir | default('') }}"
-
-__openmpi_cuda_inputs:
-  variables: "{{ __openmpi_cuda_variables }}"
-  host: "{{ __openmpi_cuda_found.host }}"
-  providers: "{{ __openmpi_cuda_providers.get(ansible_facts['os_family'], {}) }}"
-  installed: "{{ __openmpi_cuda_installed | default(false) }}"
-  caller: "{{ common_mpi_request | default({}) }}"
-  toolkit_coming: "{{ common_pending.toolkit | default(false) }}"
-  gathering: "{{ common_planning_only | default(false) }}"

@@ -11,7 +11,7 @@
   when: not ansible_check_mode
   block:
     - name: Unmount the folders that are no longer shared
-      gpunode.hpc.internal_lab:
+      gpunode.hpc.internal_host:
         step: unmount
         options:
           folders: "{{ shared_homes_plan.unmount }}"
@@ -47,7 +47,7 @@
       when: shared_homes_plan.fstab is not none
 
     - name: Mount each folder, and check that it comes from the controller
-      gpunode.hpc.internal_lab:
+      gpunode.hpc.internal_host:
         step: mount
         options:
           share: "{{ __shared_homes_share }}"

@@ -9,7 +9,7 @@
   register: __shared_homes_choice
 
 - name: List the folders that the controller shares
-  gpunode.hpc.internal_lab:
+  gpunode.hpc.internal_host:
     step: homes_offer
     options:
       folders: "{{ shared_homes_folders }}"
@@ -25,7 +25,7 @@
   when: __shared_homes_is_on and __shared_homes_server not in ansible_play_hosts
 
 - name: Gather facts about exports, mounts, and the files that a mount would hide
-  gpunode.hpc.internal_lab:
+  gpunode.hpc.internal_host:
     step: homes_facts
     options:
       share: "{{ __shared_homes_share }}"

@@ -3,8 +3,9 @@
   block:
     - name: Take the lock
       gpunode.hpc.internal_lock:
-        state: held
-        unchanged: "{{ slurm_single_node_plan.unchanged }}"
+        step: take
+        options:
+          unchanged: "{{ slurm_single_node_plan.unchanged }}"
       when: >-
         slurm_single_node_plan.unchanged is truthy
         or (munge_plan.changes | default([]) + gpunode_command_plan.changes) is truthy
@@ -15,7 +16,7 @@
   always:
     - name: Release the lock
       gpunode.hpc.internal_lock:
-        state: released
+        step: release
       when: __slurm_single_node_lock is not skipped
 
 - name: Show the summary of Slurm

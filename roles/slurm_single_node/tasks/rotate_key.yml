@@ -26,7 +26,7 @@
 
     - name: Take the lock
       gpunode.hpc.internal_lock:
-        state: held
+        step: take
 
     - name: Stage the new key
       ansible.builtin.import_role:
@@ -60,7 +60,7 @@
   always:
     - name: Release the lock
       gpunode.hpc.internal_lock:
-        state: released
+        step: release
 
 - name: Check that a job runs
   ansible.builtin.import_tasks: verify.yml

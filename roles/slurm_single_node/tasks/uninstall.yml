@@ -18,7 +18,7 @@
   block:
     - name: Take the lock
       gpunode.hpc.internal_lock:
-        state: held
+        step: take
 
     - name: Stop the daemons, and remove or restore the files
       gpunode.hpc.internal_slurm: *removal
@@ -31,4 +31,4 @@
   always:
     - name: Release the lock
       gpunode.hpc.internal_lock:
-        state: released
+        step: release

@@ -1,7 +1,7 @@
 ---
 - name: Gather facts about GPUs, memory, disks and tools
-  gpunode.hpc.internal_tensorflow:
-    step: facts
+  gpunode.hpc.internal_software:
+    step: tensorflow_facts
     options:
       variables: "{{ __tf_source_build_variables }}"
   register: __tf_source_build_found

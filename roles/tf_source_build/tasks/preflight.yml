@@ -5,7 +5,9 @@
 - name: Plan the source tree
   gpunode.hpc.internal_plan:
     planner: builds.plan_tensorflow_source
-    inputs: "{{ __tf_source_build_inputs }}"
+    inputs:
+      variables: "{{ __tf_source_build_variables }}"
+      host: "{{ __tf_source_build_found.host }}"
   register: __tf_source_build_source
 
 - name: Check whether the source tree's requirements are cached

@@ -4,8 +4,8 @@
   when: __tf_source_build_wheelhouse is truthy and __tf_source_build_prove_only is undefined
 
 - name: Install the wheel, and check its libraries, a product and a convolution
-  gpunode.hpc.internal_tensorflow:
-    step: install
+  gpunode.hpc.internal_software:
+    step: install_tensorflow
     options:
       planned: "{{ tf_source_build_plan.install }}"
       built: "{{ __tf_source_build_built.packages }}"

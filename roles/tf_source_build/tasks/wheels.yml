@@ -1,7 +1,7 @@
 ---
 - name: Check whether the wheel still needs to be installed
-  gpunode.hpc.internal_tensorflow:
-    step: install
+  gpunode.hpc.internal_software:
+    step: install_tensorflow
     options:
       planned: "{{ tf_source_build_plan.install }}"
       built: "{{ __tf_source_build_built.packages }}"

@@ -29,10 +29,6 @@ __tf_source_build_variables:
     gpunode_build_cache: "{{ gpunode_build_cache | default('') }}"
     gpunode_build_dir: "{{ gpunode_build_dir | default('') }}"
 
-__tf_source_build_inputs:
-  variables: "{{ __tf_source_build_variables }}"
-  host: "{{ __tf_source_build_found.host }}"
-
 __tf_source_build_tree: "{{ __tf_source_build_unpacked.packages[__tf_source_build_source.name] }}"
 
 # The table of known releases may not describe the user's own source tree, so such a tree must be read before planning.

@@ -6,8 +6,8 @@
   register: __toolchain_built
 
 - name: Check each tool
-  gpunode.hpc.internal_toolchain:
-    step: check
+  gpunode.hpc.internal_software:
+    step: check_toolchain
     options:
       planned: "{{ common_tools }}"
       built: "{{ __toolchain_built.packages }}"

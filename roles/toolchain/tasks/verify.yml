@@ -3,8 +3,8 @@
   ansible.builtin.import_tasks: preflight.yml
 
 - name: Check each tool again
-  gpunode.hpc.internal_toolchain:
-    step: check
+  gpunode.hpc.internal_software:
+    step: check_toolchain
     options:
       planned: "{{ toolchain_plan }}"
       built: "{{ __toolchain_built.packages }}"

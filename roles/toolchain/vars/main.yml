@@ -4,7 +4,3 @@ __toolchain_variables:
   tools: "{{ toolchain_tools }}"
   prefix: "{{ gpunode_prefix | default('') }}"
   force_proof: "{{ gpunode_force_proof | default(false) }}"
-
-__toolchain_inputs:
-  variables: "{{ __toolchain_variables }}"
-  host: "{{ __toolchain_found.host }}"

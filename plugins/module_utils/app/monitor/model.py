@@ -20,12 +20,13 @@ class Holding(TypedDict):
     idle_since: float | None
 
 
-class Card(TypedDict):
+class Measured(TypedDict):
+    """The fields that a GPU has both in a sample and in the status."""
+
     index: int | None
     uuid: str | None
     name: str | None
     type: str | None  # as in --gres=gpu:TYPE:1; None if Slurm does not schedule it
-    pci_address: str | None
     mig: list[str]
     shards: int
     utilization: int | None
@@ -35,8 +36,11 @@ class Card(TypedDict):
     power_w: int | None
     faults: list[str]
     offline: str | None  # the reason
-    jobs: list[Holding]
     outside: list[Outsider]
+
+
+class Card(Measured):
+    jobs: list[Holding]
 
 
 class Sample(TypedDict):

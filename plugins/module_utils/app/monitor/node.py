@@ -20,7 +20,6 @@ def blank_card(gpu: Scheduled | LeftOut, uuid: str | None) -> Card:
         uuid=uuid,
         name=gpu["name"],
         type=None,
-        pci_address=gpu["pci_address"],
         mig=[],
         shards=0,
         utilization=None,

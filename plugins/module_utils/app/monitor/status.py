@@ -6,12 +6,11 @@ import time
 from collections.abc import Mapping
 from typing import TypedDict
 
-from ...hardware.readings import Outsider
 from ...slurm import syntax
 from ...slurm.answers import Job, NodeState
 from . import attribution, sharing, state
 from .allocations import Allocations
-from .model import Card, Holding, Sample
+from .model import Card, Holding, Measured, Sample
 from .node import Node
 
 
@@ -28,24 +27,10 @@ class JobStatus(TypedDict):
     idle_seconds: int
 
 
-class GpuStatus(TypedDict):
+class GpuStatus(Measured):
     node: str
-    index: int | None
-    uuid: str | None
-    name: str | None
-    type: str | None
     state: str  # free, allocated, offline, unavailable, unknown or unscheduled
-    mig: list[str]
-    shards: int
-    utilization: int | None
-    memory_used_mib: int | None
-    memory_mib: int | None
-    temperature: int | None
-    power_w: int | None
-    faults: list[str]
-    offline: str | None
     jobs: list[JobStatus]
-    outside: list[Outsider]
 
 
 class NodeStatus(TypedDict):

@@ -57,9 +57,8 @@ def validate(
     for name, text in files.items():
         error = scripts.syntax_error(name, text)
         if error:
-            raise Refusal(
-                f"{name} has a syntax error, so nothing was written. Correct it in {ROLE}_files, or in the role that adds it:\n{error}"
-            )
+            fix = f"Correct {ROLE}_files, or the role that adds the file"
+            raise Refusal(f"{name} has a syntax error, so nothing was written. {fix}:\n{error}")
     if not host.has_account(ACCOUNT):
         contents["slurm.conf"] = files["slurm.conf"].replace(f"\nSlurmUser={ACCOUNT}\n", "\nSlurmUser=root\n")
     parsers = {"slurm.conf": (["scontrol", "show", "hostnames", "x"], f"config, {ROLE}_partitions or {ROLE}_files")}

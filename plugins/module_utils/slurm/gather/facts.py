@@ -8,10 +8,11 @@ import pwd
 import shutil
 import socket
 import time
+from collections.abc import Mapping
 
 from ...system import disks, files, host, managed, network, packages, process
 from ...system import services as system_services
-from ...system.model import System
+from ...system.model import FileState, System
 from .. import folders, history, paths, services
 from ..client import Slurm
 from ..config import gres_devices
@@ -38,13 +39,13 @@ def peer(asked_at: float, config_dir: str) -> Peer:
     )
 
 
-def foreign_files(slurm: Slurm) -> list[str]:
+def foreign_files(slurm: Slurm, present: Mapping[str, FileState]) -> list[str]:
     """Return the managed files that somebody else wrote or edited.
 
     Files from slurm_single_node_files have no checksum header, so they are recognised by the digests in the record and
     in the checkpoint.
     """
-    present, kept = files.observe_files(slurm.managed_files()), slurm.checkpoint().get("config") or {}
+    kept = slurm.checkpoint().get("config") or {}
     known = {*slurm.record()["site_files"].items(), *kept.get("site_files", {}).items()}
     unsigned = managed.foreign_files(present)
     foreign = [path for path in unsigned if (path, managed.digest(present[path]["content"])) not in known]
@@ -59,8 +60,8 @@ def package_names(system: System) -> list[str]:
     return next((families[name] for name in packages.installed(list(families))), system.get("packages", []))
 
 
-def current(slurm: Slurm, foreign: list[str], loaded: list[Line]) -> CurrentConfig:
-    config, daemons = slurm.config(), slurm.daemons()
+def current(slurm: Slurm, present: Mapping[str, FileState], loaded: list[Line]) -> CurrentConfig:
+    config, daemons, foreign = slurm.config(), slurm.daemons(), foreign_files(slurm, present)
     texts = (name for name in ("slurm.conf", "cgroup.conf") if f"{slurm.config_dir}/{name}" in foreign)
     return CurrentConfig(
         settings=config.settings,
@@ -114,9 +115,7 @@ def gather(slurm: Slurm, system: System, munge_socket: str | None, asked_at: flo
         "ip_program": shutil.which("ip", path="/sbin:/usr/sbin:/bin:/usr/bin"),
         "net_admin": host.may_configure_network(),
         "peer": peer(asked_at, slurm.config_dir) if asked_at else None,
-        "current": current(
-            slurm, foreign_files(slurm), slurm.loaded_config() if jobs and "slurmctld" not in running else []
-        ),
+        "current": current(slurm, present, slurm.loaded_config() if jobs and "slurmctld" not in running else []),
         "saved_cluster": saved_cluster,
         "state_version": folders.state_version(state) if controls else None,
         "in_use": bool(config.settings and (saved_cluster or os.path.exists(f"{spool}/cred_state"))),

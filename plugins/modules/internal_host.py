@@ -5,9 +5,9 @@
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: internal_lab
-short_description: Observe and check the lab's accounts, shared homes and containers
-description: Does what no built-in module does for the roles C(lab_users), C(shared_homes) and C(containers).
+module: internal_host
+short_description: Take a step for which Ansible has no built-in module
+description: Serves the roles for packages, the command gpunode, the sampler, access to the GPUs, and the lab.
 extends_documentation_fragment: [gpunode.hpc.traits.steps, gpunode.hpc.traits, gpunode.hpc.traits.internal]
 author: gpunode.hpc contributors (@gpunode)
 """
@@ -16,17 +16,29 @@ EXAMPLES = "# Only the roles of the collection call this module."
 
 RETURN = "# The roles read its results directly."
 
+from ..module_utils.access import rules
+from ..module_utils.command import install as command
 from ..module_utils.lab import containers, homes, users
+from ..module_utils.monitor import service as sampler
+from ..module_utils.provision import signing
 from ..module_utils.steps.entry import Step, run_step
+from ..module_utils.system import packages
 
 STEPS = {
+    "record_packages": Step(packages.remember),
+    "add_repository": Step(signing.add),
+    "install_command": Step(command.install, exclusive=True),
+    "remove_command": Step(command.uninstall, in_check_mode=True),
+    "start_sampler": Step(sampler.start),
+    "stop_sampler": Step(sampler.stop),
+    "load_rules": Step(rules.load),
     "users_facts": Step(users.gather, in_check_mode=True),
+    "write_keys": Step(users.write_keys),
     "homes_offer": Step(homes.offer, in_check_mode=True),
     "homes_facts": Step(homes.gather, in_check_mode=True),
-    "apptainer_facts": Step(containers.gather, in_check_mode=True),
-    "write_keys": Step(users.write_keys),
     "mount": Step(homes.mount),
     "unmount": Step(homes.unmount),
+    "apptainer_facts": Step(containers.gather, in_check_mode=True),
     "check_container": Step(containers.check),
 }
 

@@ -5,9 +5,9 @@
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: internal_mpi
-short_description: Inspect the host, install mpi4py or check an MPI
-description: Does the host's part of the role C(openmpi_cuda), other than building.
+module: internal_inspect
+short_description: Examine a host for the report, or capture its snapshot
+description: It changes no configuration.
 extends_documentation_fragment: [gpunode.hpc.traits.steps, gpunode.hpc.traits, gpunode.hpc.traits.internal]
 author: gpunode.hpc contributors (@gpunode)
 """
@@ -16,18 +16,11 @@ EXAMPLES = "# Only the roles of the collection call this module."
 
 RETURN = "# The roles read its results directly."
 
-from ..module_utils.mpi.observe import observe
-from ..module_utils.mpi.proof import prove
-from ..module_utils.mpi.pythons import bind
+from ..module_utils.report.host import examine
+from ..module_utils.snapshot.capture import capture
 from ..module_utils.steps.entry import Step, run_step
 
-STEPS = {
-    "facts": Step(
-        lambda variables, slurm, wheels_for: {"host": observe(variables, slurm, wheels_for)}, in_check_mode=True
-    ),
-    "bind": Step(bind, in_check_mode=True),
-    "check": Step(prove),
-}
+STEPS = {"examine": Step(examine), "capture": Step(capture, in_check_mode=True)}
 
 
 def main() -> None:

@@ -5,14 +5,17 @@
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: internal_preview
-short_description: Read a snapshot, or show what was planned from it
-description: Runs on the controller. It reads the variables C(gpunode_snapshot) and C(gpunode_preview_dir).
+module: internal_output
+short_description: Write a report, a snapshot, a preview or downloads
+description: Runs on the controller, and writes only there.
 options:
-  plans:
-    description: The roles' plans, to show. Without them, the snapshot is read.
-    type: list
-    elements: dict
+  writer:
+    description: A function, named as for M(gpunode.hpc.internal_plan).
+    type: str
+    required: true
+  inputs:
+    description: Its arguments.
+    type: dict
 extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal]
 author: gpunode.hpc contributors (@gpunode)
 """

@@ -1,0 +1,4 @@
+---
+platforms:
+  - name: instance
+    groups: [gpunode]
