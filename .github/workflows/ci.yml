@@ -61,7 +61,7 @@ jobs:
     env:
       GPUNODE_TEST_HOST: sandbox
     steps:
-      # The upgrade test checks out the last release.
+      # The upgrade test checks out earlier releases.
       - uses: actions/checkout@v4
         with: {fetch-depth: 0}
       - uses: actions/setup-python@v5

@@ -21,6 +21,6 @@ extends_documentation_fragment: [gpunode.hpc.traits, gpunode.hpc.traits.internal
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = "# Only the roles of the collection call this module."
+EXAMPLES = "\n# Only the roles of the collection call this module.\n"
 
 RETURN = "# The roles read its results directly."

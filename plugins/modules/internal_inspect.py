@@ -12,7 +12,7 @@ extends_documentation_fragment: [gpunode.hpc.traits.steps, gpunode.hpc.traits, g
 author: gpunode.hpc contributors (@gpunode)
 """
 
-EXAMPLES = "# Only the roles of the collection call this module."
+EXAMPLES = "\n# Only the roles of the collection call this module.\n"
 
 RETURN = "# The roles read its results directly."
 
