@@ -1,4 +1,4 @@
 import os
 
-# Jupyter defines c.
-c.IdentityProvider.token = os.environ["JUPYTER_TOKEN"]  # type: ignore[name-defined]  # noqa: F821
+# Jupyter runs this file with its configuration in the variable c.
+globals()["c"].IdentityProvider.token = os.environ["JUPYTER_TOKEN"]
