@@ -30,6 +30,6 @@ build_ignore:
   - playbooks/host_vars
   - pyproject.toml
   - requirements
-  - settings*.yml
+  - settings*
   - site.yml
   - tests

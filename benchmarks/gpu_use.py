@@ -29,6 +29,8 @@ for command in sys.argv[1:]:
 """
 # The Slurm commands that `gpunode status` runs.
 SLURM_CALLS = "squeue --all; sinfo --all --Node"
+# What Slurm runs before a job's script, for a job with one GPU.
+HOOKS = "export SLURM_JOB_ID=1 SLURM_JOB_GPUS=0; /etc/slurm/gpunode-prolog.sh; /etc/slurm/gpunode-task-prolog.sh"
 
 
 def records(hours: int) -> bytes:
@@ -45,10 +47,10 @@ def records(hours: int) -> bytes:
         return Path(file.name).read_bytes()
 
 
-def medians(host: Sandbox, *commands: str) -> list[float]:
+def medians(host: Sandbox, *commands: str, user: str = "alice") -> list[float]:
     """The median run time of each command. The commands run in alternation."""
     listed = " ".join(f"'{command}'" for command in commands * REPEATS)
-    seconds = list(map(float, host.run(f"python3 - {listed}", user="alice", stdin=TIMER.encode()).stdout.split()))
+    seconds = list(map(float, host.run(f"python3 - {listed}", user=user, stdin=TIMER.encode()).stdout.split()))
     return [statistics.median(seconds[at :: len(commands)]) for at in range(len(commands))]
 
 
@@ -70,6 +72,7 @@ def main() -> int:
         DGX.lay_over(host)
         play(host, slurm_single_node_config=DGX.config).passed()
         host.run("rm /usr/local/lib/python3*/dist-packages/zip_bytecode.pth")
+        hooks, driver, bare = medians(host, HOOKS, "nvidia-smi -q -x", "python3 -c pass", user="root")
         running = jobs.submit(host, "--gpus=1", DGX.gpus)
         work = {gpu_of(host, job): standin.activity(90, [(first_process(host, job), 30000)]) for job in running}
         standin.show(host, DGX.gpus, work)
@@ -89,6 +92,12 @@ def main() -> int:
             f"({status:.3f} - {slurm:.3f}) / {python:.3f} s",
             (status - slurm) / python,
             10,
+        ),
+        report(
+            "A job's prologs, less the driver / python3 -c pass",
+            f"({hooks:.3f} - {driver:.3f}) / {bare:.3f} s",
+            (hooks - driver) / bare,
+            7,
         ),
         report("usage for a year / with a tenth of the records", f"{year:.3f} / {tenth:.3f} s", year / tenth, 12),
     ]

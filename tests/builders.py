@@ -98,6 +98,7 @@ def host(stored=None, checkpoint=None, loaded=(), **more):
         "checkpoint": checkpoint and "unfinished",
         "full_disks": [],
         "history": [],
+        "shows_commands": False,
         "current_daemons": [],
         "active_daemons": [],
         "other_files": [],

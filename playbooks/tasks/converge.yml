@@ -34,6 +34,13 @@
     rolespec_validate: false
   tags: slurm
 
+- name: Make logins give way to jobs
+  ansible.builtin.import_role:
+    name: gpunode.hpc.login_limits
+    tasks_from: converge
+    rolespec_validate: false
+  tags: logins
+
 # The next two roles plan again if the driver has changed.
 - name: Set up the sampler
   ansible.builtin.include_role:
@@ -73,3 +80,10 @@
   ansible.builtin.import_tasks: features.yml
   vars:
     __site_phase: main
+
+# This comes last, so that one user's broken home keeps nothing else from being set up.
+- name: Check that every user can log in
+  ansible.builtin.import_role:
+    name: gpunode.hpc.lab_users
+    tasks_from: require_logins
+  tags: users

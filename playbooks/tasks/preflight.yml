@@ -56,6 +56,13 @@
         rolespec_validate: false
       tags: monitor
 
+    - name: Check the limits for logins
+      ansible.builtin.import_role:
+        name: gpunode.hpc.login_limits
+        tasks_from: preflight
+        rolespec_validate: false
+      tags: logins
+
     - name: Check the settings for access to the GPUs
       ansible.builtin.import_role:
         name: gpunode.hpc.gpu_access

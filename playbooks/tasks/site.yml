@@ -7,7 +7,7 @@
 
     - name: Gather facts about the host
       gpunode.hpc.internal_facts:
-        parts: [hardware, slurm, gpu_monitor, gpu_access]
+        parts: [hardware, slurm, gpu_monitor, gpu_access, login_limits]
         in_cluster: "{{ __site_slurm_role == 'gpunode.hpc.slurm_cluster' }}"
       register: __site_facts
 
@@ -30,6 +30,13 @@
   ansible.builtin.import_tasks: preflight.yml
   vars:
     common_facts: "{{ __site_facts }}"
+
+- name: Ask before resetting variables that the last run set
+  gpunode.hpc.internal_output:
+    writer: dropped_settings.confirm
+    inputs:
+      known: "{{ __site_facts.settings }}"
+  tags: always
 
 - name: Set up the host
   ansible.builtin.import_tasks: converge.yml

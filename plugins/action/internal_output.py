@@ -1,6 +1,6 @@
 # Copyright: the gpunode.hpc contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Write a report, a snapshot, a preview or downloads on the controller."""
+"""Write a report, a snapshot, a preview or downloads on the controller, or ask the user."""
 
 from __future__ import annotations
 

@@ -19,6 +19,7 @@ for planner in (
     "slurm.cluster.plan",
     "slurm.host.plan",
     "monitor.plan",
+    "logins.plan",
     "access.plan",
 ):
     planners.find(planner)

@@ -7,7 +7,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: internal_host
 short_description: Take a step for which Ansible has no built-in module
-description: Serves the roles for packages, the command gpunode, the sampler, access to the GPUs, and the lab.
+description: Serves the roles for packages, the command gpunode, the sampler, logins, and the lab.
 extends_documentation_fragment: [gpunode.hpc.traits.steps, gpunode.hpc.traits, gpunode.hpc.traits.internal]
 author: gpunode.hpc contributors (@gpunode)
 """
@@ -16,13 +16,13 @@ EXAMPLES = "\n# Only the roles of the collection call this module.\n"
 
 RETURN = "# The roles read its results directly."
 
-from ..module_utils.access import rules
+from ..module_utils.access import logins, rules
 from ..module_utils.command import install as command
 from ..module_utils.lab import containers, homes, users
 from ..module_utils.monitor import service as sampler
 from ..module_utils.provision import signing
 from ..module_utils.steps.entry import Step, run_step
-from ..module_utils.system import packages
+from ..module_utils.system import last_settings, packages
 
 STEPS = {
     "record_packages": Step(packages.remember),
@@ -32,8 +32,12 @@ STEPS = {
     "start_sampler": Step(sampler.start),
     "stop_sampler": Step(sampler.stop),
     "load_rules": Step(rules.load),
+    "load_login_limits": Step(logins.load),
+    "stop_login_limits": Step(logins.stop),
+    "read_settings": Step(last_settings.read, in_check_mode=True),
+    "write_settings": Step(last_settings.write),
     "users_facts": Step(users.gather, in_check_mode=True),
-    "write_keys": Step(users.write_keys),
+    "finish_users": Step(users.finish),
     "homes_offer": Step(homes.offer, in_check_mode=True),
     "homes_facts": Step(homes.gather, in_check_mode=True),
     "mount": Step(homes.mount),

@@ -6,8 +6,8 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: internal_output
-short_description: Write a report, a snapshot, a preview or downloads
-description: Runs on the controller, and writes only there.
+short_description: Write a report, a snapshot, a preview or downloads, or ask the user
+description: Runs on the controller, and changes no configuration of the host.
 options:
   writer:
     description: A function, named as for M(gpunode.hpc.internal_plan).

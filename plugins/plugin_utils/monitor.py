@@ -54,19 +54,32 @@ def read(given: Mapping[str, object]) -> Settings:
     )
 
 
-def describe(chosen: Settings) -> Summary:
+def describe(chosen: Settings, notes: list[str]) -> Summary:
     interval, kept = duration(chosen.interval), values.plural(chosen.retention_days, "day")
     found = [f"The GPUs are measured every {interval}, and their use is kept for {kept}"]
     if chosen.idle_warn_seconds:
         cancel = f", and cancelled after {duration(chosen.idle_cancel_seconds)}" if chosen.idle_cancel_seconds else ""
         found.append(f"A job with idle GPUs is warned after {duration(chosen.idle_warn_seconds)}{cancel}")
-    return Summary(found=found, notes=[], next=["Next: gpunode status"])
+    return Summary(found=found, notes=notes, next=["Next: gpunode status"])
 
 
-def plan(variables: Mapping[str, object], facts: HostFacts, remove: bool = False) -> MonitorPlan:
-    """Plan the role. With `remove`, the variables are ignored."""
+def plan(
+    variables: Mapping[str, object], facts: HostFacts, remove: bool = False, names_retention: bool = True
+) -> MonitorPlan:
+    """Plan the role. With `remove`, the variables are ignored.
+
+    `names_retention` says whether the inventory or the command line sets the retention, even to its default.
+    """
     host, given = facts["gpu_monitor"], shipped.short_defaults(ROLE) if remove else variables
     chosen, enabled = read(given), values.optional_flag(f"{ROLE}_enabled", given["enabled"])
+    before = re.search(
+        r"^retention_days = (\d+)", host["files"].get(settings.FILE, {"content": ""})["content"], re.MULTILINE
+    )
+    is_forgotten = not names_retention and chosen.retention_days == shipped.short_defaults(ROLE)["retention_days"]
+    notes = []
+    if is_forgotten and before and int(before[1]) > chosen.retention_days:
+        chosen = chosen._replace(retention_days=int(before[1]))
+        notes.append(f"An earlier run set {ROLE}_retention_days={before[1]}. That stays until you set another value.")
     runs = not remove and (facts["gpus"]["status"] != "no_gpu" if enabled is None else enabled)
     wanted = {settings.FILE: templates.render(ROLE, "monitor.ini", settings=chosen)} if runs else {}
     if runs and host["systemd"]:
@@ -79,4 +92,10 @@ def plan(variables: Mapping[str, object], facts: HostFacts, remove: bool = False
         changes.append("Start or restart the sampler")
     if stop and host["is_active"]:
         changes.append("Stop the sampler")
-    return {**pending, "changes": changes, "start": start, "stop": stop, "summary": describe(chosen) if runs else None}
+    return {
+        **pending,
+        "changes": changes,
+        "start": start,
+        "stop": stop,
+        "summary": describe(chosen, notes) if runs else None,
+    }

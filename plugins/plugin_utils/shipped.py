@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..module_utils.toolchain.model import BuildFiles, ToolchainFiles
 
 ROLES = Path(__file__).resolve().parents[2] / "roles"
+BUILD_ROLES = ("openmpi_cuda", "chainermn_env", "toolchain", "tf_source_build")
 
 
 @functools.lru_cache(maxsize=None)
@@ -34,6 +35,10 @@ def load(path: Path) -> Any:
 
 def defaults(role: str) -> dict[str, object]:
     return dict(load(ROLES / role / "defaults/main.yml"))
+
+
+def roles_with_defaults() -> list[str]:
+    return sorted(path.parts[-3] for path in ROLES.glob("*/defaults/main.yml"))
 
 
 def short_defaults(role: str) -> dict[str, object]:

@@ -131,6 +131,6 @@ def read(folder: Path, variables: Mapping[str, object]) -> HostFacts:
     seen: GpuInfo = observed["nvidia_driver"]["gpus"]
     if (folder / "nvidia-smi.xml").exists() and seen["gpus"]:
         seen = {**gpus.observe_snapshot(str(folder)), "nvidia_smi": seen["nvidia_smi"]}
-    observed["gpu_monitor"]["systemd"] = observed["slurm"]["systemd"]
+    observed["gpu_monitor"]["systemd"] = observed["login_limits"]["systemd"] = observed["slurm"]["systemd"]
     hardware = roles.reasons_to_skip(variables, seen, rdma.has_adapter(folder))
     return {**observed, "gpus": seen, "topology": topology.observe(str(folder)), "hardware": hardware}

@@ -42,3 +42,8 @@ def first_process(host, job):
 def cancel_all(host):
     host.run("scancel --user=alice; scancel --user=operator1")
     wait_for(lambda: not host.run("squeue --noheader --user=alice,operator1").stdout, 90, "the jobs to end")
+
+
+def start_stray(host, user="operator1"):
+    """Start a process outside Slurm, and return its id."""
+    return int(host.run("setsid sleep 9999 >/dev/null 2>&1 & echo $!", user=user).stdout)

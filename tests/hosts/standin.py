@@ -11,7 +11,7 @@ while read -r minor; do
   [ -e "/dev/nvidia$minor" ] || mknod -m 666 "/dev/nvidia$minor" c 195 "$minor"
 done </etc/standin-gpus/minors
 case "$*" in
-  "-q -x") cat /etc/standin-gpus/nvidia-smi.xml ;;
+  "-q -x" | "-q -x -i "*) cat /etc/standin-gpus/nvidia-smi.xml ;;
   topo* | nvlink*) cat "/etc/standin-gpus/$1.txt" ;;
   -L) cat /etc/standin-gpus/list.txt ;;
   --query-gpu=index,uuid*) cut -d, -f1 /etc/standin-gpus/capabilities | nl -v0 -w1 -s', ' ;;

@@ -7,7 +7,16 @@ import shlex
 import pytest
 from hosts import Sandbox, jobs, standin
 from hosts.base import wait_for
-from hosts.monitor import await_placeholders, cancel_all, first_process, gpu_of, gpunode, placeholders, status_when
+from hosts.monitor import (
+    await_placeholders,
+    cancel_all,
+    first_process,
+    gpu_of,
+    gpunode,
+    placeholders,
+    start_stray,
+    status_when,
+)
 from hosts.playbook import play
 from hosts.servers import FOUR_GPUS
 from hosts.standin import activity
@@ -66,7 +75,7 @@ def test_commands_and_report_distinguish_busy_jobs_idle_jobs_and_other_processes
     working, sleeping = gpu_of(host, busy), gpu_of(host, idle)
     waiting = jobs.submit(host, f"--gpus=4 --job-name={name}")[0]
     other = min({0, 1, 2, 3} - {working, sleeping})
-    stranger = int(host.run("setsid sleep 300 >/dev/null 2>&1 & echo $!", user="operator1").stdout)
+    stranger = start_stray(host)
     work = {working: activity(90, [(first_process(host, busy), 30000)]), other: activity(50, [(stranger, 70000)], 2)}
     standin.show(host, 4, work)
     found = status_when(
@@ -120,6 +129,38 @@ def test_an_idle_job_is_warned_and_then_cancelled(host):
     ended = host.run("srun --gpus=1 sleep 100", user="operator1", check=False)
     assert ended.returncode
     assert 0 < ended.stderr.index("has left a GPU idle for") < ended.stderr.index("is cancelled, because its GPUs")
+
+
+def test_only_the_idle_element_of_an_array_is_cancelled_and_no_suspended_job(host):
+    work = {gpu: activity(90) for gpu in range(4)}
+    standin.show(host, 4, work)
+    array, other = jobs.submit(host, "--gpus=1 --array=1-2", user="operator1") + jobs.submit(
+        host, "--gpus=1", user="operator1"
+    )
+    # The last element has the array's own id.
+    idle = [gpu_of(host, array), gpu_of(host, other)]
+    host.run(f"scontrol suspend {other}")
+    standin.show(host, 4, {gpu: shown for gpu, shown in work.items() if gpu not in idle})
+    wait_for(lambda: f"{array}_2" not in jobs.queue(host, "%i"), 90, "the idle element to be cancelled")
+    assert sorted(jobs.queue(host, "%i:%T")) == sorted([f"{array}_1:RUNNING", f"{other}:SUSPENDED"])
+
+
+def test_a_gpu_in_use_outside_slurm_is_not_free_and_the_owner_is_told(host, tmp_path):
+    host.run("setsid script -qfc 'sleep 99' /tmp/terminal </dev/zero >/dev/null 2>&1 &", user="operator1")
+    wait_for(lambda: host.run("find /dev/pts -user operator1").stdout, 30, "a terminal")
+    stray = start_stray(host)
+    renders = activity(95, [(stray, 39900)]).replace("<type>C<", "<type>C+G<")
+    standin.show(host, 4, {0: renders, 1: activity(100).replace("<used>0", "<used>70000")})
+    await_placeholders(host, 2)
+    assert [gpu["state"] for gpu in gpunode(host, "status")["gpus"]] == ["occupied", "occupied", "free", "free"]
+    wait_for(lambda: "srun --gpus=1" in host.run("cat /tmp/terminal").stdout, 30, "the message")
+    metrics = host.run("grep ^gpunode_gpu_free /run/gpunode-monitor/gpunode.prom").stdout
+    assert [line.split()[-1] for line in metrics.splitlines()] == ["0", "0", "1", "1"]
+    report = play(host, playbook="playbooks/verify.yml", host_report_dir=str(tmp_path))
+    report.failed(f"process {stray} (sleep) has 39900 MiB on GPU 0", "70000 MiB on GPU 1 belong to no job")
+    run_short_jobs(host, 4)
+    assert gpus_given(host, 4) == {2, 3}
+    host.run(f"kill {stray}; pkill -x script")
 
 
 def test_a_gpu_vanishes_beside_two_jobs_and_comes_back(host):

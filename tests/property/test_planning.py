@@ -78,11 +78,11 @@ def test_gres_conf_ignores_order_and_covers_whole_sockets(cpus, gpus, random):
 @given(st.text(min_size=1) | st.text(' #\\="\nab{}', min_size=1))
 def test_a_users_text_stays_one_value_or_is_refused(text):
     try:
-        planned = Planned({"config": {"Prolog": text}})
+        planned = Planned({"config": {"MailProg": text}})
     except Refusal:
         assert re.search(r'[\x00-\x1f\x7f"]', text)
         return
-    assert planned.conf.pop("prolog", "") == text.lstrip("\ufeff").strip()
+    assert planned.conf.pop("mailprog", "") == text.lstrip("\ufeff").strip()
     assert planned.conf == Planned().conf
 
 

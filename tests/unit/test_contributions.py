@@ -17,18 +17,21 @@ def plan(variables=None, system=None, **by_role):
 
 
 def test_keys_files_and_a_script_are_written():
-    planned = plan(
-        disk={"config": {"TmpFS": "/big"}, "files": [{"name": "a.conf", "content": "x"}], "scripts": {"epilog": SCRIPT}}
-    )
+    files = [{"name": "a.conf", "content": "x"}]
+    planned = plan(disk={"config": {"TmpFS": "/big"}, "files": files, "scripts": {"taskepilog": SCRIPT}})
     assert (planned.conf["tmpfs"], planned.files["/etc/slurm/a.conf"]) == ("/big", "x\n")
-    assert planned.files[planned.conf["epilog"]] == SCRIPT
+    assert planned.files[planned.conf["taskepilog"]] == SCRIPT
 
 
 def test_a_contribution_stays_until_its_role_withdraws_it():
     system = plan(disk={"scripts": {"Prolog": SCRIPT}}).applied()
     assert plan(system=system).plan["files"] == plan(system=system).plan["obsolete"] == []
     withdrawn = plan(system=system, disk={})
-    assert ("prolog" in withdrawn.conf, withdrawn.plan["obsolete"]) == (False, ["/etc/slurm/gpunode-disk-prolog"])
+    assert withdrawn.conf == Planned().conf
+    assert sorted(withdrawn.plan["obsolete"]) == [
+        "/etc/slurm/gpunode-disk-prolog",
+        "/etc/slurm/gpunode-every-prolog.sh",
+    ]
 
 
 def test_the_sites_value_wins_and_lists_are_merged():

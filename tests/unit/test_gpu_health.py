@@ -1,5 +1,6 @@
 """Reading the GPUs' state, judging their health, and keeping jobs off a faulty one."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,8 @@ from monitored import job, node, placeholder
 
 from plugins.module_utils.app.monitor import health, placeholders, state
 from plugins.module_utils.app.monitor.allocations import Allocation
-from plugins.module_utils.app.monitor.placeholders import Group
-from plugins.module_utils.hardware import readings, smi, xid
-from plugins.module_utils.hardware.readings import Reading, Readings
+from plugins.module_utils.hardware import occupants, readings, smi, xid
+from plugins.module_utils.hardware.readings import GpuProcess, Reading, Readings
 
 UUIDS = [f"GPU-{at}" for at in range(4)]
 
@@ -89,23 +89,70 @@ def on_gpu(index):
     return Allocation([index], {})
 
 
+def plan(blocked, held=None, waiting=(), room=9, **variables):
+    return placeholders.plan(node(**variables), blocked, held or {}, list(waiting), room)
+
+
 def test_placeholders_search_until_the_right_gpu_is_held():
-    on = node()
-    assert placeholders.plan(on, {"GPU-2"}, {}, []).submit == {Group("h100", 0): 4}
-    found = placeholders.plan(on, {"GPU-2"}, {placeholder(1): on_gpu(0)}, [placeholder(2, comment="h100 after 0")])
-    assert (found.submit, found.cancel) == ({Group("h100", 0): 2}, [])
+    assert plan([2]).submit == {"h100": 4}
+    found = plan([2], {placeholder(1): on_gpu(0)}, [placeholder(2, comment="h100")])
+    assert (found.submit, found.cancel) == ({"h100": 2}, [])
     held = {placeholder(1): on_gpu(0), placeholder(2): on_gpu(2)}
-    assert placeholders.plan(on, {"GPU-2"}, held, [placeholder(3, comment="h100 after 0")]) == ({}, [1, 3], None)
-    assert placeholders.plan(on, set(), held, []).cancel == [1, 2]
+    assert plan([2], held, [placeholder(3, comment="h100")]) == ({}, [1, 3], None)
+    assert plan([], held).cancel == [1, 2]
 
 
-def test_placeholders_wait_for_the_job_on_the_gpu_and_preempt_no_other():
-    held = {job(7): on_gpu(2), job(8): on_gpu(0)}
-    assert placeholders.plan(node(), {"GPU-2"}, held, []).submit == {Group("h100", 7): 4}
-    assert placeholders.plan(node(preemptible_queue=True), {"GPU-2"}, held, []).submit == {Group("h100", 7): 3}
+def test_there_are_never_more_placeholders_than_fit_without_preempting_a_job():
+    waiting = [placeholder(number, comment="h100") for number in (1, 2, 3)]
+    assert plan([2], {job(7): on_gpu(2), job(8): on_gpu(0)}, waiting) == ({}, [1, 2, 3], None)
+    assert plan([2], {job(7): on_gpu(1), job(8): on_gpu(0)}, waiting) == ({}, [3], None)
+    assert plan([1], room=2).submit == {"h100": 2}
 
 
 def test_what_keeps_a_placeholder_from_its_gpu_is_named():
-    assert "shards" in placeholders.plan(node(shards=2), {"GPU-1"}, {job(7): Allocation([], {1: 1})}, []).obstacle
-    waiting = [placeholder(2, comment="h100 after 0", reason="PartitionDown")]
-    assert "PartitionDown" in placeholders.plan(node(), {"GPU-1"}, {}, waiting).obstacle
+    assert "shards" in plan([1], {job(7): Allocation([], {1: 1})}, shards=2).obstacle
+    assert "PartitionDown" in plan([1], waiting=[placeholder(2, comment="h100", reason="PartitionDown")]).obstacle
+    assert "no core or memory" in plan([2], room=2).obstacle
+
+
+def test_only_the_faults_since_the_driver_was_loaded_count():
+    fault = "4,{},9,-;NVRM: Xid (PCI:0000:4{}:00 GPU-I:05): 119, pid=7, name=a\n"
+    loaded = "4,2,9,-;NVRM: loading NVIDIA UNIX Open Kernel Module for x86_64  580.105.08\n"
+    before, after = xid.parse(fault.format(1, 1)), xid.parse(fault.format(1, 1) + loaded + fault.format(3, 2))
+    assert list(offline_after((seen(), before))[0]) == ["GPU-1"]
+    assert (
+        list(offline_after((seen(), before), (seen(), after))[0])
+        == list(offline_after((seen(), after))[0])
+        == ["GPU-2"]
+    )
+
+
+def using(mib, pid=None, draws=False):
+    return GpuProcess(pid or os.getpid(), mib, (None, None), draws)
+
+
+@pytest.mark.parametrize(
+    ("used_mib", "processes", "has_job", "said"),
+    [
+        (500, [using(400)], False, "has 0.4 GiB"),
+        (40000, [using(39900, draws=True)], False, "has 39 GiB"),
+        (900, [using(700, draws=True)], False, ""),
+        (70000, [], False, "68 GiB belong to no job"),
+        (700, [using(600, pid=3999999)], False, "0.7 GiB belong to no job"),
+        (70000, [using(69000, pid=3999999)], True, ""),
+        (70000, [using(69900, pid=77)], False, ""),
+        (300, [], False, ""),
+    ],
+)
+def test_what_counts_as_use_outside_slurm(used_mib, processes, has_job, said):
+    reading = Reading(memory_used_mib=used_mib, memory_mib=81559, processes=tuple(processes))
+    found = occupants.find(reading, {77}, has_job).describe()
+    assert said in found if said else not found
+
+
+@needs_shared
+@pytest.mark.parametrize(("case", "in_use"), [("compute-and-graphics", [0]), ("memory-without-process", [0, 1])])
+def test_the_known_reports_of_use_outside_slurm(case, in_use):
+    report = (SHARED.parent / "cases" / case / "nvidia-smi.xml").read_text().replace(">PID<", f">{os.getpid()}<")
+    found = [occupants.find(each, (), False).describe() for each in readings.parse(report).values()]
+    assert [at for at, each in enumerate(found) if each] == in_use

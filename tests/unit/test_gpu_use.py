@@ -1,5 +1,6 @@
 """Attributing the GPUs' work to jobs, recording it, and acting on idle jobs."""
 
+import contextlib
 import os
 import sqlite3
 
@@ -154,3 +155,45 @@ def test_a_sample_travels_through_slurm_and_a_sites_own_text_is_not_taken_for_on
     taken = sample(node(), {job(7): Allocation([0], {})})
     assert sharing.decode(sharing.encode(taken))["gpus"] == taken["gpus"]
     assert [sharing.decode(each) for each in ("rack 4", sharing.encode(taken)[:40])] == [None, None]
+
+
+def test_a_suspended_job_is_not_idle_and_a_heterogeneous_one_is_not_cancelled():
+    assert actions([{}] * 9, {job(7, state="SUSPENDED"): Allocation([0], {})}) == []
+    assert actions([{}] * 9, {job(7, label="7+0"): Allocation([0], {})}) == [(2, "warn")]
+
+
+def hours_in(path):
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        return connection.execute("SELECT count(DISTINCT hour) FROM hours").fetchone()[0]
+
+
+def test_a_clock_that_is_years_ahead_deletes_nothing(tmp_path):
+    path = tmp_path / "usage"
+    record(path, *range(NOW - 399 * DAY, NOW + 1, DAY))
+    for restart in range(2):
+        record(path, NOW + 730 * DAY + restart * HOUR)
+    assert hours_in(path) == 402
+    record(path, NOW + 3 * DAY)
+    assert hours_in(path) == 401
+
+
+def test_what_can_be_read_of_a_damaged_file_is_saved_and_each_damaged_file_is_kept(tmp_path):
+    path = tmp_path / "usage"
+    record(path, *range(NOW - 2000 * HOUR, NOW, HOUR))
+    for page in (9, 15):
+        before = hours_in(path)
+        with open(path, "r+b") as damaged:
+            damaged.seek(4096 * page)
+            damaged.write(bytes(4096))
+        assert "damaged" in record(path, NOW)[1]
+        assert before - 150 < hours_in(path) < before
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["usage", "usage.damaged", "usage.damaged.2"]
+
+
+def test_a_reader_does_not_stop_the_recording(tmp_path):
+    path = tmp_path / "usage"
+    record(path, NOW - 2 * HOUR, NOW - HOUR)
+    with store.reading(str(path)) as reader:
+        cursor = reader.execute("SELECT * FROM hours")
+        cursor.fetchone()
+        assert (record(path, NOW)[1], hours_in(path), path.stat().st_mode & 0o777) == (None, 3, 0o644)

@@ -4,6 +4,7 @@ import base64
 import struct
 
 import pytest
+from builders import SHARED, needs_shared
 
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.lab import users as on_host
@@ -18,7 +19,15 @@ def read(given):
 
 
 def account(uid, group, **more):
-    usual = {"comment": "", "shell": "/bin/bash", "groups": [], "is_local": True, "is_locked": False, "ssh_keys": []}
+    usual = {
+        "comment": "",
+        "shell": "/bin/bash",
+        "groups": [],
+        "is_local": True,
+        "is_locked": False,
+        "ssh_keys": [],
+        "unsafe_paths": [],
+    }
     return {"uid": uid, "group": group, **usual, **more}
 
 
@@ -32,6 +41,8 @@ def facts(given, accounts=None, groups=None, **more):
         "shells": ["/bin/bash"],
         "admins": ["admin", "root"],
         "has_network_homes": False,
+        "home_owners": {},
+        "open_homes": {},
         "record": {},
         **more,
     }
@@ -55,6 +66,10 @@ def test_keys_as_people_save_them():
         ([{"name": "ann", "ssh_keys": "~/.ssh/id.pub"}], "whole public key"),
         ([{"name": "ann", "ssh_keys": "-----BEGIN OPENSSH PRIVATE KEY-----\nsecret"}], r"^(?!.*secret).*private key"),
         ([{"name": "ann", "ssh_keys": [KEY] * 2000}], "at most 64 KiB"),
+        ([{"name": "ann", "ssh_keys": f"- {KEY}"}], "nothing in front"),
+        ([{"name": "ann", "ssh_keys": f"laptop: {KEY}"}], "nothing in front"),
+        ([{"name": "ann", "ssh_keys": f"{KEY} {KEY}"}], "a line of its own"),
+        (["ben", {"name": "ann", "ssh_keys": KEY.replace("25519", "448")}], r"\[1\].ssh_keys.*type that OpenSSH lacks"),
         ([{"name": "-r"}], r"lab_users\[0\].name is '-r'"),
         ([{"name": "ann", "comment": "a:b"}], "no colon"),
         ([{"name": "ann", "uid": 0}], r"lab_users\[0\].uid"),
@@ -123,6 +138,19 @@ def test_a_users_own_lines_survive_byte_for_byte(tmp_path):
     path.parent.mkdir()
     path.write_bytes(own)
     on_host.replace_keys(tmp_path, [KEY])
-    assert on_host.read_keys(tmp_path) == {"keys": [KEY]}
+    assert on_host.read_keys(tmp_path) == {"keys": [KEY], "unsafe": []}
     on_host.replace_keys(tmp_path, [])
     assert path.read_bytes() == own
+
+
+def test_a_key_may_have_options_with_any_text():
+    line = f'restrict,Command="/usr/bin/env ssh-agent bash -c \\"x\\"",no-pty {KEY}'
+    assert read([{"name": "ann", "ssh_keys": line}])[0]["ssh_keys"] == [line]
+
+
+@needs_shared
+def test_the_known_forms_of_keys():
+    folder = SHARED.parent / "cases/ssh-key-forms"
+    assert len(read([{"name": "ann", "ssh_keys": (folder / "refused.txt").read_text()}])[0]["ssh_keys"]) == 2
+    with pytest.raises(Refusal, match="type that OpenSSH lacks"):
+        read([{"name": "ann", "ssh_keys": (folder / "accepted.txt").read_text()}])

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -21,11 +22,13 @@ def setup(tmp_path):
         ".venv/bin/ansible-playbook": SHOW,
     }
     write_tree(tmp_path, {**files, "playbooks/site.yml": "become: true", "playbooks/mpi.yml": ""})
-    shutil.copy(ROOT / "bin/setup", tmp_path / "bin")
+    for name in ("setup", "settings-file"):
+        shutil.copy(ROOT / "bin" / name, tmp_path / "bin")
+    (tmp_path / ".venv/bin/python").write_text(f'#!/bin/sh\nexec {sys.executable} "$@"')
 
     def run(programs, *arguments):
         write_tree(tmp_path / "path", {name: f"#!/bin/sh\necho {said}" for name, said in programs.items()})
-        for path in (*tmp_path.glob("path/*"), tmp_path / ".venv/bin/ansible-playbook"):
+        for path in (*tmp_path.glob("path/*"), *tmp_path.glob(".venv/bin/*")):
             path.chmod(0o755)
         environment = {"PATH": f"{tmp_path}/path:/usr/bin:/bin", "HOME": str(tmp_path)}
         return subprocess.check_output([tmp_path / "bin/setup", *arguments], env=environment, text=True)

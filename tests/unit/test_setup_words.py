@@ -1,6 +1,7 @@
 """What bin/setup says before it starts Ansible, and how its terminal output treats several hosts."""
 
 import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -46,3 +47,39 @@ def test_a_note_that_all_hosts_share_is_shown_once(monkeypatch):
         )
     callback.v2_playbook_on_task_start(task, False)
     assert shown == ["Summary on a, b:", "A note", "Summary on a:", "GPUs of a", "Summary on b:", "GPUs of b"]
+
+
+def settings_file(folder):
+    command = [sys.executable, ROOT / "bin/settings-file", folder]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_loaded"),
+    [
+        ("settings.yml", b"$ANSIBLE_VAULT;1.1;AES256\n3030\n", True),
+        ("settings.yml", b"# mine\rgpu_monitor_interval: 5\r", True),
+        ("settings.yml", b"munge_key: !vault |\n  x\n", True),
+        ("Settings.yaml", b"\xef\xbb\xbfgpu_monitor_interval: 5", True),
+        ("settings.yml", b"---\n# gpu_monitor_interval: 5\n", False),
+    ],
+)
+def test_a_settings_file_is_loaded_unless_it_is_empty(tmp_path, name, content, is_loaded):
+    (tmp_path / name).write_bytes(content)
+    done = settings_file(tmp_path)
+    assert (done.returncode, done.stdout) == (0, f"{tmp_path / name}\n" * is_loaded)
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("ln -s /gone settings.yml", "It is a link to /gone"),
+        ("echo gpu_monitor_interval=5 >settings.yml", "'name: value'"),
+        ("echo 'a: [' >settings.yml", "not valid YAML"),
+        ("touch settings.yml settings.yaml", "both exist"),
+    ],
+)
+def test_a_settings_file_that_cannot_be_loaded_is_refused(tmp_path, script, message):
+    subprocess.run(script, shell=True, cwd=tmp_path, check=True)
+    done = settings_file(tmp_path)
+    assert (done.returncode, message in done.stderr) == (1, True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Iterator
 
 from ..system import records
 from .monitor import settings, state
@@ -21,16 +22,21 @@ __all__ = [
     "settings",
 ]
 
-# While this is held, neither the sampler nor a hook uses the driver or changes which GPUs are offline.
-paused = state.locked
+
+@contextlib.contextmanager
+def paused() -> Iterator[None]:
+    """Keep the sampler and the health check from using the driver, and from changing which GPUs are blocked."""
+    with state.locked(state.DRIVER_LOCK), state.locked():
+        yield
 
 
 def has_offline_gpus() -> bool:
-    return bool(state.health()["offline"] or state.offline_by_admin())
+    return bool(state.health()["offline"] or state.health()["placeholders"] or state.offline_by_admin())
 
 
 def forget_offline_gpus() -> None:
     records.forget(state.OFFLINE_RECORD)
+    records.forget(state.OFFLINE_RECORD, records.MONITOR_FOLDER)
     records.forget("health", records.MONITOR_FOLDER)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
 from .. import values
+from ..access import logins
 from ..access import rules as access
 from ..command import install as command
 from ..driver import observe as driver
@@ -18,7 +19,7 @@ from ..rdma import observe as rdma
 from ..slurm.client import Slurm
 from ..slurm.gather import facts as slurm
 from ..steps import lock
-from ..system import host, records
+from ..system import host, last_settings, records, services
 from ..system.model import System
 from .model import HostFacts
 
@@ -69,7 +70,7 @@ def gather(request: Request) -> HostFacts:
     host.require_root()
     lock.wait_for_steps()
     parts, variables, facts = list(request["parts"]), request["variables"], HostFacts(live=True)
-    if set(parts) - {"munge", "ofed", "gpunode_command"}:
+    if set(parts) - {"munge", "ofed", "gpunode_command", "login_limits"}:
         facts["gpus"] = gpus.observe_live(gpu_timeout(variables))
     if "hardware" in parts:
         facts["hardware"] = roles.reasons_to_skip(variables, facts["gpus"], rdma.has_adapter())
@@ -83,7 +84,10 @@ def gather(request: Request) -> HostFacts:
     if {"slurm", "gpunode_command"} & set(parts):
         facts["gpunode_command"] = command.gather()
     if "gpu_monitor" in parts:
-        facts["gpu_monitor"] = monitor.gather()
+        facts["gpu_monitor"] = services.gather(monitor.SAMPLER)
+    if "login_limits" in parts:
+        facts["login_limits"] = services.gather(logins.SERVICE)
+    facts["settings"] = last_settings.read(None)["settings"]
     if "gpu_access" in parts:
         facts["gpu_access"] = access.gather(variables["gpu_access_exempt_users"])
     return facts

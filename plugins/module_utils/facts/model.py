@@ -9,10 +9,10 @@ from ..command.install import CommandFacts
 from ..driver.model import DriverFacts
 from ..gpudirect.model import GpuDirectFacts
 from ..hardware.model import GpuInfo, Topology
-from ..monitor.model import MonitorFacts
 from ..munge.model import MungeFacts
 from ..ofed.model import OfedFacts
 from ..slurm.model import SlurmFacts
+from ..system.model import ServiceFacts
 
 
 class HostFacts(TypedDict, total=False):
@@ -24,7 +24,9 @@ class HostFacts(TypedDict, total=False):
     munge: MungeFacts
     slurm: SlurmFacts
     gpunode_command: CommandFacts
-    gpu_monitor: MonitorFacts
+    gpu_monitor: ServiceFacts
+    login_limits: ServiceFacts
+    settings: dict[str, list[str]]  # the names of the variables that the last run set, by role
     gpu_access: AccessFacts
     hardware: dict[str, str | None]  # for each hardware role, why it is skipped on this host
     nvidia_driver: DriverFacts

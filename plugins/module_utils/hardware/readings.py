@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TypedDict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from ..system import files, process
+from ..system import process
 from . import gpus, smi
 from .smi import amount
 
@@ -37,15 +37,6 @@ class GpuProcess(NamedTuple):
     memory_mib: int
     instance: tuple[int | None, int | None]  # the GPU instance and the compute instance of its MIG device
     draws: bool  # it uses the GPU for graphics
-
-
-class Outsider(TypedDict):
-    """A process that computes on a GPU and belongs to no job. Its command line is never read."""
-
-    pid: int
-    user: str
-    name: str
-    memory_used_mib: int
 
 
 class Reading(NamedTuple):
@@ -88,22 +79,6 @@ def processes(gpu: Element) -> Iterator[GpuProcess]:
         yield GpuProcess(amount(each, "pid") or 0, amount(each, "used_memory") or 0, instance, draws)
 
 
-def outsider(found: GpuProcess) -> Outsider | None:
-    """Describe a process that belongs to no job.
-
-    Return None if it is not visible here. In a container, for example, the driver reports the host's process ids.
-    """
-    folder = f"/proc/{found.pid}"
-    name = files.read_stripped(f"{folder}/comm")
-    if found.pid <= 1 or not name:
-        return None
-    try:
-        user = files.owner(folder)
-    except OSError:
-        return None
-    return Outsider(pid=found.pid, user=user, name=name, memory_used_mib=found.memory_mib)
-
-
 def parse(output: str) -> dict[str, Reading]:
     """Parse `nvidia-smi -q -x` into readings by UUID. The result is empty if the report is incomplete."""
     try:
@@ -130,17 +105,20 @@ def failed(problem: str) -> Readings:
     return Readings({}, set(), False, problem)
 
 
-def take(expected: Iterable[str]) -> Readings:
-    """`expected` has the UUIDs of the GPUs that should answer."""
+def take(expected: Collection[str], seconds: float = 0, only_these: bool = False) -> Readings:
+    """`expected` has the UUIDs of the GPUs that should answer. Asking `only_these` is faster while they all do."""
     program = gpus.find_nvidia_smi()
 
     def ask(*options: str) -> str:
-        answer = process.run([program or "nvidia-smi", *options], SECONDS)
+        answer = process.run([program or "nvidia-smi", *options], seconds or SECONDS)
         if answer.status is None:
             raise TimeoutError
         return answer.text
 
     try:
+        by_uuid = parse(ask("-q", "-x", "-i", ",".join(expected))) if only_these else {}
+        if by_uuid and set(expected) <= set(by_uuid):
+            return Readings(by_uuid, set(), False, None)
         listing, by_uuid = ask("-L"), parse(ask("-q", "-x"))
         listed, complete = set(re.findall(r"\(UUID: (\S+)\)", listing)), bool(by_uuid)
         # One lost card can break the report on all GPUs, so query them one by one in that case.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..system import files
@@ -13,7 +13,11 @@ from ..system import files
 # The codes for which NVIDIA's catalogue calls for a reset, a reboot or a repair. Applications cause the others.
 SERIOUS = frozenset({46, 48, 62, 64, 74, 79, 95, 110, 119, 120, 136, 140, 143, 155, 156, 158})
 # A priority below 8 marks the kernel's own messages, which no program can write.
-MESSAGE = re.compile(r"^[0-7],(\d+),[^;]*;NVRM: Xid \((?:PCI:)?([0-9a-fA-F:]+)[.0-9]*\): (\d+)", re.MULTILINE)
+MESSAGE = re.compile(
+    r"^[0-7],(\d+),[^;]*;NVRM: (?:Xid \((?:PCI:)?([0-9a-fA-F:]+)[^)]*\): (\d+)|loading NVIDIA UNIX)", re.MULTILINE
+)
+# The code that stands for the loading of the driver, which resets every GPU.
+LOADED = 0
 
 
 class Xid(NamedTuple):
@@ -23,8 +27,19 @@ class Xid(NamedTuple):
 
 
 def parse(log: str) -> list[Xid]:
-    found = (Xid(int(number), f"{address.lower()}.0", int(code)) for number, address, code in MESSAGE.findall(log))
-    return [each for each in found if each.code in SERIOUS]
+    found = (Xid(int(at), f"{address.lower()}.0", int(code or LOADED)) for at, address, code in MESSAGE.findall(log))
+    return [each for each in found if each.code in SERIOUS or each.code == LOADED]
+
+
+def in_force(known: Iterable[int], logged: Iterable[Xid], pci_address: str | None) -> list[int]:
+    """Return one GPU's codes, after adding the `logged` messages to those that were `known`."""
+    codes = list(known)
+    for each in logged:
+        if each.code == LOADED:
+            codes = []
+        elif each.pci_address == pci_address and each.code not in codes:
+            codes.append(each.code)
+    return codes
 
 
 def messages() -> Iterator[bytes]:

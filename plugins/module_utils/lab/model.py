@@ -28,6 +28,7 @@ class Account(TypedDict):
     is_local: bool  # it is in /etc/passwd, and not from a directory service
     is_locked: bool  # locked by the role, not by an admin
     ssh_keys: list[str] | None  # the keys that the role wrote; None if the file cannot be read
+    unsafe_paths: list[str]
 
 
 class UsersFacts(TypedDict):
@@ -38,6 +39,8 @@ class UsersFacts(TypedDict):
     shells: list[str]
     admins: list[str]
     has_network_homes: bool
+    home_owners: dict[str, int]  # the user id that owns each wanted user's home, if that exists
+    open_homes: dict[str, str]  # the homes to close, by user; the value is the reason to wait, or empty
     record: dict[str, list[str]]  # the groups that the role has given to each user
 
 

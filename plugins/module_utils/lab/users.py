@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from ..system import accounts, disks, files, host, isolated, records
+from . import privacy
 from .model import Account, User, UsersFacts
 
 RECORD = "lab-users"
@@ -38,8 +39,11 @@ def content(path: Path) -> str:
 
 
 def read_keys(home: str) -> dict[str, list[str]]:
-    found = BLOCK.search(content(keys_file(home)))
-    return {"keys": found[1].strip().splitlines() if found else []}
+    """Also list the paths for which sshd would ignore the keys, because anyone may write there."""
+    path = keys_file(home)
+    found = BLOCK.search(content(path))
+    unsafe = [str(each) for each in (Path(home), path.parent, path) if each.exists() and each.stat().st_mode & 0o002]
+    return {"keys": found[1].strip().splitlines() if found else [], "unsafe": unsafe}
 
 
 def replace_keys(home: str, keys: Sequence[str]) -> dict[str, bool]:
@@ -54,6 +58,7 @@ def replace_keys(home: str, keys: Sequence[str]) -> dict[str, bool]:
 
 def describe(name: str, groups: Sequence[grp.struct_group], expiry: Mapping[str, int | None]) -> Account:
     user = pwd.getpwnam(name)
+    read = isolated.call(partial(read_keys, user.pw_dir), name, SECONDS)
     return Account(
         uid=user.pw_uid,
         group=next((group.gr_name for group in groups if group.gr_gid == user.pw_gid), str(user.pw_gid)),
@@ -62,7 +67,8 @@ def describe(name: str, groups: Sequence[grp.struct_group], expiry: Mapping[str,
         groups=[group.gr_name for group in groups if name in group.gr_mem],
         is_local=name in expiry,
         is_locked=expiry.get(name) == LOCK_DAY,
-        ssh_keys=isolated.call(partial(read_keys, user.pw_dir), name, SECONDS).get("keys"),
+        ssh_keys=read.get("keys"),
+        unsafe_paths=read.get("unsafe", []),
     )
 
 
@@ -76,6 +82,16 @@ def gather(wanted: list[User]) -> dict[str, UsersFacts]:
     names = filter(host.has_account, {*record, *(user["name"] for user in wanted)})
     found = {name: describe(name, groups, expiry) for name in names}
     shells = re.findall(r"^/\S+", files.read_stripped("/etc/shells"), re.MULTILINE)
+    shadow, closed = files.read_stripped("/etc/shadow"), records.load(RECORD).get("closed", [])
+    to_close = [
+        user
+        for user in map(pwd.getpwnam, sorted(found))
+        if user.pw_name not in closed and privacy.is_open(user, shadow)
+    ]
+    homes = {
+        user["name"]: pwd.getpwnam(user["name"]).pw_dir if user["name"] in found else f"/home/{user['name']}"
+        for user in wanted
+    }
     facts = UsersFacts(
         wanted=wanted,
         accounts=found,
@@ -84,16 +100,23 @@ def gather(wanted: list[User]) -> dict[str, UsersFacts]:
         shells=list(filter(os.path.exists, shells)),
         admins=sorted(accounts.admins()),
         has_network_homes=disks.is_on_network("/home"),
+        home_owners={name: os.stat(home).st_uid for name, home in homes.items() if os.path.exists(home)},
+        open_homes={**{user.pw_name: "" for user in to_close}, **privacy.in_use(to_close)},
         record=record,
     )
     return {"users": facts}
 
 
-def write_keys(keys: Mapping[str, Sequence[str]], record: Mapping[str, Sequence[str]]) -> dict[str, object]:
-    """Write the users' keys and save the record. A broken home folder causes a warning instead of a failure."""
-    warnings = []
+def finish(
+    keys: Mapping[str, Sequence[str]], close: Sequence[str], record: Mapping[str, Sequence[str]]
+) -> dict[str, object]:
+    """Close homes, write keys and save the record. A broken home is reported, and does not stop the work for others."""
+    problems, closed = [], set(records.load(RECORD).get("closed", []))
+    for name in close:
+        done = isolated.call(partial(privacy.close, pwd.getpwnam(name).pw_dir), name, SECONDS)
+        closed.update([] if "error" in done else [name])
     for name, listed in keys.items():
         done = isolated.call(partial(replace_keys, pwd.getpwnam(name).pw_dir, listed), name, SECONDS)
-        warnings += [f"The SSH keys of {name} were not written: {done['error']}"] if "error" in done else []
-    records.save(RECORD, groups=record)
-    return {"changed": True, "warnings": warnings}
+        problems += [f"The SSH keys of {name} were not written: {done['error']}"] if "error" in done else []
+    records.save(RECORD, groups=record, closed=sorted(closed))
+    return {"changed": True, "problems": problems}

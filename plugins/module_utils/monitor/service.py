@@ -11,8 +11,7 @@ from ..app.interface import settings
 from ..errors import Refusal
 from ..hardware import readings
 from ..slurm.paths import COMMAND
-from ..system import files, host, process, records, services
-from .model import MonitorFacts
+from ..system import process, records, services
 
 # The command is not in `watch`, because the sampler restarts itself when the command is updated.
 SAMPLER = services.Service(
@@ -21,18 +20,6 @@ SAMPLER = services.Service(
     pid_files=[settings.PID_FILE],
     watch=[settings.FILE, settings.UNIT],
 )
-
-
-def gather() -> MonitorFacts:
-    present = files.observe_files(SAMPLER.watch)
-    is_current = bool(present) and services.is_current(SAMPLER)
-    return MonitorFacts(
-        systemd=host.has_systemd(),
-        files=present,
-        folders=files.observe_folders(map(os.path.dirname, SAMPLER.watch)),
-        is_current=is_current,
-        is_active=is_current or (bool(present) and services.is_active(SAMPLER)),
-    )
 
 
 def start() -> dict[str, object]:

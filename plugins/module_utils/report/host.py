@@ -35,7 +35,7 @@ def examine(asked: Mapping[str, Any], sources: Mapping[str, str]) -> dict[str, A
     slurm_findings = findings.guarded(
         "slurm.daemons", lambda: slurm.examine(install, listed, topology, asked, excluded)
     )
-    found += use_findings
+    found += [*use_findings, *use.login_limits(install)]
     found += [*slurm_findings, *(adapters.transfers(rdma, asked) if "ofed" in wanted else [])]
     if rdma["pairs"] and seen["status"] == "ok" and "gpudirect" in wanted:
         found += findings.guarded("gpudirect.transfer", lambda: adapters.gpudirect(listed, asked))

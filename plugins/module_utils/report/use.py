@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import time
 from collections.abc import Sequence
 from typing import TypedDict
 
 from .. import text
-from ..access import rules
+from ..access import logins, rules
 from ..app import interface as app
 from ..errors import Refusal
-from ..hardware import readings, xid
+from ..hardware import occupants, readings, xid
 from ..hardware.model import Gpu
 from ..hardware.readings import Readings
 from ..slurm.client import Slurm
+from ..system import host
 from ..values import plural
 from . import findings
 from .findings import Finding, failed, not_provable, passed
@@ -43,8 +45,8 @@ def health(gpus: Sequence[Gpu], seen: Readings, logged: Sequence[xid.Xid]) -> li
     known, by_admin, faults, notes = app.health(), app.offline_by_admin(), [], []
     for gpu in gpus:
         uuid, label = gpu["uuid"] or "", f"GPU {gpu['index']} at {gpu['pci_address']}"
-        new = (each for each in logged if each.sequence > known["sequence"] and each.pci_address == gpu["pci_address"])
-        codes = sorted({*known["xids"].get(uuid, ()), *(each.code for each in new)})
+        new = (each for each in logged if each.sequence > known["sequence"])
+        codes = sorted(xid.in_force(known["xids"].get(uuid, ()), new, gpu["pci_address"]))
         found = [*(seen.by_uuid[uuid].faults if uuid in seen.by_uuid else ()), *map(xid.describe, codes)]
         accepted = [fault for fault in found if fault in known["accepted"].get(uuid, ())]
         faults += [f"{label}: {fault}" for fault in found if fault not in accepted]
@@ -56,21 +58,23 @@ def health(gpus: Sequence[Gpu], seen: Readings, logged: Sequence[xid.Xid]) -> li
 
 
 def outside(slurm: Slurm, gpus: Sequence[Gpu], seen: Readings) -> list[Finding]:
-    """Report the compute processes on the GPUs that belong to no Slurm job."""
-    busy = [
-        (gpu, each) for gpu in gpus if gpu["uuid"] in seen.by_uuid for each in seen.by_uuid[gpu["uuid"] or ""].processes
-    ]
-    job_of = slurm.job_of_each_process(slurm.config().node) if busy else {}
-    found = []
-    for gpu, process in ((gpu, each) for gpu, each in busy if each.pid not in job_of and not each.draws):
-        known = readings.outsider(process)
-        # A process that is not visible in /proc may belong to a job, so it is reported only if no job is running.
-        if known or not job_of:
-            who = (
-                f"{known['user']}'s process {process.pid} ({known['name']})" if known else f"The process {process.pid}"
-            )
-            found.append(text.printable(f"{who} has {process.memory_mib} MiB on GPU {gpu['index']}, and is in no job."))
-    fix = "End it, or run it as a job. gpu_access_only_through_slurm=true keeps logins off the GPUs."
+    """Report what uses the GPUs and belongs to no Slurm job."""
+    of_jobs, occupied, found = slurm.job_of_each_process(slurm.config().node), app.health()["occupied"], []
+    # Placeholder jobs have processes too.
+    jobs_work = bool(set(of_jobs.values()) - set(app.health()["placeholders"]))
+    for gpu, reading in ((gpu, seen.by_uuid[gpu["uuid"] or ""]) for gpu in gpus if gpu["uuid"] in seen.by_uuid):
+        # Memory without a process may belong to a job, unless the sampler has seen that this GPU has none.
+        has_job = jobs_work and gpu["uuid"] not in occupied
+        users, where = occupants.find(reading, of_jobs, has_job, bool(gpu["mig"]["enabled"])), f"GPU {gpu['index']}"
+        for each in users.processes:
+            who = text.printable(f"{each['user']}'s process {each['pid']} ({each['name']})")
+            found.append(f"{who} has {each['memory_used_mib']} MiB on {where}, and is in no job.")
+        if users.unowned_mib:
+            found.append(f"{users.unowned_mib} MiB on {where} belong to no job and no visible process.")
+    fix = (
+        "End it, or run it as a job; fuser -v /dev/nvidia* lists the processes. "
+        "gpu_access_only_through_slurm=true keeps logins off the GPUs."
+    )
     return (
         failed("gpu.outside", found, fix)
         if found
@@ -105,6 +109,16 @@ def access() -> list[Finding]:
     return [*findings.run("gpu.access", rules.check), *ways]
 
 
+def login_limits(slurm: Slurm) -> list[Finding]:
+    if os.path.exists(logins.UNIT):
+        return findings.run("host.logins", logins.check)
+    evidence = "Logins are not limited, so they can take a job's memory, and a logout can delete its shared memory."
+    is_exposed = host.has_systemd() and slurm.config().node
+    return (
+        not_provable("host.logins", evidence, "Run site.yml, without login_limits_enabled=false.") if is_exposed else []
+    )
+
+
 def timeline(gpus: Sequence[Gpu], now: float, path: str = app.DATABASE) -> Timeline | None:
     """The hourly use of each GPU in the last week, or None if the sampler has recorded nothing."""
     start = (int(now) // HOUR + 1 - TIMELINE_HOURS) * HOUR
@@ -126,7 +140,7 @@ def timeline(gpus: Sequence[Gpu], now: float, path: str = app.DATABASE) -> Timel
 
 def examine(slurm: Slurm, gpus: Sequence[Gpu]) -> list[Finding]:
     """`gpus` are the GPUs that Slurm should schedule."""
-    seen = readings.take(gpu["uuid"] or "" for gpu in gpus)
+    seen = readings.take([gpu["uuid"] or "" for gpu in gpus])
     found = health(gpus, seen, xid.since_boot()) if seen.by_uuid else []
     if seen.by_uuid and slurm.installed and slurm.config().node:
         found += outside(slurm, gpus, seen)

@@ -17,7 +17,17 @@ REQUEST_FIELDS = (
 )
 JOB_FIELDS = (
     *("JobID", "JobArrayID", "UserName", "Name", "Partition", "State", "Reason", "NodeList", "ReqNodes", "StartTime"),
-    *("TimeLeft", "PriorityLong", "Comment", "BatchHost", "BatchFlag", "Requeue", *REQUEST_FIELDS),
+    *(
+        "TimeLeft",
+        "PriorityLong",
+        "Comment",
+        "BatchHost",
+        "BatchFlag",
+        "Requeue",
+        "WorkDir",
+        "Command",
+        *REQUEST_FIELDS,
+    ),
 )
 
 
@@ -30,6 +40,8 @@ class NodeState(NamedTuple):
     gres: str = ""
     partitions: tuple[str, ...] = ()
     extra: str = ""
+    free_cores: int = 0
+    free_memory_mib: int = 0
 
     def has(self, *words: str) -> bool:
         return not set(self.words).isdisjoint(words)
@@ -75,8 +87,10 @@ class Job(NamedTuple):
     minutes_left: int | None
     priority: int
     comment: str
-    script_host: str
+    script_host: str | None  # None for an interactive job
     may_requeue: bool
+    work_dir: str
+    command: str
     request: Request
 
     @property
@@ -86,6 +100,12 @@ class Job(NamedTuple):
     @property
     def shards(self) -> int:
         return dict(self.request.gres).get("shard", 0)
+
+    @property
+    def elements(self) -> int:
+        """The number of jobs that this stands for. A label such as 9_[1-99:2%4] covers an array's waiting elements."""
+        spans = re.findall(r"[\[,](\d+)(?:-(\d+))?(?::(\d+))?", self.label)
+        return sum(len(range(int(low), int(high or low) + 1, int(step or 1))) for low, high, step in spans) or 1
 
     @property
     def is_placeholder(self) -> bool:
@@ -109,16 +129,21 @@ def node(shown: str) -> NodeState:
         found = re.search(rf"(?:^| ){name}={pattern}", shown, re.MULTILINE)
         return found[1].replace("(null)", "") if found else ""
 
+    def number(name: str) -> int:
+        return int(field(name, r"(\d+)") or 0)
+
     return NodeState(
         name=field("NodeName"),
         # Before 22.05, a node that does not respond is marked with a star.
         words=tuple(field("State").replace("*", "+NOT_RESPONDING").split("+")),
         last_reason=field("Reason", r"(.*?)(?: \[\S+@[^]]*\])?$"),
-        cpus=int(field("CPUTot") or 0),
-        memory_mib=int(field("RealMemory") or 0),
+        cpus=number("CPUTot"),
+        memory_mib=number("RealMemory"),
         gres=field("Gres"),
         partitions=tuple(filter(None, field("Partitions").split(","))),
         extra=field("Extra", "(.*)"),
+        free_cores=((number("CPUEfctv") or number("CPUTot")) - number("CPUAlloc")) // (number("ThreadsPerCore") or 1),
+        free_memory_mib=number("RealMemory") - number("MemSpecLimit") - number("AllocMem"),
     )
 
 
@@ -158,7 +183,9 @@ def job(cells: Sequence[str]) -> Job:
         minutes_left=syntax.minutes(row["TimeLeft"]),
         priority=int(row["PriorityLong"]),
         comment=row["Comment"],
-        script_host=row["BatchHost"],
+        script_host=None if row["BatchFlag"] == "0" else row["BatchHost"],
         may_requeue=row["BatchFlag"] != "0" and row["Requeue"] != "0",
+        work_dir=row["WorkDir"],
+        command=row["Command"],
         request=request(*cells[-len(REQUEST_FIELDS) :]),
     )

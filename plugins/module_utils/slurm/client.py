@@ -162,6 +162,11 @@ class Slurm(Install):
         """Like `jobs`, but without the placeholders that keep a GPU offline."""
         return [job for job in self.jobs(states) if not job.is_placeholder]
 
+    def room_in_queue(self) -> int:
+        """How many more jobs MaxJobCount allows. Beyond that, sbatch and srun keep trying for minutes."""
+        limit = self.first_settings.get("maxjobcount", "")
+        return (int(limit) if limit.isdigit() else 10000) - sum(job.elements for job in self.jobs("all"))
+
     def job(self, number: int) -> Job | None:
         """Return None if slurmctld has forgotten the job, which happens soon after its end with a short MinJobAge."""
         try:
@@ -195,7 +200,8 @@ class Slurm(Install):
         return self.tell("scancel", *map(str, words))
 
     def requeue(self, job: Job) -> bool:
-        return self.tell("scontrol", "requeue", job.label)
+        """Slurm requeues the components of a heterogeneous job only together."""
+        return self.tell("scontrol", "requeue", job.label.partition("+")[0])
 
     def release(self, name: object) -> bool:
         return self.tell("scontrol", "release", str(name))

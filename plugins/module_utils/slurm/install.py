@@ -94,7 +94,7 @@ class Install:
         `node` names the slurmd to query. Without it, a Slurm built with --enable-multiple-slurmd would try localhost.
         """
         environment = {"SLURM_CONF": f"{self.config_dir}/slurm.conf", **({"SLURMD_NODENAME": node} if node else {})}
-        environment.update({"SLURM_TIME_FORMAT": "%s"} if name == "squeue" else {})
+        environment.update({"SLURM_TIME_FORMAT": "%s", "SLURM_BITSTR_LEN": "0"} if name == "squeue" else {})
         return process.run([self.programs[name], *words], seconds, user=user, env=environment)
 
     def file(self, path: str) -> str:

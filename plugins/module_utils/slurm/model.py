@@ -32,7 +32,6 @@ class Node(TypedDict):
     hybrid: bool
     rdma: bool
     binds_cores: bool
-    has_unscheduled_gpus: bool  # CUDA still sees such GPUs, so CUDA and Slurm number the GPUs differently
 
 
 class Scheduled(TypedDict):
@@ -86,6 +85,7 @@ class ConfigRecord(TypedDict):
     policy: str  # the memory policy that was wanted; empty in the records of earlier releases
     devices: list[Scheduled]  # in the order in which Slurm numbers them
     left_out: list[LeftOut]
+    allows_outside_use: bool  # jobs may start on a GPU that a process outside Slurm uses
     contributions: dict[str, Contribution]  # by role; only on a controller
 
 
@@ -176,6 +176,7 @@ class SlurmFacts(Capabilities):
     history: list[Applied]  # the latest entries, newest first
     queue: list[Jobs] | None  # None: slurmctld cannot be asked, and has saved some jobs
     slurmdbd_conf: str | None  # "ours" or "foreign"
+    shows_commands: bool  # an earlier release wrote that file, and it lets users read all command lines
     current_daemons: list[str]  # the daemons that run with the current files and start at boot
     active_daemons: list[str]  # the daemons that run or start at boot
     rotated_logs: list[str]

@@ -46,7 +46,13 @@ USERS_MARK = "gpunode users:"
 # Slurm may keep the reason of a drain that has ended. It cannot be cleared, so it is overwritten with this text.
 NO_REASON = "(resumed)"
 BACKUP_SCRIPT = "gpunode-backup.sh"
-TASK_PROLOG = "gpunode-task-prolog.sh"
+PROLOG, EPILOG, TASK_PROLOG = "gpunode-prolog.sh", "gpunode-epilog.sh", "gpunode-task-prolog.sh"
+# While a GPU is offline or occupied, this file exists. It spares the epilog from starting Python otherwise.
+BLOCKED_FLAG = "/run/gpunode-monitor/blocked"
+# A job that must not start on its GPUs has a file with its id in this folder. Its tasks wait while that exists.
+REFUSED_FOLDER = "/run/gpunode-monitor/refused"
+# The beginning of the message that such a job gets.
+REFUSED_MARK = "gpunode: This job cannot start"
 # The keys of slurm.conf that name a script, and the daemon that runs it.
 SCRIPT_KEYS = {
     **dict.fromkeys(("Prolog", "Epilog", "TaskProlog", "TaskEpilog", "HealthCheckProgram"), "slurmd"),
@@ -87,6 +93,8 @@ def scope_drop_ins(node: str) -> list[str]:
 
 def all_files(config_dir: str, node: str) -> list[str]:
     """Every file that the role may generate, except slurmdbd.conf, whose secret never leaves the host."""
-    in_folder = [f"{config_dir}/{name}" for name in (*CONFIG_FILES, HEALTH_SCRIPT, BACKUP_SCRIPT, TASK_PROLOG)]
+    in_folder = [
+        f"{config_dir}/{name}" for name in (*CONFIG_FILES, HEALTH_SCRIPT, BACKUP_SCRIPT, PROLOG, EPILOG, TASK_PROLOG)
+    ]
     units = [*map(unit, ALL_DAEMONS), *map(drop_in, ALL_DAEMONS), *scope_drop_ins(node)]
     return [*in_folder, *units, LOGROTATE, PROFILE]

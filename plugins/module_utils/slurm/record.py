@@ -27,16 +27,14 @@ def empty() -> ConfigRecord:
         policy="",
         devices=[],
         left_out=[],
+        allows_outside_use=False,
         contributions={},
     )
 
 
 def completed(earlier: ConfigRecord) -> ConfigRecord:
     """Add the fields that the record of an earlier release lacks."""
-    nodes: list[Node] = [
-        {**node, "has_unscheduled_gpus": node.get("has_unscheduled_gpus", False)} for node in earlier["nodes"]
-    ]
-    return {**empty(), **earlier, "nodes": nodes}
+    return {**empty(), **earlier}
 
 
 def stored() -> ConfigRecord:
@@ -59,7 +57,6 @@ def node_from_comments(name: str, traits: str, comments: str, line: str) -> Node
         hybrid="hybrid" in said,
         rdma="rdma" in said,
         binds_cores="binds_cores" in said,
-        has_unscheduled_gpus=False,
     )
 
 

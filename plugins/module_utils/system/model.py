@@ -58,3 +58,13 @@ class System(TypedDict, total=False):
     packages: list[str]
     other_families: dict[str, list[str]]  # alternative package lists, keyed by a package that shows they are in use
     version: str
+
+
+class ServiceFacts(TypedDict):
+    """A service of the collection, with its files."""
+
+    systemd: bool
+    files: dict[str, FileState]
+    folders: dict[str, str]
+    is_current: bool  # it is running with the current settings, and starts at boot
+    is_active: bool  # it is running, or starts at boot

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from ..errors import Refusal
 from . import files, host, network, process, records
 from .managed import digest
+from .model import ServiceFacts
 
 START_SECONDS = 240
 STOP_SECONDS = 120
@@ -230,3 +231,15 @@ def start(services: Sequence[Service], may_reload: bool = True) -> dict[str, boo
         daemon.start(reloading)
         records.save(f"daemon-{daemon.name}", stamp=daemon.stamp(), basis=daemon.basis())
     return {"changed": bool(stale or disabled), "reloaded": bool(stale) and reloading}
+
+
+def gather(service: Service) -> ServiceFacts:
+    present = files.observe_files(service.watch)
+    runs = bool(present) and is_current(service)
+    return ServiceFacts(
+        systemd=host.has_systemd(),
+        files=present,
+        folders=files.observe_folders(map(os.path.dirname, service.watch)),
+        is_current=runs,
+        is_active=runs or (bool(present) and is_active(service)),
+    )

@@ -2,48 +2,18 @@
 
 from __future__ import annotations
 
-import base64
 import re
 from collections import Counter
 from collections.abc import Mapping
 
 from ...module_utils import values
-from ...module_utils.errors import Refusal
 from ...module_utils.lab.model import User
+from . import ssh_keys
 
 VARIABLE = "lab_users"
-MAX_USERS, MAX_KEYS_LENGTH = 2000, 1 << 16
+MAX_USERS = 2000
 FIRST_ID, LAST_ID = 1000, 2**31 - 1
 FIELDS = ("name", "uid", "comment", "shell", "groups", "ssh_keys", "state")
-KEY = re.compile(r"(?:^|\s)((?:ssh|ecdsa|sk)-\S+)\s+([A-Za-z0-9+/]+={0,2})(?:\s|$)")
-
-
-def is_public_key(line: str) -> bool:
-    """Whether the line holds a whole OpenSSH public key: length-prefixed fields, the first of which is the key type."""
-    found = KEY.search(line)
-    if not found or len(found[2]) % 4 or not line.replace("\t", " ").isprintable():
-        return False
-    data, end = base64.b64decode(found[2]), 0
-    while end < len(data):
-        end += 4 + int.from_bytes(data[end : end + 4], "big")
-    return data[4:].startswith(found[1].encode()) and end == len(data) > 4 + len(found[1])
-
-
-def read_keys(variable: str, given: object) -> list[str]:
-    """Each entry may hold several lines, as the content of a file does."""
-    text = "\n".join(map(values.trimmed, [given] if isinstance(given, str) else values.sequence(variable, given)))
-    if "PRIVATE KEY" in text:
-        raise Refusal(f"{variable} holds a private key. Give the public one, from the file that ends in .pub.")
-    if len(text) > MAX_KEYS_LENGTH:
-        raise values.refuse(
-            variable, f"{text[:40]}...", f"give at most {MAX_KEYS_LENGTH >> 10} KiB of keys for one user."
-        )
-    lines = [line for line in map(values.trimmed, text.split("\n")) if line and not line.startswith("#")]
-    for line in lines:
-        if not is_public_key(line):
-            fix = "give a whole public key on one line, such as: ssh-ed25519 AAAAC3... ann@laptop"
-            raise values.refuse(f"An entry of {variable}", line[:60], fix)
-    return list(dict.fromkeys(lines))
 
 
 def read_name(variable: str, given: object) -> str:
@@ -71,7 +41,7 @@ def read_user(variable: str, given: object) -> User:
         comment=comment,
         shell=values.optional_path(f"{variable}.shell", entry.get("shell")),
         groups=[read_name(f"An entry of {variable}.groups", name) for name in groups],
-        ssh_keys=read_keys(f"{variable}.ssh_keys", entry.get("ssh_keys")),
+        ssh_keys=ssh_keys.lines_of(f"{variable}.ssh_keys", entry.get("ssh_keys")),
         is_present=values.choice(f"{variable}.state", state, ("present", "absent")) == "present",
     )
 
@@ -87,4 +57,5 @@ def read(variables: Mapping[str, object]) -> dict[str, list[User]]:
         for value, times in counts.items():
             if value and times > 1:
                 raise values.refuse(f"A {field} in {VARIABLE}", value, "two entries have it. Give each user their own.")
+    ssh_keys.check({f"{VARIABLE}[{at}].ssh_keys": user["ssh_keys"] for at, user in enumerate(users)})
     return {"users": users}

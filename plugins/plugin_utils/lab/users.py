@@ -38,6 +38,8 @@ class UsersPlan(TypedDict):
     ssh_keys: dict[str, list[str]]
     record: dict[str, list[str]]
     new_homes: list[str]
+    close: list[str]  # the users whose homes become private
+    problems: list[str]  # why users cannot log in
     changes: list[str]
     summary: Summary
 
@@ -63,6 +65,12 @@ def guard(user: User, account: Account | None, facts: UsersFacts, uid: int | Non
         )
     if account or not user["is_present"]:
         return
+    if facts["home_owners"].get(name, uid) != uid:
+        owner = facts["home_owners"][name]
+        raise Refusal(
+            f"{entry} gets the user id {uid}, but /home/{name} exists and belongs to the id {owner}, so the user could "
+            f"not log in. Give the entry uid: {owner}, or move that folder away, or run: chown -R {uid} /home/{name}"
+        )
     other = next((other for other, each in facts["user_ids"].items() if each == uid), None)
     if other:
         raise Refusal(f"{entry} needs the user id {uid}, which {other} has on this host. Give one of them another.")
@@ -130,6 +138,15 @@ def plan_account(user: User, facts: UsersFacts, ids: Ids, creates_homes: bool) -
     return change, f"Change {name}: {changes}" if account else f"Add the user {name} with the id {change['uid']}"
 
 
+def login_problems(facts: UsersFacts) -> Iterator[str]:
+    for name in (user["name"] for user in facts["wanted"] if user["is_present"] and user["ssh_keys"]):
+        account = facts["accounts"].get(name)
+        if account and facts["home_owners"].get(name, 0) not in (0, account["uid"]):
+            yield f"{name} cannot log in, because the home belongs to another user. Run: chown -R {name}: ~{name}"
+        for path in account["unsafe_paths"] if account else ():
+            yield f"{name} cannot log in, because anyone may write to {path}. Run: chmod go-w {path}"
+
+
 def describe(facts: UsersFacts) -> Summary:
     accounts, present = facts["accounts"], [user for user in facts["wanted"] if user["is_present"]]
     absent = [user["name"] for user in facts["wanted"] if not user["is_present"] and user["name"] in accounts]
@@ -139,6 +156,11 @@ def describe(facts: UsersFacts) -> Summary:
     notes = [
         still_open and f"No longer in {VARIABLE}, and not locked: {still_open}. To lock one, give it state: absent.",
         keyless and f"These users cannot log in until they have ssh_keys or a password: {keyless}.",
+        *(
+            f"Everyone can still read the home of {name}, because {why}. A later run closes it."
+            for name, why in facts["open_homes"].items()
+            if why
+        ),
     ]
     found = values.plural(len(present), "lab user") + (f"; locked: {', '.join(absent)}" if absent else "")
     return Summary(found=[found], notes=list(filter(None, notes)), next=[])
@@ -157,9 +179,11 @@ def plan(facts: UsersFacts, ids: Ids, inventory_name: str) -> UsersPlan:
         own = set(account["groups"] if account else ()) - set(record.get(name, ()))
         record[name] = sorted(set(user["groups"]) - own) if user["is_present"] else record.get(name, [])
     groups, primary = list(new_groups(facts, ids, accounts)), {change["group"] for change in accounts}
+    earlier = [name for name, obstacle in facts["open_homes"].items() if creates_homes and not obstacle]
     changes = [
         *(f"Add the group {group['name']}" for group in groups if group["name"] not in primary),
         *(text for _change, text in planned),
+        *(f"Close the home of {name}, which every user can read now" for name in earlier),
         *(f"Give {name} {values.plural(len(listed), 'SSH key')}" for name, listed in keys.items()),
     ]
     if not changes and record != facts["record"]:
@@ -170,6 +194,8 @@ def plan(facts: UsersFacts, ids: Ids, inventory_name: str) -> UsersPlan:
         ssh_keys=keys,
         record=record,
         new_homes=[f"/home/{change['name']}" for change in accounts if change["name"] not in facts["accounts"]],
+        close=[*earlier, *(change["name"] for change in accounts if change["create_home"])],
+        problems=list(login_problems(facts)),
         changes=changes,
         summary=describe(facts),
     )

@@ -10,6 +10,7 @@ from .. import shipped
 # The names are part of the report's format.
 CHECKS = {
     "host.examined": "The host can be examined",
+    "host.logins": "Logins give way to jobs",
     "gpu.driver": "The driver sees every GPU",
     "gpu.fabric": "The fabric manager matches the driver's version",
     "gpu.kernel": "A CUDA kernel runs",

@@ -72,10 +72,15 @@ def new_entry(
     return None if host["history"] and {**host["history"][0], "time": ""} == entry else entry
 
 
-def choose(entries: Sequence[Applied], steps_back: object, is_controller: bool) -> Applied:
-    """Return the entry to roll back to. A compute node with a shorter history uses its oldest entry."""
-    steps = values.count("gpunode_rollback_steps", steps_back, 1)
-    if not entries or (is_controller and steps >= len(entries)):
-        fix = f"the history has only {values.plural(max(len(entries) - 1, 0), 'earlier configuration')}."
+def choose(host: SlurmFacts, steps_back: object, is_controller: bool) -> Applied:
+    """Return the entry to roll back to. A compute node with a shorter history uses its oldest entry.
+
+    A change that was interrupted is not in the history, and leaving it is the first step back.
+    """
+    entries, steps = host["history"], values.count("gpunode_rollback_steps", steps_back, 1)
+    is_unfinished = host["checkpoint"] == "unfinished"
+    earlier = max(len(entries) - 1 + is_unfinished, 0) if entries else 0
+    if not entries or (is_controller and steps > earlier):
+        fix = f"the history has only {values.plural(earlier, 'earlier configuration')}."
         raise values.refuse("gpunode_rollback_steps", steps, fix)
-    return entries[min(steps, len(entries) - 1)]
+    return entries[min(steps - is_unfinished, len(entries) - 1)]

@@ -25,6 +25,7 @@ def new_record(host: SlurmFacts, own: NodePlan, cluster: ClusterPlan, site_files
         policy=cluster["shared"]["policy"],
         devices=gres.in_slurm_order(own["gpus"]["devices"]),
         left_out=own["gpus"]["left_out"],
+        allows_outside_use=not own["settings"]["require_empty_gpus"],
         contributions=own["contributions"] if "slurmctld" in own["member"]["daemons"] else {},
     )
 
@@ -37,6 +38,8 @@ def describe_changes(host: SlurmFacts, own: NodePlan, pending: SystemChanges, li
     changes += differences.announce(host, pending, is_controller)
     if is_controller:
         changes += lab_policy.describe_changes(limit_before, limit)
+    if host["shows_commands"]:
+        changes.append("slurmdbd.conf: sacct shows users only their own jobs, whose command lines may hold secrets")
     if member["pending"]:
         changes.append(f"Add the loopback address {member['command'][3]}, without which srun cannot work here")
     return changes

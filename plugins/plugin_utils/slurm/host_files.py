@@ -9,7 +9,7 @@ from functools import partial
 
 from ...module_utils.facts.model import HostFacts
 from ...module_utils.slurm import confinement, paths
-from ...module_utils.slurm.model import Line, SlurmFacts
+from ...module_utils.slurm.model import LeftOut, Line, Scheduled, SlurmFacts
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.plan import gres
 from ...module_utils.slurm.syntax import Keys
@@ -57,12 +57,20 @@ def site_files(folder: str, shared: SharedConfig) -> dict[str, str]:
     return {f"{folder}/{renamed.get(file['name'], file['name'])}": file["content"] for file in shared["files"]}
 
 
+def needs_renumbering(host: SlurmFacts, devices: Sequence[Scheduled], left_out: Sequence[LeftOut]) -> bool:
+    """Whether CUDA would take the numbers that Slurm gives a job for other GPUs. A confined job sees only its own."""
+    indexes, kinds = [each["index"] for each in devices], {each["type"] for each in devices}
+    differs = indexes != sorted(indexes) or len(kinds) > 1
+    return bool(devices) and (any(gpu["gpu_file"] for gpu in left_out) or bool(differs and confinement.obstacle(host)))
+
+
 def generated_files(facts: HostFacts, own: NodePlan, shared: SharedConfig, daemons: Sequence[str]) -> dict[str, str]:
     """The text of each file, by path."""
     host, folder, conf = facts["slurm"], facts["slurm"]["config_dir"], {**shared["settings"], **paths.SLURMDBD}
     devices = gres.in_slurm_order(own["gpus"]["devices"])
     context = {"slurm": host, "conf": conf, "member": own["member"], "devices": devices, "paths": paths}
     context.update(rules=shared["submit_rules"], left_out=own["gpus"]["left_out"])
+    context["renumbers"] = needs_renumbering(host, devices, own["gpus"]["left_out"])
     render = partial(templates.render, ROLE, nvidia_smi=facts["gpus"]["nvidia_smi"], **context)
     wanted = {
         f"{folder}/slurm.conf": shared["slurm_conf"],

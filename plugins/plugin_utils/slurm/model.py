@@ -59,6 +59,7 @@ class Settings(TypedDict):
     max_time: str | None
     default_time: str | None
     health_interval: int
+    require_empty_gpus: bool
     accounting: bool | None
     gpu_limits: GpuLimits
     debug_queue: Queue | None

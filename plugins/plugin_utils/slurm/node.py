@@ -94,7 +94,6 @@ def describe_node(facts: HostFacts, at: Addressing, memory_mib: int, settings: S
         hybrid=topology["hybrid"],
         rdma=facts["slurm"]["rdma"],
         binds_cores=not topology["cpu_limit"],
-        has_unscheduled_gpus=any(gpu["gpu_file"] for gpu in choice["left_out"]),
     )
 
 
@@ -117,7 +116,7 @@ def plan(
     host, topology, driver_coming = facts["slurm"], facts["topology"], bool(pending and pending["driver"])
     roles = (cluster["name"] == cluster["controller"], cluster["name"] in cluster["nodes"]) if cluster else (True, True)
     daemons = [daemon for daemon, runs in zip(paths.DAEMONS, roles) if runs]
-    earlier = None if values.unset(steps_back) else history.choose(host["history"], steps_back, "slurmctld" in daemons)
+    earlier = None if values.unset(steps_back) else history.choose(host, steps_back, "slurmctld" in daemons)
     variables = history.restore(earlier, variables, host["current"]["settings"]) if earlier else variables
     settings = role_settings.read(variables, read_file, force_check)
     # Other people's files were refused before the install, so any that are there now are a package's examples.

@@ -113,6 +113,8 @@ def read(variables: Mapping[str, object], read_file: site_files.ReadFile, force_
         max_time=syntax.duration(f"{ROLE}_max_time", variables.get("max_time")),
         default_time=syntax.duration(f"{ROLE}_default_time", variables.get("default_time")),
         health_interval=120 if interval is None else interval,
+        require_empty_gpus=values.optional_flag(f"{ROLE}_require_empty_gpus", variables.get("require_empty_gpus"))
+        is not False,
         accounting=values.optional_flag(f"{ROLE}_accounting", variables.get("accounting")),
         gpu_limits=lab_policy.read_limits(variables),
         debug_queue=lab_policy.read_queue("debug", variables.get("debug_queue")),

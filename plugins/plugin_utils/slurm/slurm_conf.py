@@ -139,10 +139,8 @@ def plan(
     own_scripts = (
         {"HealthCheckProgram": paths.HEALTH_SCRIPT} if checks_health and keys.get("HealthCheckProgram") else {}
     )
-    if any(node["has_unscheduled_gpus"] for node in nodes):
-        own_scripts["TaskProlog"] = paths.TASK_PROLOG
-        why = "Keep CUDA away from the GPUs that Slurm does not schedule."
-        keys.set("TaskProlog", keys.get("TaskProlog", f"{host['config_dir']}/{paths.TASK_PROLOG}"), why)
+    own_scripts.update({"Prolog": paths.PROLOG, "Epilog": paths.EPILOG} if types else {})
+    own_scripts["TaskProlog"] = paths.TASK_PROLOG
     site_scripts = contributions.add_scripts(keys, settings["files"], host["config_dir"], own_scripts, by_role)
     node_lines = [Keys.of(node["entries"]) for node in nodes]
     notes = [job_defaults.limitation(settings, obstacle)] if types and policy == "per_gpu" else []

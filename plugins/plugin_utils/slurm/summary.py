@@ -41,8 +41,6 @@ def notes(facts: HostFacts, own: NodePlan, left: Shares, routes_cpu_jobs: bool) 
     settings, obstacle, gpus = own["settings"], own["member"]["obstacle"], own["gpus"]["scheduled"]
     if obstacle:
         yield f"Jobs are not confined to their GPUs, CPUs and memory: {obstacle}"
-    if obstacle and len({device["type"] for device in own["gpus"]["devices"]}) > 1:
-        yield "An unconfined job that asks for a type may get another model: Slurm and CUDA order GPUs differently."
     if obstacle and any(gpu["mig"]["devices"] for gpu in gpus):
         yield "MIG isolation needs ConstrainDevices=yes, so here a job may use another job's MIG device."
     if settings["shards"]:

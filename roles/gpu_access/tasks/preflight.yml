@@ -22,11 +22,13 @@
   when: gpu_access_plan.changes is truthy
 
 - name: Ask before removing the restriction if its variable is not set
-  gpunode.hpc.internal_confirm:
-    warning: >-
-      The last run set gpu_access_only_through_slurm, and this run does not, so logins can open the GPUs again. To keep
-      the setting, give it to every run, for example in settings.yml.
-    ask: "{{ inventory_hostname == ansible_play_batch[0] }}"
+  gpunode.hpc.internal_output:
+    writer: dropped_settings.ask
+    inputs:
+      warning: >-
+        The last run set gpu_access_only_through_slurm, and this run does not, so logins can open the GPUs again. To keep
+        the setting, give it to every run, for example in settings.yml.
+      prompts: "{{ inventory_hostname == ansible_play_batch[0] }}"
   when:
     - gpu_access_plan.lifts and __gpu_access_remove is undefined
     - "'gpu_access_only_through_slurm' not in hostvars[inventory_hostname]"

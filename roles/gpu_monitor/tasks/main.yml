@@ -6,5 +6,11 @@
 - name: Check the host and the variables before any change
   ansible.builtin.import_tasks: preflight.yml
 
+- name: Ask before resetting variables that the last run set
+  gpunode.hpc.internal_output:
+    writer: dropped_settings.confirm
+    inputs:
+      roles: [gpu_monitor]
+
 - name: Set up and check the sampler
   ansible.builtin.import_tasks: converge.yml

@@ -11,6 +11,7 @@
     role: gpu_monitor
     inputs:
       facts: "{{ __gpu_monitor_facts }}"
+      names_retention: "{{ 'gpu_monitor_retention_days' in hostvars[inventory_hostname] }}"
       remove: "{{ __gpu_monitor_remove | default(false) }}"
   register: gpu_monitor_plan
 

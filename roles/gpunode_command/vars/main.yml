@@ -15,6 +15,7 @@ __gpunode_command_code:
   - hardware/links.py
   - hardware/mig.py
   - hardware/model.py
+  - hardware/occupants.py
   - hardware/pci.py
   - hardware/readings.py
   - hardware/smi.py

@@ -28,13 +28,15 @@
       loop_control:
         label: "{{ item.name }}"
 
-    - name: Write each user's SSH keys as that user, and record the list
+    - name: Make the homes private, write each user's SSH keys as that user, and record the list
       gpunode.hpc.internal_host:
-        step: write_keys
+        step: finish_users
         options:
           keys: "{{ lab_users_plan.ssh_keys }}"
+          close: "{{ lab_users_plan.close }}"
           record: "{{ lab_users_plan.record }}"
       when: lab_users_plan.changes is truthy
+      register: lab_users_result
 
 - name: Show the summary of the users
   gpunode.hpc.internal_summary:

@@ -8,3 +8,6 @@
 
 - name: Set up the accounts
   ansible.builtin.import_tasks: converge.yml
+
+- name: Check that every user can log in
+  ansible.builtin.import_tasks: require_logins.yml

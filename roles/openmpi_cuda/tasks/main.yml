@@ -6,5 +6,12 @@
 - name: Check the host and the variables before any change
   ansible.builtin.import_tasks: preflight.yml
 
+- name: Ask before resetting variables that the last run set
+  gpunode.hpc.internal_output:
+    writer: dropped_settings.confirm
+    inputs:
+      roles: [openmpi_cuda]
+      prefix: "{{ openmpi_cuda_plan.prefix }}"
+
 - name: Set up and check MPI
   ansible.builtin.import_tasks: converge.yml

@@ -19,6 +19,7 @@ slurm_single_node_shards: 0
 slurm_single_node_max_time:
 slurm_single_node_default_time:
 slurm_single_node_health_interval: 120
+slurm_single_node_require_empty_gpus: true
 slurm_single_node_accounting: auto
 slurm_single_node_gpu_limit:
 slurm_single_node_user_gpu_limits: {}

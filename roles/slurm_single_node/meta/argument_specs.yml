@@ -80,6 +80,10 @@ argument_specs:
         type: raw
         default: 120
         description: Seconds between checks that the GPUs are there; 0 for none.
+      slurm_single_node_require_empty_gpus:
+        type: raw
+        default: true
+        description: Start no job on a GPU that a process outside Slurm uses. Turn it off to let them share a GPU.
       slurm_single_node_accounting:
         type: raw
         default: auto

@@ -6,7 +6,7 @@ import contextlib
 from argparse import Namespace
 
 from ...slurm.client import Slurm, SlurmError
-from ..monitor import dead_jobs, health, state
+from ..monitor import blocking, dead_jobs, state
 from ..monitor.node import Node
 from ..shared import cli
 
@@ -17,6 +17,6 @@ def run(_asked: Namespace) -> None:
     # slurmd must start even if slurmctld is down. The next health check then does the rest.
     with contextlib.suppress(SlurmError):
         with state.locked():
-            health.restore_after_boot(node)
+            blocking.restore_after_boot(node)
         # The placeholders were queued first, so that no waiting job gets an offline GPU that a dead job held.
         dead_jobs.clear(node, node.slurm.jobs())

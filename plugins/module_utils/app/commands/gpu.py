@@ -7,12 +7,13 @@ from typing import TypedDict
 
 from ... import text, values
 from ...errors import Refusal
+from ...hardware import xid
 from ...slurm import selection
 from ...slurm.answers import Job
 from ...slurm.client import Slurm
 from ...slurm.model import Scheduled
 from ...system import process
-from ..monitor import health, state
+from ..monitor import blocking, health, state
 from ..monitor.allocations import Allocations
 from ..monitor.node import Node
 from ..shared import cli
@@ -61,7 +62,7 @@ def offline(node: Node, given: str, reason: str) -> Outcome:
     with state.locked():
         reason = text.printable(reason).strip()[:200] or "taken offline by an admin"
         state.save_offline_by_admin({**state.offline_by_admin(), uuid: reason})
-        health.enforce(node, state.health())
+        blocking.enforce(node, state.health())
     process.wait_until(lambda: state.health()["drained"] or all(holders(node, uuid).values()), SECONDS)
     return outcome(node, gpu, uuid)
 
@@ -69,8 +70,10 @@ def offline(node: Node, given: str, reason: str) -> Outcome:
 def online(node: Node, given: str) -> Outcome:
     """Put a GPU back into service. Its current faults are accepted, and a new fault takes it offline again."""
     gpu, uuid = find(node, given)
+    seen = blocking.read_gpus(node)
     with state.locked():
-        known = health.examine(node)
+        known = state.health()
+        health.judge(node, seen, xid.since_boot(), known)
         fatal = known["driver_fault"] or "; ".join(set(known["faults"].get(uuid, ())) & set(health.FATAL))
         if fatal:
             raise Refusal(
@@ -80,7 +83,7 @@ def online(node: Node, given: str) -> Outcome:
         known["accepted"][uuid] = [fault for fault in known["faults"].get(uuid, ()) if not fault.startswith("Xid")]
         known["faults"][uuid] = known["accepted"][uuid]
         state.save_offline_by_admin({key: why for key, why in state.offline_by_admin().items() if key != uuid})
-        health.enforce(node, known)
+        blocking.enforce(node, known)
     return outcome(node, gpu, uuid)
 
 

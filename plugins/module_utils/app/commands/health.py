@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from ...slurm.client import Slurm
-from ..monitor import dead_jobs, health, state
+from ..monitor import blocking, dead_jobs, state
 from ..monitor.node import Node
 from ..shared import cli
 
@@ -13,7 +13,8 @@ from ..shared import cli
 def run(_asked: Namespace) -> None:
     cli.act_as_root()
     node = Node(Slurm.find())
+    seen = blocking.read_gpus(node) if node.devices else None
     with state.locked():
-        listed = health.enforce(node, health.examine(node)) if node.devices else node.slurm.jobs()
+        listed = blocking.enforce(node, state.health(), seen) if seen else node.slurm.jobs()
     # This covers a controller that was not yet running when the node booted.
     dead_jobs.clear(node, listed)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from ...slurm.client import Slurm
-from ..monitor import health, state
+from ..monitor import blocking, state
 from ..monitor.node import Node
 from ..shared import cli
 
@@ -13,4 +13,4 @@ from ..shared import cli
 def run(_asked: Namespace) -> None:
     cli.act_as_root()
     with state.locked():
-        health.enforce(Node(Slurm.find()), state.health())
+        blocking.enforce(Node(Slurm.find()), state.health())

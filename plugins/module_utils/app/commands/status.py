@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from ... import text
 from ...slurm.client import Slurm
 from ...values import plural
+from ..monitor import oom_kills
 from ..monitor.node import Node
 from ..monitor.status import GpuStatus, JobStatus, NodeStatus, Status, gather
 from ..shared import cli
@@ -42,7 +43,7 @@ def gpu_rows(gpu: GpuStatus) -> Iterator[Sequence[object]]:
     card: list[object] = ["-" if gpu["index"] is None else gpu["index"], gpu["type"] or gpu["name"] or "?"]
     card += [text.percent(gpu["utilization"]), memory]
     alarm = "OFFLINE" if gpu["offline"] else "FAULT" if gpu["faults"] else ""
-    alarm = alarm or ("used outside Slurm" if gpu["outside"] and gpu["type"] else "")
+    alarm = alarm or ("used outside Slurm" if (gpu["outside"] or gpu["occupied"]) and gpu["type"] else "")
     parts = [job for job in gpu["jobs"] if job["mig"] or job["shards"]]
     yield from ([*card, *job_cells(job, alarm)] for job in gpu["jobs"] if job not in parts)
     if parts or not gpu["jobs"]:
@@ -56,7 +57,8 @@ def gpu_rows(gpu: GpuStatus) -> Iterator[Sequence[object]]:
     rest = [f"{count} x {profile}" for profile, count in spare.items()]
     if shards:
         rest.append(plural(shards, "shard"))
-    yield from (["", f" {each}", "", "", "", "", "", "free"] for each in rest if gpu["state"] in ("free", "allocated"))
+    is_open = gpu["state"] in ("free", "allocated") and not gpu["occupied"]
+    yield from (["", f" {each}", "", "", "", "", "", "free"] for each in rest if is_open)
 
 
 def remarks(node: NodeStatus, gpus: Sequence[GpuStatus]) -> Iterator[str]:
@@ -70,6 +72,8 @@ def remarks(node: NodeStatus, gpus: Sequence[GpuStatus]) -> Iterator[str]:
         for each in gpu["outside"] if gpu["type"] else ():
             process = f"{each['user']}'s process {each['pid']} ({each['name']})"
             yield f"Outside Slurm: {process} has {text.gib(each['memory_used_mib'])} GiB on GPU {gpu['index']}."
+        if gpu["occupied"] and not gpu["outside"]:
+            yield f"Outside Slurm, on GPU {gpu['index']}: {gpu['occupied']}."
 
 
 def lines(status: Status) -> list[str]:
@@ -96,6 +100,7 @@ def lines(status: Status) -> list[str]:
         count, header = len(status["waiting"]), ["JOB", "USER", "GPUS", "QUEUE", "REASON", "NAME"]
         first = f"; these are the first {MAX_WAITING_SHOWN}" if count > MAX_WAITING_SHOWN else ""
         blocks.append([f"Waiting for GPUs: {plural(count, 'job')}{first}", *text.table([header, *waiting], (0, 2))])
+    blocks += [text.paragraph(oom_kills.describe(kill)) for kill in status["killed"]]
     return [line for block in blocks for line in ("", *block)][1:] or ["Slurm schedules no GPU here."]
 
 

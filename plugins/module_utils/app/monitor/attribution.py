@@ -6,7 +6,8 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from ...hardware.readings import GpuProcess, Reading, outsider
+from ...hardware import occupants
+from ...hardware.readings import GpuProcess, Reading
 from ...slurm.answers import Job
 from ...system import files
 from .allocations import Allocation
@@ -42,6 +43,7 @@ def holding(node: Node, card: Card, job: Job, allocation: Allocation) -> Holding
 def add_health(card: Card, known: HealthState) -> None:
     uuid = card["uuid"] or ""
     card.update({"faults": known["faults"].get(uuid, []), "offline": known["offline"].get(uuid)})
+    card["occupied"] = known["occupied"].get(uuid)
 
 
 def add_holdings(node: Node, card: Card, held: Mapping[Job, Allocation]) -> None:
@@ -59,19 +61,21 @@ def add_measurements(
     """Add a reading to the GPU and its jobs. `job_of` maps process ids to job ids. Idle jobs get `idle_since=now`."""
     card.update({"utilization": reading.utilization, "temperature": reading.temperature, "power_w": reading.power_w})
     card.update({"memory_used_mib": reading.memory_used_mib, "memory_mib": reading.memory_mib or card["memory_mib"]})
-    # If the GPU has jobs but Slurm lists no processes at all, processes outside Slurm cannot be identified.
-    strangers = [each for each in reading.processes if each.pid not in job_of and (job_of or not card["jobs"])]
-    seen = {each.pid: outsider(each) for each in strangers}
-    card["outside"] = list(filter(None, (seen[each.pid] for each in strangers if not each.draws)))
-    unknown = [each for each in reading.processes if each.pid not in job_of and not seen.get(each.pid)]
+    card["outside"] = occupants.find(reading, job_of, has_job=bool(card["jobs"])).processes
+    unknown = [
+        each for each in reading.processes if each.pid not in job_of and not (job_of and occupants.outsider(each))
+    ]
     allocations, own = {job.id: allocation for job, allocation in held.items()}, {}
     for job in card["jobs"]:
         places = instances(node, card, allocations[job["id"]])
         own[job["id"]] = [each for each in reading.processes if job_of.get(each.pid) == job["id"]]
         own[job["id"]] += [each for each in unknown if not places or each.instance in places]
+    suspended = {job.id for job in held if job.state in ("SUSPENDED", "STOPPED")}
     active = sum(job["part"] for job in card["jobs"] if own[job["id"]])
     for job in card["jobs"]:
         measure(job, reading, own[job["id"]], active, now)
+        if job["id"] in suspended:
+            job["idle_since"] = None
 
 
 def measure(job: Holding, reading: Reading, own: Sequence[GpuProcess], active: float, now: float) -> None:

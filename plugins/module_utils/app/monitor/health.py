@@ -1,20 +1,12 @@
-"""Take a faulty GPU offline, and drain the node only for a fault of the whole driver.
-
-The callers of these functions hold `state.locked()`.
-"""
+"""Judge from the driver's readings and the kernel's log which GPUs have faults."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...errors import Refusal
-from ...hardware import mig, readings, xid
+from ...hardware import xid
 from ...hardware.readings import Readings
-from ...slurm import record
-from ...slurm.answers import Job
-from ...slurm.paths import HEALTH_MARK
-from . import placeholders, state
-from .allocations import Allocations
+from . import state
 from .model import HealthState
 from .node import Node
 
@@ -25,11 +17,11 @@ FATAL = (MISSING, MIG_MISSING)
 
 def note_xids(node: Node, known: HealthState, logged: Sequence[xid.Xid]) -> None:
     """Add new Xid errors to `known`. They are stored because the kernel's ring buffer drops old messages."""
-    uuids = {device["pci_address"]: device["gpu_uuid"] for device in node.devices}
-    for each in (each for each in logged if each.sequence > known["sequence"]):
-        uuid, known["sequence"] = uuids.get(each.pci_address), each.sequence
-        if uuid and each.code not in known["xids"].setdefault(uuid, []):
-            known["xids"][uuid].append(each.code)
+    new = [each for each in logged if each.sequence > known["sequence"]]
+    addresses = {device["gpu_uuid"] or "": device["pci_address"] for device in node.devices}
+    codes = {uuid: xid.in_force(known["xids"].get(uuid, ()), new, addresses[uuid]) for uuid in node.uuids}
+    known["xids"] = {uuid: found for uuid, found in codes.items() if found}
+    known["sequence"] = new[-1].sequence if new else known["sequence"]
 
 
 def faults_of(node: Node, uuid: str, seen: Readings, known: HealthState) -> list[str]:
@@ -64,58 +56,3 @@ def offline_reasons(node: Node, known: HealthState) -> dict[str, str]:
         new = [fault for fault in faults if fault not in known["accepted"].get(uuid, ())]
         reasons[uuid] = "; ".join(filter(None, [by_admin.get(uuid), *new]))
     return {uuid: reason for uuid, reason in reasons.items() if reason}
-
-
-def set_drain(node: Node, reason: str | None) -> None:
-    """Drain the node, or end the drain if `reason` is None. A drain that someone else has set is left unchanged."""
-    current, wanted = node.slurm.node(node.name).reason, f"{HEALTH_MARK} {reason}".replace('"', "'")
-    if current and not current.startswith((HEALTH_MARK, "Not responding")):
-        return
-    if reason and current != wanted:
-        node.slurm.drain(node.name, wanted)
-    elif not reason and current.startswith(HEALTH_MARK):
-        node.slurm.undrain(node.name)
-
-
-def enforce(node: Node, known: HealthState, cache: Allocations | None = None) -> list[Job]:
-    """Save `known`, apply it to Slurm with placeholder jobs or a drain, and return the jobs.
-
-    The sampler passes its `cache`. It calls this so often that Slurm is not asked for the state of a healthy node.
-    """
-    known["offline"] = offline_reasons(node, known)
-    # Save the state first: Slurm may be down, and if the caller is a placeholder job, `settle` may cancel it.
-    state.save_health(known)
-    listed = node.slurm.jobs()
-    known["placeholders"] = [job.id for job in listed if job.is_placeholder] or known["placeholders"]
-    state.save_health(known)
-    known["placeholders"], obstacle = placeholders.settle(node, known["offline"], listed, cache or Allocations())
-    unheld = obstacle and f"a GPU is offline ({'; '.join(known['offline'].values())}), and {obstacle}"
-    reason = known["mig_fault"] or (known["driver_fault"] if node.has_health_check else None) or unheld
-    if not cache or reason or known["drained"]:
-        set_drain(node, reason)
-        known["drained"] = reason
-    state.save_health(known)
-    return listed
-
-
-def examine(node: Node) -> HealthState:
-    known = state.health()
-    judge(node, readings.take(node.uuids), xid.since_boot(), known)
-    return known
-
-
-def restore_after_boot(node: Node) -> None:
-    """Before slurmd starts, recreate the MIG devices, and queue the placeholders ahead of the waiting jobs.
-
-    A GPU that has any MIG devices is left alone, because an admin may have just created them.
-    """
-    known = state.health()
-    known["mig_fault"] = None
-    for layout in (each for each in record.mig_layouts(node.devices) if each["devices"]):
-        try:
-            if not mig.present(layout)["mig"]["devices"]:
-                mig.apply(layout)
-        except Refusal as refusal:
-            known["mig_fault"] = f"MIG was not restored. {refusal}"
-    if known != state.health() or known["mig_fault"] or state.offline_by_admin():
-        enforce(node, known)

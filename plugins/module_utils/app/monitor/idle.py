@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
-import glob
-import os
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from ...slurm.answers import Job
-from ...system import files
 from ...text import duration
+from . import terminals
 from .model import Sample
 from .node import Node
 from .settings import Settings
 
 
-def write_to_terminals(user: str, message: str) -> None:
-    for path in glob.glob("/dev/pts/[0-9]*"):
-        with contextlib.suppress(OSError):
-            if files.owner(path) == user:
-                with open(os.open(path, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK), "wb", 0) as terminal:
-                    terminal.write(f"\r\n{message}\r\n".encode())
+def is_alone(job: Job) -> bool:
+    return len(job.nodes) == 1 and "+" not in job.label
 
 
 class IdlePolicy:
@@ -33,8 +26,8 @@ class IdlePolicy:
         """Yield each action that is due, with its job and the seconds for which the job has been idle.
 
         One idle GPU is enough for a warning. A job is cancelled only if all of its GPUs are idle, and only once the
-        full time between the two limits has passed since the warning. Multi-node jobs are never cancelled, because this
-        node cannot see their other GPUs.
+        full time between the two limits has passed since the warning. A job on several nodes and a heterogeneous job
+        are never cancelled, because their other parts may be working.
         """
         warn, cancel, now = self.settings.idle_warn_seconds, self.settings.idle_cancel_seconds, sample["time"]
         seconds: dict[Job, list[float]] = {}
@@ -46,7 +39,7 @@ class IdlePolicy:
             if job.run not in self.warned:
                 self.warned[job.run] = now
                 yield "warn", job, max(idle[job])
-            elif 0 < cancel <= min(*idle[job], warn + now - self.warned[job.run]) and len(job.nodes) == 1:
+            elif 0 < cancel <= min(*idle[job], warn + now - self.warned[job.run]) and is_alone(job):
                 yield "cancel", job, min(idle[job])
 
     def apply(self, node: Node, sample: Sample, jobs: Mapping[int, Job]) -> None:
@@ -55,11 +48,11 @@ class IdlePolicy:
         for action, job, seconds in self.due(sample, jobs):
             if action == "warn":
                 message = f"gpunode: Job {job.id} has left a GPU idle for {duration(seconds)}."
-                message += threat if limit and len(job.nodes) == 1 else " Please end it if you no longer need it."
+                message += threat if limit and is_alone(job) else " Please end it if you no longer need it."
             else:
                 message = f"gpunode: Job {job.id} is cancelled, because its GPUs were idle for {duration(seconds)}."
             node.slurm.notify(job, message)
-            write_to_terminals(job.user, message)
+            terminals.write(job.user, message)
             if action == "cancel":
                 node.slurm.update_job(job.label, AdminComment=message)
                 node.slurm.cancel(job.label)

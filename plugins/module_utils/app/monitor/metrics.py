@@ -22,6 +22,8 @@ HELP = {
     "gpu_allocated_ratio": "The part of the GPU that jobs hold.",
     "gpu_faults": "The number of faults that the GPU shows.",
     "gpu_offline": "1 if the GPU is out of service.",
+    "gpu_occupied": "1 if something uses the GPU outside Slurm.",
+    "gpu_free": "1 if the GPU is in service, and neither a job nor anything else uses it.",
     "gpu_outside_processes": "The processes on a scheduled GPU that belong to no job.",
     "job_idle_seconds": "How long a job has held the GPU without using it.",
 }
@@ -48,6 +50,8 @@ def values(
         yield "gpu_allocated_ratio", gpu, round(sum(job["part"] for job in card["jobs"]), 3)
         yield "gpu_faults", gpu, len(card["faults"])
         yield "gpu_offline", gpu, int(bool(card["offline"]))
+        yield "gpu_occupied", gpu, int(bool(card["occupied"])) if card["type"] else None
+        yield "gpu_free", gpu, int(not (card["jobs"] or card["offline"] or card["occupied"])) if card["type"] else None
         yield "gpu_outside_processes", gpu, len(card["outside"]) if card["type"] else None
         for job in card["jobs"]:
             # Prometheus uses the label "job" itself.

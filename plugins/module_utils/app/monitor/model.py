@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypedDict
 
-from ...hardware.readings import Outsider
+from ...hardware.occupants import Outsider
 
 
 class Holding(TypedDict):
@@ -36,6 +36,7 @@ class Measured(TypedDict):
     power_w: int | None
     faults: list[str]
     offline: str | None  # the reason
+    occupied: str | None  # what uses it outside Slurm
     outside: list[Outsider]
 
 
@@ -59,6 +60,9 @@ class HealthState(TypedDict):
     faults: dict[str, list[str]]
     accepted: dict[str, list[str]]  # the faults with which an admin has put a GPU back into service
     offline: dict[str, str]
+    occupied: dict[str, str]  # what uses each GPU outside Slurm
+    occupied_files: list[str]  # the device files of those GPUs, or of their MIG devices that are affected
+    told: list[int]  # the processes outside Slurm whose owners have been told
     placeholders: list[int]
     driver_fault: str | None
     mig_fault: str | None  # why the MIG devices could not be restored

@@ -11,7 +11,7 @@ from ...slurm.answers import Job
 from ...slurm.client import Slurm
 from ...slurm.model import LeftOut, Scheduled
 from . import state
-from .model import Card
+from .model import Card, HealthState
 
 
 def blank_card(gpu: Scheduled | LeftOut, uuid: str | None) -> Card:
@@ -29,6 +29,7 @@ def blank_card(gpu: Scheduled | LeftOut, uuid: str | None) -> Card:
         power_w=None,
         faults=[],
         offline=None,
+        occupied=None,
         jobs=[],
         outside=[],
     )
@@ -43,6 +44,7 @@ class Node:
         self.name, self.settings = self.config.node, self.config.settings
         # A device's position in this list is its index in Slurm.
         self.devices, self.left_out = record["devices"], record["left_out"]
+        self.allows_outside_use = record["allows_outside_use"]
         self.whole = [at for at, device in enumerate(self.devices) if not device["mig"]]
         self.uuids = list(dict.fromkeys(device["gpu_uuid"] for device in self.devices if device["gpu_uuid"]))
         shards = syntax.gres_counts(self.config.nodes.get(self.name, {}).get("gres", ""))["shard"]
@@ -66,4 +68,15 @@ class Node:
         return sorted([*found.values(), *others], key=lambda card: (card["index"] is None, card["index"]))
 
     def running(self, jobs: Iterable[Job]) -> list[Job]:
-        return [job for job in jobs if not job.is_waiting and self.name in job.nodes]
+        return [job for job in jobs if not job.is_waiting and job.state != "COMPLETING" and self.name in job.nodes]
+
+    def blocked(self, known: HealthState) -> dict[int, str]:
+        """Return why no job may start on a device, by the device's index."""
+        found = {}
+        for at, device in enumerate(self.devices):
+            uuid, name = device["gpu_uuid"] or "", f"GPU {device['index']}"
+            if uuid in known["offline"]:
+                found[at] = f"{name} is offline ({known['offline'][uuid]})"
+            elif device["file"] in known["occupied_files"] and not self.allows_outside_use:
+                found[at] = f"{name} is in use outside Slurm ({known['occupied'][uuid]})"
+        return found

@@ -1,8 +1,11 @@
-"""Keep jobs off an offline GPU by allocating it to a placeholder job that root owns.
+"""Keep jobs off a GPU that is offline or occupied, by allocating it to a placeholder job that root owns.
 
 Changing the GPUs in Slurm's configuration would kill the running jobs, and a job cannot request a specific GPU. So one
-placeholder is submitted for every device of that type, at the top of the queue. Each calls `settle` when it starts, and
-once the right device is held, the others are cancelled.
+placeholder is submitted for every free device of that type, at the top of the queue. Each calls `settle` when it
+starts, and once the right device is held, the others are cancelled.
+
+While a job has the device, nothing is queued: its epilog does that, and Slurm starts no job on the node meanwhile.
+There are never more placeholders than fit into what is free, so they preempt no job.
 """
 
 from __future__ import annotations
@@ -11,7 +14,7 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ...slurm import paths
@@ -25,66 +28,75 @@ from .node import Node
 HELD_BACK = re.compile(r"QOS|Assoc|Partition|BadConstraints|JobHeld")
 
 
-class Group(NamedTuple):
-    """Placeholders that ask for a device of this type once the job `after` has ended, or at once if that is 0."""
-
-    type: str
-    after: int
-
-    @property
-    def comment(self) -> str:
-        return f"{self.type} after {self.after}"
-
-
 class Plan(NamedTuple):
-    submit: dict[Group, int]
+    submit: dict[str, int]  # by the type of the device
     cancel: list[int]
     obstacle: str | None  # why no placeholder can hold the GPU, so that the node must be drained
 
 
-def plan(node: Node, offline: Container[str], held: Mapping[Job, Allocation], waiting: list[Job]) -> Plan:
-    """Choose the placeholders to submit and cancel. `held` has the running jobs, `waiting` pending placeholders."""
+def plan(node: Node, blocked: Collection[int], held: Mapping[Job, Allocation], waiting: list[Job], room: int) -> Plan:
+    """Choose the placeholders to submit and cancel.
+
+    `held` has the running jobs, and `waiting` the pending placeholders. `room` is the number of placeholders for which
+    the node has free cores and memory.
+    """
     holder = {at: job for job, allocation in held.items() for at in allocation.devices}
     sharded = {at for allocation in held.values() for at in allocation.shards}
-    ours = {at for at, job in holder.items() if job.is_placeholder}
-    wanted = {at for at, device in enumerate(node.devices) if device["gpu_uuid"] in offline}
-    needed: Counter[Group] = Counter()
-    for target in wanted - ours - sharded:
-        group = Group(node.devices[target]["type"], holder[target].id if target in holder else 0)
-        alike = {at for at, device in enumerate(node.devices) if device["type"] == group.type} - ours
-        # With preemption, a placeholder for a device that is in use would preempt the job on that device.
-        taken = {at for at in alike if at in sharded or (at in holder and holder[at].id != group.after)}
-        needed[group] = len(alike - taken if node.preempts else alike)
-    searched = {group.type for group in needed if not group.after}
-    kept = {holder[at] for at in ours if at in wanted or node.devices[at]["type"] in searched}
+    free = [at for at in range(len(node.devices)) if at not in holder and at not in sharded]
+    obstacles = ["jobs still run on its shards"] if sharded.intersection(blocked) else []
+    needed: dict[str, int] = {}
+    for kind in dict.fromkeys(node.devices[at]["type"] for at in free if at in blocked):
+        alike = [at for at in free if node.devices[at]["type"] == kind]
+        # Slurm usually gives out the free devices in order.
+        if any(at in blocked for at in alike[max(room, 0) :]):
+            obstacles.append("the node has no core or memory left for the job that would hold it")
+        else:
+            needed[kind] = min(len(alike), room)
+            room -= needed[kind]
+    kept = {job for at, job in holder.items() if at in blocked or node.devices[at]["type"] in needed}
+    kept.update(
+        job for kind, count in needed.items() for job in [job for job in waiting if job.comment == kind][:count]
+    )
     queued = Counter(job.comment for job in waiting)
-    comments = {group.comment for group in needed}
-    cancel = [job.id for job in held if job.is_placeholder and job not in kept]
-    obstacles = ["jobs still run on its shards"] if wanted & sharded else []
-    obstacles += [f"Slurm holds back its job ({job.reason})" for job in waiting if HELD_BACK.match(job.reason)]
+    obstacles += [
+        f"Slurm holds back its job ({job.reason})" for job in waiting if needed and HELD_BACK.match(job.reason)
+    ]
     return Plan(
-        submit={group: count - queued[group.comment] for group, count in needed.items()},
-        cancel=cancel + [job.id for job in waiting if job.comment not in comments],
-        obstacle=obstacles[0] if obstacles and wanted - ours else None,
+        submit={kind: count - queued[kind] for kind, count in needed.items() if count > queued[kind]},
+        cancel=[job.id for job in (*held, *waiting) if job.is_placeholder and job not in kept],
+        obstacle=obstacles[0] if obstacles else None,
     )
 
 
-def submit(node: Node, group: Group, count: int) -> str | None:
+def plan_now(node: Node, blocked: Collection[int], listed: list[Job], cache: Allocations) -> Plan:
+    own = [job for job in listed if job.is_placeholder and node.name in job.nodes]
+    if not (own or blocked):
+        return Plan({}, [], None)
+    running = node.running(listed)
+    dead = dead_jobs.from_before_the_boot(running)
+    held = {job: allocation for job, allocation in cache.of(node, running).items() if job not in dead}
+    state = node.slurm.node(node.name)
+    room = len(node.devices) if dead else min(state.free_cores, state.free_memory_mib // paths.PLACEHOLDER_MIB)
+    return plan(node, blocked, held, [job for job in own if job.is_waiting], room)
+
+
+def submit(node: Node, kind: str, count: int) -> str | None:
     """Submit placeholders, and return Slurm's error if there is one.
 
     Each requests one minute, which any partition accepts, and removes its own time limit when it starts.
     """
+    if node.slurm.room_in_queue() < count:
+        return "the queue has reached MaxJobCount"
     tiers = node.slurm.partition_tiers(node.name)
     script = (
         f"{shlex.quote(node.slurm.programs['scontrol'])} update JobId=$SLURM_JOB_ID TimeLimit=UNLIMITED; "
         f"{paths.COMMAND} settle; exec sleep infinity"
     )
     options = [
-        *(f"--job-name={paths.PLACEHOLDER_JOB}", f"--comment={group.comment}", f"--nodelist={node.name}", "--nodes=1"),
+        *(f"--job-name={paths.PLACEHOLDER_JOB}", f"--comment={kind}", f"--nodelist={node.name}", "--nodes=1"),
         f"--partition={','.join(name for name, tier in tiers.items() if tier == max(tiers.values()))}",
-        *(f"--gres=gpu:{group.type}:1", "--cpus-per-task=1", f"--mem={paths.PLACEHOLDER_MIB}", "--time=1"),
+        *(f"--gres=gpu:{kind}:1", "--cpus-per-task=1", f"--mem={paths.PLACEHOLDER_MIB}", "--time=1"),
         *("--priority=TOP", "--no-requeue", "--output=/dev/null", f"--wrap={script}"),
-        *([f"--dependency=afterany:{group.after}"] if group.after else []),
     ]
     qos = [f"--qos={paths.PLACEHOLDER_QOS}"] if "accountingstorageenforce" in node.settings else []
     try:
@@ -97,20 +109,13 @@ def submit(node: Node, group: Group, count: int) -> str | None:
     return None
 
 
-def settle(node: Node, offline: Container[str], listed: list[Job], cache: Allocations) -> tuple[list[int], str | None]:
-    """Submit and cancel placeholders. Return the ids of those that remain, and why a GPU cannot be held (or None)."""
-    own = [job for job in listed if job.is_placeholder and node.name in job.nodes]
-    if not (own or offline):
-        return [], None
-    running = node.running(listed)
-    dead = dead_jobs.from_before_the_boot(running)
-    held = {job: allocation for job, allocation in cache.of(node, running).items() if job not in dead}
-    planned = plan(node, offline, held, [job for job in own if job.is_waiting])
-    errors = [submit(node, group, count) for group, count in planned.submit.items() if count > 0]
+def apply(node: Node, planned: Plan) -> str | None:
+    """Submit and cancel placeholders. Return why a GPU cannot be held, or None."""
+    errors = [submit(node, kind, count) for kind, count in planned.submit.items()]
     # This code may be running in one of these placeholders, so that job is cancelled last.
     caller = os.environ.get("SLURM_JOB_ID")
     cancel = [str(job) for job in planned.cancel]
     for ids in ([job for job in cancel if job != caller], [job for job in cancel if job == caller]):
         if ids:
             node.slurm.cancel(*ids)
-    return [job.id for job in own if job.id not in planned.cancel], next(filter(None, errors), planned.obstacle)
+    return next(filter(None, errors), planned.obstacle)

@@ -13,12 +13,11 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...hardware import readings, xid
-from ...slurm import paths
+from ...hardware import readings
 from ...slurm.answers import Job
 from ...slurm.client import DaemonError, Slurm, SlurmError, unless_down
 from ...system import files, process
-from . import attribution, health, metrics, settings, sharing, state, store
+from . import attribution, blocking, lifetime, metrics, settings, sharing, state, store
 from .allocations import Allocation, Allocations
 from .idle import IdlePolicy
 from .model import Sample
@@ -63,12 +62,11 @@ class Sampler:
         """Return the sample, all jobs, and the job id of each process."""
         listed: list[Job] = []
         held: dict[Job, Allocation] = {}
+        seen = readings.failed(readings.HANGS) if has_stuck_child() else blocking.read_gpus(node)
         with state.locked():
-            seen = readings.failed(readings.HANGS) if has_stuck_child() else readings.take(node.uuids)
             known, problems = state.health(), [f"The GPUs are not being measured: {seen.problem}."] * bool(seen.problem)
-            health.judge(node, seen, xid.since_boot(), known)
             with noting_errors(problems):
-                listed = health.enforce(node, known, self.allocations)
+                listed = blocking.enforce(node, known, seen, self.allocations)
                 held = self.allocations.of(node, node.running(listed))
         has_processes = held or any(reading.processes for reading in seen.by_uuid.values())
         job_of = node.slurm.job_of_each_process(node.name) if has_processes else {}
@@ -105,15 +103,15 @@ class Sampler:
 
 
 def run() -> None:
-    """Take samples, if the sampler is enabled. When the command gpunode is updated, restart with the new version."""
-    chosen, launcher = settings.load(), files.read(paths.COMMAND)
+    """Take samples, if the sampler is enabled."""
+    chosen = settings.load()
     if not chosen:
         return
     state.make_folder()
     Path("/proc/self/comm").write_text(settings.SERVICE, encoding="ascii")
     Path(settings.PID_FILE).write_text(f"{os.getpid()}\n", encoding="ascii")
     sampler, last_error = Sampler(chosen), ""
-    while files.read(paths.COMMAND) == launcher:
+    for _round in lifetime.rounds("sampler"):
         started = time.monotonic()
         try:
             sampler.step()
@@ -126,5 +124,3 @@ def run() -> None:
         # If the driver is slow, pause for as long as the sample took (up to 10 seconds), even beyond the interval.
         spent = time.monotonic() - started
         time.sleep(max(chosen.interval - spent, min(spent, 10)))
-    if os.path.exists(paths.COMMAND):
-        os.execv(paths.COMMAND, [paths.COMMAND, "sampler"])

@@ -21,9 +21,14 @@ def encode(sample: Sample) -> str:
 
 def decode(extra: str) -> Sample | None:
     try:
-        return json.loads(zlib.decompress(base64.b64decode(extra[len(MARK) :]))) if extra.startswith(MARK) else None
+        text = zlib.decompress(base64.b64decode(extra[len(MARK) :])) if extra.startswith(MARK) else b"null"
+        found: Sample | None = json.loads(text)
     except (ValueError, zlib.error):
         return None
+    # A node with an earlier release does not send this field.
+    for card in found["gpus"] if found else ():
+        card.setdefault("occupied", None)
+    return found
 
 
 def publish(node: Node, sample: Sample) -> None:

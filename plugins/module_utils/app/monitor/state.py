@@ -7,14 +7,18 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...errors import Refusal
+from ...slurm.paths import BLOCKED_FLAG
 from ...system import kernel, records
 from ...system.records import MONITOR_FOLDER
 from .model import HealthState, Sample
 
 # The record of the GPUs that an admin took offline. Unlike the other records here, it survives a reboot.
 OFFLINE_RECORD = "gpu-offline"
+# The lock for querying the driver, which may hang. Nothing that a job waits for takes it.
+DRIVER_LOCK = "driver-lock"
 # A sample is stale after three intervals plus this allowance for a slow driver.
 GRACE_SECONDS = 30
 # A job is shown as idle after this many samples in which it did nothing.
@@ -27,10 +31,10 @@ def make_folder() -> None:
 
 
 @contextlib.contextmanager
-def locked() -> Iterator[None]:
-    """Hold the lock for querying the driver or changing which GPUs are offline. Only root can open the lock file."""
+def locked(name: str = "lock") -> Iterator[None]:
+    """Hold the lock for changing which GPUs are blocked, or another one. Only root can open the lock files."""
     make_folder()
-    with open(os.open(f"{MONITOR_FOLDER}/lock", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
+    with open(os.open(f"{MONITOR_FOLDER}/{name}", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
@@ -44,6 +48,9 @@ def health() -> HealthState:
         faults={},
         accepted={},
         offline={},
+        occupied={},
+        occupied_files=[],
+        told=[],
         placeholders=[],
         driver_fault=None,
         mig_fault=None,
@@ -57,17 +64,32 @@ def health() -> HealthState:
 
 def save_health(known: HealthState) -> None:
     """Save the state if it has changed. A full disk is ignored, because the health check can recompute the state."""
-    if known != health():
+    if known != health() or bool(known["offline"] or known["occupied"]) != os.path.exists(BLOCKED_FLAG):
         with contextlib.suppress(OSError):
             records.save("health", MONITOR_FOLDER, 0o644, **known)
+            if known["offline"] or known["occupied"]:
+                Path(BLOCKED_FLAG).touch()
+            else:
+                Path(BLOCKED_FLAG).unlink(missing_ok=True)
 
 
 def offline_by_admin() -> dict[str, str]:
-    return dict(records.load(OFFLINE_RECORD).get("reasons", {}))
+    return dict((records.load(OFFLINE_RECORD, MONITOR_FOLDER) or records.load(OFFLINE_RECORD)).get("reasons", {}))
 
 
 def save_offline_by_admin(reasons: dict[str, str]) -> None:
-    records.save(OFFLINE_RECORD, records.FOLDER, 0o644, reasons=reasons)
+    """While the disk is full, the record is kept in memory, and `retry_saving` tries again."""
+    try:
+        records.save(OFFLINE_RECORD, records.FOLDER, 0o644, reasons=reasons)
+    except OSError:
+        records.save(OFFLINE_RECORD, MONITOR_FOLDER, 0o644, reasons=reasons)
+    else:
+        records.forget(OFFLINE_RECORD, MONITOR_FOLDER)
+
+
+def retry_saving() -> None:
+    if records.load(OFFLINE_RECORD, MONITOR_FOLDER):
+        save_offline_by_admin(offline_by_admin())
 
 
 def latest_sample() -> Sample | None:

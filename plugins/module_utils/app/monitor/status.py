@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from ...slurm import syntax
 from ...slurm.answers import Job, NodeState
-from . import attribution, sharing, state
+from . import attribution, oom_kills, sharing, state
 from .allocations import Allocations
 from .model import Card, Holding, Measured, Sample
 from .node import Node
@@ -29,7 +29,7 @@ class JobStatus(TypedDict):
 
 class GpuStatus(Measured):
     node: str
-    state: str  # free, allocated, offline, unavailable, unknown or unscheduled
+    state: str  # free, allocated, occupied, offline, unavailable, unknown or unscheduled
     jobs: list[JobStatus]
 
 
@@ -55,6 +55,7 @@ class Status(TypedDict):
     nodes: list[NodeStatus]
     gpus: list[GpuStatus]
     waiting: list[Waiting]
+    killed: list[oom_kills.Kill]  # the caller's own processes
 
 
 def describe_job(holding: Holding, job: Job | None, sample: Sample | None) -> JobStatus:
@@ -80,6 +81,7 @@ def describe_gpu(card: Card, node: str, otherwise: str, by_id: Mapping[int, Job]
     `otherwise` is the state of a GPU that is in service and has no job.
     """
     states = {"unscheduled": not card["type"], "offline": card["offline"], "allocated": card["jobs"]}
+    states["occupied"] = card["occupied"]
     return GpuStatus(
         node=node,
         index=card["index"],
@@ -96,6 +98,7 @@ def describe_gpu(card: Card, node: str, otherwise: str, by_id: Mapping[int, Job]
         power_w=card["power_w"] if sample else None,
         faults=card["faults"],
         offline=card["offline"],
+        occupied=card["occupied"],
         jobs=[describe_job(each, by_id.get(each["id"]), sample) for each in card["jobs"]],
         outside=card["outside"] if sample else [],
     )
@@ -121,7 +124,7 @@ def why_closed(known: NodeState) -> str | None:
 def gather(node: Node) -> Status:
     listed = node.slurm.jobs()
     by_id, runs = {job.id: job for job in listed}, {job.run for job in listed if not job.is_waiting}
-    status = Status(nodes=[], gpus=[], waiting=[])
+    status = Status(nodes=[], gpus=[], waiting=[], killed=oom_kills.of_caller())
     # Under PrivateData, Slurm may list no node.
     nodes = {node.name: NodeState(node.name, ("MIXED",)), **{each.name: each for each in node.slurm.nodes()}}
     for name, known in sorted(nodes.items()):

@@ -10,11 +10,12 @@ from typing import Any
 
 from ...errors import Refusal
 from ...slurm.answers import Job
+from . import salvage
 from .model import Sample
 from .settings import DATABASE
 
 FORMAT = 1
-HOUR, DAY = 3600, 86400
+HOUR, DAY, WEEK = 3600, 86400, 7 * 86400
 # Durations are in seconds. In `hours` they are weighted by the fraction of the GPU that was held.
 SCHEMA = f"""
 BEGIN;
@@ -65,9 +66,20 @@ def reading(path: str = DATABASE) -> Iterator[sqlite3.Connection]:
         raise Refusal(f"{path} cannot be read: {error}. The sampler replaces a damaged file by itself.") from error
 
 
+def trusted_time(connection: sqlite3.Connection, now: float) -> float:
+    """Return the time from which the age of records is counted.
+
+    A long gap in the records may mean that the clock has jumped. For a week, the start of that gap then counts.
+    """
+    (before,) = connection.execute("SELECT max(hour) FROM hours WHERE hour <= ?", [now - WEEK]).fetchone()
+    (after,) = connection.execute("SELECT min(hour) FROM hours WHERE hour > ?", [now - WEEK]).fetchone()
+    return float(before) if before and min(after or now, now) - before > WEEK else now
+
+
 class Writer:
     def __init__(self, retention_days: int, path: str = DATABASE) -> None:
         self.retention_days, self.path, self.pruned = retention_days, path, 0.0
+        self.checked, self.modified = 0.0, 0
         self.pending: list[tuple[str, tuple[Any, ...]]] = []
 
     def add(self, sample: Sample, seconds: float, jobs: Mapping[int, Job], resident_mib: Mapping[int, int]) -> None:
@@ -94,22 +106,40 @@ class Writer:
         with contextlib.closing(sqlite3.connect(self.path, timeout=1)) as connection:
             if not check_format(connection, self.path):
                 connection.executescript(SCHEMA)
+            # Reading is enough to find damage, and writing may never touch the damaged page.
+            if abs(now - self.checked) > HOUR or os.stat(self.path).st_mtime_ns != self.modified:
+                (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+                if verdict != "ok":
+                    raise sqlite3.DatabaseError(" ".join(verdict.split()))
+                self.checked = now
             is_due = abs(now - self.pruned) > DAY
             with connection:
                 for statement, row in self.pending:
                     connection.execute(statement, row)
                 if is_due:
-                    connection.execute("DELETE FROM hours WHERE hour < ?", [now - self.retention_days * DAY])
-                    connection.execute("DELETE FROM runs WHERE last < ?", [now - self.retention_days * DAY])
+                    oldest = trusted_time(connection, now) - self.retention_days * DAY
+                    connection.execute("DELETE FROM hours WHERE hour < ?", [oldest])
+                    connection.execute("DELETE FROM runs WHERE last < ?", [oldest])
+        self.modified = os.stat(self.path).st_mtime_ns
         self.pending, self.pruned = [], now if is_due else self.pruned
 
     def flush(self, now: float, is_private: bool) -> str | None:
-        """Write the queued rows, and return a message if that fails. A damaged file is renamed, to start a new one."""
+        """Write the queued rows, and return a message if that fails. A damaged or locked file is replaced."""
+        problem = None
         try:
+            try:
+                self.write(now, is_private)
+                return None
+            except sqlite3.OperationalError as error:
+                if "locked" not in str(error):
+                    raise
+                salvage.leave_readers_behind(self.path)
+            except sqlite3.DatabaseError as error:
+                kept = salvage.rescue(self.path, SCHEMA)
+                problem = (
+                    f"The usage records were damaged ({error}). What could be read is saved, and the file is {kept}."
+                )
             self.write(now, is_private)
-        except (OSError, Refusal, sqlite3.OperationalError) as error:
+        except (OSError, Refusal, sqlite3.Error) as error:
             return f"Usage is not being recorded: {error}"
-        except sqlite3.DatabaseError as error:
-            os.replace(self.path, f"{self.path}.damaged")
-            return f"The usage records were damaged ({error}), and are kept as {self.path}.damaged."
-        return None
+        return problem

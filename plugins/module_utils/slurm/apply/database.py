@@ -60,6 +60,8 @@ def slurmdbd_conf(slurm: Slurm, secret: str) -> str:
         LogFile=paths.SLURMDBD["slurmdbdlogfile"],
         **{key: current.settings.get(key.lower()) for key in shared},
         Parameters="PreserveCaseUser",
+        # The database has each job's command line, which may hold a secret. squeue still shows everyone's jobs.
+        PrivateData="jobs",
         StorageType="accounting_storage/mysql",
         StorageHost="localhost",
         StorageLoc=DATABASE,

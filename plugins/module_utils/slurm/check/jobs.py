@@ -8,6 +8,7 @@ import json
 import re
 
 from ... import checks
+from ...app import interface as app
 from ...checks import CheckResult
 from ...errors import Fault
 from ...hardware import probe
@@ -22,6 +23,12 @@ from .daemons import NODE_SECONDS, Checker
 JOB_SECONDS = 150
 FULL = checks.not_provable("a job, because other jobs fill the node", "The next run tries again.", retry=True)
 RESERVED = checks.not_provable("a job, because the node is reserved", "The next run tries again.", retry=True)
+NO_ROOM = checks.not_provable(
+    "a job, because the queue has reached MaxJobCount", "The next run tries again.", retry=True
+)
+UNUSABLE = checks.not_provable(
+    "a job, because its GPU is offline or in use outside Slurm", "The next run tries again.", retry=True
+)
 BUSY = re.compile(r"nodes are busy|Immediate execution impossible|Required node not available")
 DENIED = re.compile(r"not permitted|(permission|access) denied|invalid account|invalid qos", re.IGNORECASE)
 FIX = "Fix the error that Slurm reports, and run again."
@@ -139,6 +146,11 @@ class JobCheck:
         # With AutoDetect, gres.conf lists no device files.
         if config.gpu_count(self.checker.config.nodes[self.node]) and not device_files:
             device_files = sorted(glob.glob("/dev/nvidia[0-9]*"))
+        if self.slurm.room_in_queue() < 2:
+            return [NO_ROOM]
+        # The collection's own checks use the GPUs outside Slurm, and the sampler may have just seen that.
+        if app.health()["occupied"]:
+            process.run([paths.COMMAND, "health"], NODE_SECONDS)
         busy = bool(self.slurm.jobs("RUNNING,COMPLETING"))
         reserved = bool(set(self.reservations) - {protection.RESERVATION})
         # An ordinary user's job tests more than root's, but the site's rules may reject the user nobody.
@@ -146,6 +158,8 @@ class JobCheck:
             done = self.srun(user, device_files, 2 if busy else 10 if reserved else 60)
             if done.ok or not DENIED.search(done.stderr):
                 break
+        if paths.REFUSED_MARK in done.stderr:
+            return [*self.sbatch(user, wait=False), UNUSABLE]
         report = re.search(r"^proof (\{.*\})$", done.stdout, re.MULTILINE)
         if done.ok and report:
             return self.judge(report[1], user)

@@ -124,6 +124,7 @@ def gather(slurm: Slurm, system: System, munge_socket: str | None, asked_at: flo
         "history": history.latest(entries),
         "queue": jobs,
         "slurmdbd_conf": slurm.slurmdbd_conf(),
+        "shows_commands": "slurmdbd" in daemons and "PrivateData=" not in slurm.read("slurmdbd.conf"),
         "current_daemons": running,
         "active_daemons": [name for name in services.managed_daemons(slurm) if system_services.is_active(known[name])],
         "rotated_logs": rotated_logs(),

@@ -115,6 +115,8 @@ def database_actions(has_database: bool) -> list[Action]:
 
 
 def free_gpus(slurm: Slurm) -> None:
+    # Without this flag, the epilog does not replace the placeholders.
+    Path(paths.BLOCKED_FLAG).unlink(missing_ok=True)
     if slurm.controller_runs_here():
         unless_down(slurm.cancel, "--user=root", f"--name={paths.PLACEHOLDER_JOB}")
         process.wait_until(lambda: not host.jobs_with_processes(), 60)

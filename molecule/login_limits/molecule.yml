@@ -1,0 +1,11 @@
+---
+platforms:
+  - name: instance
+    groups: [gpunode]
+    standin_gpus: 2
+    equipment: logins
+provisioner:
+  playbooks:
+    prepare: ../shared/prepare_slurm.yml
+scenario:
+  test_sequence: [destroy, create, prepare, check, converge, idempotence, verify, destroy]

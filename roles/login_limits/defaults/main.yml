@@ -1,0 +1,2 @@
+---
+login_limits_enabled: auto

@@ -1,0 +1,44 @@
+"""Which processes give way when memory runs out, and what their owners are told."""
+
+import pytest
+
+from plugins.module_utils.app.monitor import oom_kills, oom_scores
+from plugins.module_utils.errors import Refusal
+from plugins.plugin_utils import logins
+
+HOST = {"systemd": True, "files": {}, "folders": {}, "is_current": False, "is_active": False}
+KILLED = (
+    "3,9,9,-;Out of memory: Killed process 77 ({}) total-vm:9kB, anon-rss:1331200kB, file-rss:0kB, shmem-rss:0kB, "
+    "UID:1001 pgtables:9kB oom_score_adj:{}\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("cgroups", "score"),
+    [
+        ("0::/user.slice/user-1001.slice/session-3.scope", 1000),
+        ("0::/user.slice/user-1002.slice/session-4.scope", 900),
+        ("0::/user.slice/user-1002.slice/user@1002.service/slurmstepd.scope/job_1", 900),
+        ("0::/system.slice/cron.service", 900),
+        ("0::/system.slice/dgx_slurmstepd.scope/job_7/step_batch/user/task_0", -900),
+        ("4:memory:/slurm/uid_1001/job_7/step_0\n1:name=systemd:/system.slice/slurmd.service", -900),
+        ("0::/system.slice/slurmctld.service", -950),
+        ("0::/system.slice/docker-1f.scope", None),
+    ],
+)
+def test_scores(cgroups, score):
+    assert oom_scores.score_for(cgroups, greediest="1001") == score
+
+
+def test_only_the_kernels_report_on_a_login_counts():
+    kill = oom_kills.parse(KILLED.format("a) UID:0 (b", 1000), 0)
+    assert (kill["user_id"], kill["name"], kill["memory_mib"]) == (1001, "a) UID:0 (b", 1300)
+    assert oom_kills.parse(KILLED.format("job", -900), 0) is None
+    assert oom_kills.parse(f"1{KILLED.format('forged', 1000)}", 0) is None
+
+
+def test_the_limits_are_on_by_default_where_there_is_systemd():
+    assert any("RemoveIPC=no" in file["content"] for file in logins.plan({"enabled": "auto"}, HOST)["files"])
+    assert logins.plan({"enabled": "auto"}, HOST | {"systemd": False})["changes"] == []
+    with pytest.raises(Refusal, match="login_limits_enabled is True: this needs systemd"):
+        logins.plan({"enabled": True}, HOST | {"systemd": False})
