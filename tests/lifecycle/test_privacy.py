@@ -72,7 +72,7 @@ def test_a_new_user_holds_nobody_up_while_the_database_hangs(host):
     host.run("useradd --create-home new; pkill -STOP -x slurmdbd")
     try:
         host.run(
-            f"for i in 1 2 3 4; do ({submit}; echo ended $?) >>/tmp/new 2>&1 </dev/null & done >/dev/null 2>&1",
+            f"for i in 1 2 3 4; do ({submit} || echo ended $?) >>/tmp/new 2>&1 </dev/null & done >/dev/null 2>&1",
             user="new",
         )
         wait_for(lambda: "first job" in host.run("cat /tmp/new").stdout, 30, "the submissions")

@@ -134,8 +134,17 @@ def test_an_interactive_job_is_told_why_and_gets_another_gpu_next_time(host, sho
     usual = int(host.run(srun, user="alice").stdout)
     standin.show(host, 4, {usual: shown})
     refused = host.run(srun, user="alice", check=False)
+    assert "Timed out" not in refused.stderr
     assert (refused.returncode > 0, refused.stdout, message in refused.stderr) == (True, "", True), refused.stderr
     assert int(host.run(srun, user="alice").stdout) != usual
+
+
+def test_an_allocation_that_nobody_ends_does_not_keep_a_blocked_gpu(host):
+    job = host.run("salloc --no-shell --gpus=4 2>&1 | grep -om1 '[0-9]*$'", user="alice").stdout.strip()
+    standin.show(host, 4, {0: activity(ecc=3)})
+    refused = host.run(f"srun --jobid={job} echo ran", user="alice", check=False)
+    assert (refused.returncode > 0, refused.stdout) == (True, "")
+    wait_for(lambda: host.run("gpunode health") and job not in jobs.queue(host, "%i"), 90, "the allocation to end")
 
 
 def test_neither_a_hung_driver_nor_a_broken_command_stops_a_job(host):
@@ -163,7 +172,7 @@ def test_with_a_full_queue_a_change_is_kept_and_an_offline_gpu_drains_the_node(h
     config = SETTINGS["slurm_single_node_config"] | {"MaxJobCount": 200, "MinJobAge": 2}
     play(host, **SETTINGS | {"slurm_single_node_config": config}).passed()
     wait_for(lambda: not host.run("squeue -h -t all").stdout, 120, "Slurm to forget the old jobs")
-    submit(host, "--hold --array=1-199")
+    submit(host, "--hold --array=1-198")
     submit(host, "--hold")
     changed = play(host, **SETTINGS | {"slurm_single_node_config": config | {"KillWait": 59}})
     changed.passed().said("Not checked: a job, because the queue has reached MaxJobCount")

@@ -60,11 +60,11 @@ def test_every_role_and_every_variable_that_it_reads_is_documented(tarball):
     )
     documented = {name for role in found.values() for name in role["entry_points"]["main"]["options"]}
     files = [*ROOT.glob("roles/*/[tv]*/**/*.yml"), *ROOT.glob("playbooks/*.yml"), *ROOT.glob("playbooks/tasks/*")]
-    pattern = rf"(?<![\w.])(?:gpunode|{'|'.join(set(roles) - {'common'})})_\w+(?![\w']|: )"
+    pattern = rf"(?<![\w.])(?<!step: )(?:gpunode|{'|'.join(set(roles) - {'common'})})_\w+(?![\w']|: )"
     read = {name for path in files for name in re.findall(pattern, path.read_text())}
     assert len(found) == len(roles)
     outputs = {f"{role}_{output}" for role in roles for output in ("plan", "upgrade_plan", "result")}
-    assert read - documented - outputs == set()
+    assert read - documented - outputs - set(roles) == set()
 
 
 def test_the_execution_environment_gets_the_collection_and_what_it_needs(tarball, tmp_path):

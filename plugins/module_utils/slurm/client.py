@@ -163,9 +163,9 @@ class Slurm(Install):
         return [job for job in self.jobs(states) if not job.is_placeholder]
 
     def room_in_queue(self) -> int:
-        """How many more jobs MaxJobCount allows. Beyond that, sbatch and srun keep trying for minutes."""
+        """How many more jobs fit below MaxJobCount. Beyond that, sbatch and srun keep trying for minutes."""
         limit = self.first_settings.get("maxjobcount", "")
-        return (int(limit) if limit.isdigit() else 10000) - sum(job.elements for job in self.jobs("all"))
+        return (int(limit) if limit.isdigit() else 10000) - 1 - sum(job.elements for job in self.jobs("all"))
 
     def job(self, number: int) -> Job | None:
         """Return None if slurmctld has forgotten the job, which happens soon after its end with a short MinJobAge."""
