@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..plugin_utils import planners
+from ..plugin_utils import by_name
 from ..plugin_utils.controller import ControllerAction
 
 # Each task runs in a new process, and Ansible keeps no bytecode. Planners that are loaded here are compiled only once.
@@ -22,7 +22,7 @@ for planner in (
     "logins.plan",
     "access.plan",
 ):
-    planners.find(planner)
+    by_name.find(planner)
 
 
 class ActionModule(ControllerAction):

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..module_utils import checks, summary, values
 from ..module_utils.errors import Refusal
-from ..plugin_utils import planners
+from ..plugin_utils import by_name
 from ..plugin_utils.controller import ControllerAction
 
 
@@ -18,7 +18,7 @@ class ActionModule(ControllerAction):
     def lines(self, options: dict[str, Any]) -> list[str]:
         plan, result = options.get("plan", {}), options["result"]
         if "planner" in options:
-            return list(planners.find(options["planner"])(plan, options["built"], result))
+            return list(by_name.find(options["planner"])(plan, options["built"], result))
         notes = [*plan.get("notes", []), *result.get("notes", [])]
         described = summary.Summary(found=plan.get("found", []), notes=notes, next=plan.get("next", []))
         return summary.lines(described, result.get("checks"))

@@ -15,7 +15,7 @@ from ansible.plugins.action import ActionBase
 from ..module_utils import values
 from ..module_utils.errors import Refusal
 from ..module_utils.system import files, proxy
-from . import planners, shipped
+from . import by_name, shipped
 
 # From ansible-core 2.19, only text that is marked as a template is rendered.
 trusted = getattr(template, "trust_as_template", str)
@@ -37,7 +37,7 @@ class ControllerAction(ActionBase):
 
     def call(self, name: str, inputs: Mapping[str, object]) -> dict[str, Any]:
         """Call a function of plugin_utils. It gets this action, or its `read_file`, if it has such a parameter."""
-        function, offered = planners.find(name), {"action": self, "read_file": self.read_file}
+        function, offered = by_name.find(name), {"action": self, "read_file": self.read_file}
         taken = {key: offered[key] for key in inspect.signature(function).parameters if key in offered}
         return dict(function(**taken, **inputs))
 

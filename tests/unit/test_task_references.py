@@ -9,7 +9,7 @@ import pytest
 import yaml
 from hosts.playbook import ROOT
 
-from plugins.plugin_utils import planners
+from plugins.plugin_utils import by_name
 
 FILES = [
     path
@@ -54,9 +54,9 @@ def check_call(name, arguments):
         bind(module.STEPS[arguments["step"]].function, given, [*options, "check_mode"])
     elif name in ("internal_plan", "internal_output"):
         given = [*arguments.get("inputs", ()), *(["variables"] if "role" in arguments else [])]
-        bind(planners.find(arguments.get("planner") or arguments["writer"]), given, ["action", "read_file"])
+        bind(by_name.find(arguments.get("planner") or arguments["writer"]), given, ["action", "read_file"])
     elif "planner" in arguments:
-        inspect.signature(planners.find(arguments["planner"])).bind("plan", "built", "result")
+        inspect.signature(by_name.find(arguments["planner"])).bind("plan", "built", "result")
 
 
 @pytest.mark.parametrize(("name", "arguments"), CALLS)
@@ -91,7 +91,7 @@ def test_every_step_is_used():
 def test_tasks_read_only_the_fields_that_a_plan_has():
     fields = {}
     for task in (task for _path, task in TASKS if "gpunode.hpc.internal_plan" in task):
-        function = planners.find(task["gpunode.hpc.internal_plan"]["planner"])
+        function = by_name.find(task["gpunode.hpc.internal_plan"]["planner"])
         kind = typing.get_type_hints(getattr(function, "func", function)).get("return")
         if typing.is_typeddict(kind):
             fields.setdefault(task["register"], set()).update(kind.__annotations__)
