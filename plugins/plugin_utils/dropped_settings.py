@@ -57,8 +57,9 @@ def confirm(
         known = action.call_step("internal_host", "read_settings", prefix=prefix).get("settings", {})
     named, now, dropped = action.task_vars["hostvars"][action.host], {}, []
     for role in roles or (role for role in shipped.roles_with_defaults() if role not in shipped.BUILD_ROLES):
-        plan = action.task_vars.get(f"{role.replace('slurm_cluster', 'slurm_single_node')}_plan")
-        if plan:
+        plan = action.task_vars.get(f"{role.replace('slurm_cluster', 'slurm_single_node')}_plan", {})
+        # A build role may have no plan until it has fetched its source.
+        if plan or prefix:
             # One prefix may hold several environments or builds, each with its own name and settings.
             key = f"{role} {action.variable(f'{role}_name') or ''}".strip()
             now[key] = given_names(action, role)

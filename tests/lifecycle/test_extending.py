@@ -81,7 +81,7 @@ def test_under_a_strict_umask_users_still_see_the_busy_gpus(host):
 
 def test_a_roles_prolog_and_key_take_effect_beside_the_sites(host, run):
     with jobs.none_lost(host):
-        run().passed().said("Prolog: /etc/slurm/site.sh -> /etc/slurm/gpunode-every-prolog.sh")
+        run().passed().said("Write /etc/slurm/gpunode-greeting-prolog")
     assert (prologs_of_a_job(host), jobs.setting(host, "MaxJobCount")) == (["role", "site"], "4321")
     assert run().passed().changed == 0
 

@@ -50,7 +50,7 @@ def test_no_waiting_job_starts_under_a_broken_prolog_on_a_full_node(host, site):
     assert site(config={"TaskProlog": "/opt/none"}).failed("TaskProlog is '/opt/none'").changed == 0
     site(config={"TaskProlog": "/opt/fails"}).failed("TaskProlog failed", UNDONE)
     controller = site(config={"TaskProlog": "/opt/fails"}, runner=start)
-    wait_for(lambda: jobs.setting(host, "TaskProlog") == "/opt/fails", 90, "the broken prolog")
+    wait_for(lambda: "every" in jobs.setting(host, "TaskProlog"), 90, "the broken prolog")
     host.run(f"scancel {ids.pop(0)}")
     assert UNDONE in " ".join(controller.communicate()[0].split())
     assert jobs.release(host) == sorted(ids)

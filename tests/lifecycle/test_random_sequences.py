@@ -89,8 +89,10 @@ class Lab:
 
     def check_live(self, variables):
         config, names = variables.get("config", {}), variables.get("partitions", [{"name": "gpu"}])
-        for key, default in {"MaxJobCount": 10000, "KillWait": 60, "TaskProlog": "(null)"}.items():
+        for key, default in {"MaxJobCount": 10000, "KillWait": 60}.items():
             assert jobs.setting(self.host, key) == str(config.get(key, default))
+        called = re.findall(r"^run (\S+)", self.host.run(f"cat {jobs.setting(self.host, 'TaskProlog')}").stdout, re.M)
+        assert called[1:] == ([config["TaskProlog"]] if "TaskProlog" in config else [])
         limit = {"1d": "1-00:00:00", "3d": "3-00:00:00"}.get(variables.get("max_time"), "infinite")
         shards = f",shard:{2 * variables['shards']}" if "shards" in variables else ""
         node = f"{limit} gpu:h100:2{shards} {config.get('Features', '(null)')} {config.get('CoresPerSocket', 8)}"

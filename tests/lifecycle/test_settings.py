@@ -36,7 +36,8 @@ def test_mixed_models_partitions_and_special_characters_in_a_value(host, tmp_pat
         b"\xef\xbb\xbfslurm_single_node_partitions:\r\n- {name: short, maxtime: '10'}\r\n- {name: long}\r\n"
         b"slurm_single_node_config: {MailDomain: !unsafe 'a #b {{ 1 + 1 }} $(id)'}\r\n"
     )
-    assert "may get another model" in play(host, "-e", f"@{tmp_path}/vars.yml").passed().words
+    play(host, "-e", f"@{tmp_path}/vars.yml").passed()
+    assert host.run("srun --gpus=rtx_3090:1 printenv CUDA_VISIBLE_DEVICES", user="alice").stdout == "0\n"
     assert "= a #b {{ 1 + 1 }} $(id)\n" in host.run("scontrol show config").stdout
     assert host.run("sinfo -h -o '%P %l'").stdout == "short* 10:00\nlong infinite\n"
     assert "GRES=gpu:rtx_3090:1(" in host.run("srun --gpus=rtx_3090:1 scontrol -d show job", user="alice").stdout

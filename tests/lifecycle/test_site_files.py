@@ -42,5 +42,9 @@ def test_a_changed_site_file_is_loaded_and_rolled_back_if_it_breaks_jobs(host, s
 
 def test_a_site_file_that_is_no_longer_listed_is_removed(host, site):
     site().passed()
-    assert host.run("ls /etc/slurm | grep -E 'lua|limits|prolog'").stdout == "job_submit.lua\n"
+    assert host.run("ls /etc/slurm | grep -E 'lua|limits|prolog'").stdout.split() == [
+        "gpunode-prolog.sh",
+        "gpunode-task-prolog.sh",
+        "job_submit.lua",
+    ]
     assert "dofile" not in host.run("cat /etc/slurm/job_submit.lua").stdout

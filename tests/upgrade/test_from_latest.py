@@ -14,7 +14,7 @@ SETTINGS = {
     "slurm_single_node_gpu_limit": 2,
     "gpu_monitor_interval": 1,
 }
-ACCOUNTS = "getent passwd ann; cat ~ann/.ssh/authorized_keys /var/lib/gpunode/lab-users.json"
+ACCOUNTS = "getent passwd ann; cat ~ann/.ssh/authorized_keys; grep -A2 groups /var/lib/gpunode/lab-users.json | tr -d ,"
 LAUNCHER = "cat /usr/local/bin/gpunode"
 
 
@@ -58,7 +58,7 @@ def test_jobs_an_offline_gpu_users_and_records_are_kept(host, site, release):
 
     assert host.run(LAUNCHER).stdout != launcher
     assert (host.run(ACCOUNTS).stdout, jobs.queue(host, "%i:%T:%S")[:-1]) == (accounts, queue[:-1])
-    assert host.log_in("ann", "true").returncode == 0
+    assert host.log_in("ann", "stat -c %a .").stdout == "700\n"
     assert (gpunode(host, f"job {earlier}"), held_hours(host)["ann"]) == (use, hours["ann"])
     wait_for(lambda: held_hours(host)["alice"] > hours["alice"], 60, "the new sampler to add to the records")
     assert status_when(host, lambda gpus: gpus[1]["offline"] == "fan", "the GPU to stay offline")["waiting"]

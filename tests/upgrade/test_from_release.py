@@ -16,7 +16,7 @@ LAB = {
     "slurm_single_node_cpu_jobs": {"cores": 2, "memory_mib": 1024},
 }
 FILES = "cd /etc/slurm; tail -n +1 *.conf *.sh *.lua"
-NEW_KEYS = ("EnforcePartLimits", "JobAcctGatherType", "LaunchParameters")
+NEW_KEYS = ("EnforcePartLimits", "JobAcctGatherType", "LaunchParameters", "Prolog", "Epilog", "TaskProlog")
 SETTINGS = f"cd /etc/slurm; cat slurm.conf gres.conf cgroup.conf | grep -vE '^(#|{'|'.join(NEW_KEYS)})'"
 KEY = "sha256sum /etc/munge/munge.key"
 MUNGED = "cat /run/munge/munged.pid"

@@ -21,8 +21,8 @@ def test_an_absent_user_is_locked_despite_a_key_of_their_own_and_keeps_their_fil
     target.run(f"echo results >work; printf '{OWN_LINE}\\n{public_key()}' >>.ssh/authorized_keys", user="ann")
     target.run("ln -sf /etc/sudoers.d/operator1 .ssh/authorized_keys", user="Ben")
     users = [{"name": "ann", "state": "absent"}, {"name": "Ben", "ssh_keys": public_key()}]
-    run = role(target, "lab_users", lab_users=users).passed()
-    run.said("Change ann: lock the account", "not locked: alice", "The SSH keys of Ben were not written")
+    run = role(target, "lab_users", lab_users=users).failed("The SSH keys of Ben were not written")
+    run.said("Change ann: lock the account", "not locked: alice")
     assert (can_log_in(target, "ann"), can_log_in(target, "alice")) == (False, True)
     assert target.run("cat ~ann/work ~ann/.ssh/authorized_keys").stdout == f"results\n{OWN_LINE}\n{public_key()}"
     assert "ssh-" not in target.run("cat /etc/sudoers.d/operator1").stdout

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, NamedTuple
@@ -94,10 +95,12 @@ def run(
             )
         except OSError as error:
             return Outcome(127, "", f"{argv[0]}: {error.strerror}")
-        status: int | None = None
-        try:
-            status = child.wait(seconds)
-        except subprocess.TimeoutExpired:
+        # With a timeout, Popen.wait polls, and notices the end up to 50 ms late.
+        waiter = threading.Thread(target=child.wait, daemon=True)
+        waiter.start()
+        waiter.join(seconds)
+        status = child.returncode
+        if status is None:
             with contextlib.suppress(OSError):
                 os.killpg(child.pid, signal.SIGKILL)
         out.seek(0)

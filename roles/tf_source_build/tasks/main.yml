@@ -11,7 +11,7 @@
     writer: dropped_settings.confirm
     inputs:
       roles: [tf_source_build]
-      prefix: "{{ tf_source_build_plan.toolchain.prefix }}"
+      prefix: "{{ __tf_source_build_found.host.toolchain.prefix }}"
 
 - name: Set up and check TensorFlow
   ansible.builtin.import_tasks: converge.yml
