@@ -59,10 +59,10 @@ def test_no_waiting_job_starts_under_a_broken_prolog_on_a_full_node(host, site):
 def test_a_change_on_a_full_node_keeps_its_checkpoint_until_a_job_has_run(host, site):
     with jobs.none_lost(host):
         site(config={"Epilog": "/bin/false"}).passed().said("other jobs fill the node")
-        host.run("sed -i.bad s,/bin/false,/bin/true, /etc/slurm/slurm.conf; scontrol reconfigure; sleep 2")
-    host.run("mv /etc/slurm/slurm.conf.bad /etc/slurm/slurm.conf; touch /etc/slurm/slurm.conf")
+        host.run("sed -i.bad s,/bin/false,/bin/true, /etc/slurm/gpunode-every-epilog.sh")
+    host.run("cd /etc/slurm; mv gpunode-every-epilog.sh.bad gpunode-every-epilog.sh")
     site(config={"Epilog": "/bin/false"}).failed("Epilog error", UNDONE)
-    assert "Epilog" not in host.run("cat /etc/slurm/slurm.conf").stdout
+    assert jobs.setting(host, "Epilog") == "/etc/slurm/gpunode-epilog.sh"
     host.run("srun --immediate=30 true", user="alice")
 
 

@@ -103,3 +103,12 @@ def test_the_sites_health_check_runs_beside_the_one_for_the_gpus():
     assert "gpunode health" in planned.files["/etc/slurm/gpunode-health.sh"]
     assert node(config=config).has_health_check
     assert Planned({"config": config, "health_interval": 0}).conf["healthcheckprogram"] == "/usr/sbin/nhc"
+
+
+def test_the_script_that_runs_the_others_is_neither_suggested_nor_run_by_itself():
+    system = Planned({"config": {"Epilog": "/opt/mine"}}).applied()
+    system["files"]["/etc/slurm/slurm.conf"]["content"] += "MaxJobCount=7\n"
+    with pytest.raises(Refusal, match="MaxJobCount") as refused:
+        Planned({"config": {"Epilog": "/opt/mine"}}, **system)
+    assert "log" not in str(refused.value)
+    assert Planned({"config": {"Epilog": "/etc/slurm/gpunode-every-epilog.sh"}}).conf == Planned().conf

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from pathlib import Path
 
@@ -17,8 +18,10 @@ def numbers() -> list[int]:
 
 
 def latest(count: int) -> list[Applied]:
-    found = (records.load(str(number), FOLDER).get("applied") for number in numbers()[:count])
-    return [entry for entry in found if entry]
+    """Entries in a row with the same variables count as one, because a rollback between them would change nothing."""
+    found = filter(None, (records.load(str(number), FOLDER).get("applied") for number in numbers()))
+    alike = itertools.groupby(found, lambda entry: entry["variables"])
+    return [next(entries) for _variables, entries in itertools.islice(alike, count)]
 
 
 def add(entry: Applied) -> None:

@@ -110,11 +110,11 @@ def add_scripts(
         }
         files += [SiteFile(name=name, content=text, include=False) for name, text in texts.items()]
         ours = [f"{folder}/{name}" for name in filter(None, [own.get(key), *texts])]
-        of_site[key] = [
-            path for path in (take(key, keys, files) if ours else [keys.get(key)]) if path and path not in ours
-        ]
+        name = paths.combined_script(key)
+        given = take(key, keys, files) if ours else [keys.get(key)]
+        of_site[key] = [path for path in given if path and path not in (*ours, f"{folder}/{name}")]
         if ours and len(ours + of_site[key]) > 1:
-            name, scripts = paths.combined_script(key), list(map(shell_pattern, ours + of_site[key]))
+            scripts = list(map(shell_pattern, ours + of_site[key]))
             text = templates.render(paths.ROLE, "every-script.sh", key=key, scripts=scripts)
             files.append(SiteFile(name=name, content=text, include=False))
             keys.set(key, f"{folder}/{name}", f"It runs {', '.join(ours + of_site[key])}.")

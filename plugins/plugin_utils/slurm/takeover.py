@@ -39,6 +39,10 @@ def advice(
     if "slurm.conf" in foreign:
         theirs, ours = differences.sections(foreign["slurm.conf"]), differences.sections(planned["slurm.conf"])
         ours["", ""].override({key: listed[-1] for key, listed in site_scripts.items() if listed})
+        # The role adds its own scripts by itself.
+        for key, listed in site_scripts.items():
+            if "/gpunode-" in (theirs["", ""].get(key) or "") or not (listed or theirs["", ""].get(key)):
+                theirs["", ""].override({key: ours["", ""].get(key)})
         their_node, our_node = (
             next((keys for key, keys in each.items() if key[0] == "node"), Keys()) for each in (theirs, ours)
         )
