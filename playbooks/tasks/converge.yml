@@ -77,9 +77,11 @@
 
 # Each plans again, because it must see the Slurm that was just installed.
 - name: Set up the features
-  ansible.builtin.import_tasks: features.yml
+  ansible.builtin.include_tasks: features.yml
   vars:
     __site_phase: main
+  when: __site_plan.features is truthy
+  tags: always
 
 # This comes last, so that one user's broken home keeps nothing else from being set up.
 - name: Check that every user can log in

@@ -7,7 +7,7 @@
 
     - name: Gather facts about the host
       gpunode.hpc.internal_facts:
-        parts: [hardware, slurm, gpu_monitor, gpu_access, login_limits]
+        parts: [hardware, slurm, slurm_check, gpu_monitor, gpu_access, login_limits]
         in_cluster: "{{ __site_slurm_role == 'gpunode.hpc.slurm_cluster' }}"
       register: __site_facts
 

@@ -16,6 +16,7 @@ from ..monitor import service as monitor
 from ..munge import facts as munge
 from ..ofed import observe as ofed
 from ..rdma import observe as rdma
+from ..slurm.check import host as slurm_check
 from ..slurm.client import Slurm
 from ..slurm.gather import facts as slurm
 from ..steps import lock
@@ -64,6 +65,9 @@ def add_slurm(facts: HostFacts, request: Request) -> None:
     facts["slurm"] = slurm.gather(
         install, host.for_this_system(request["slurm_systems"]), socket, request["asked_at"], request["history"]
     )
+    # The queue is unknown if slurmctld does not answer.
+    if "slurm_check" in request["parts"] and facts["slurm"]["queue"] is not None and not request["asked_at"]:
+        facts["slurm_check"] = slurm_check.check_unchanged(install) if facts["slurm"]["current_daemons"] else {}
 
 
 def gather(request: Request) -> HostFacts:

@@ -23,6 +23,7 @@ class HostFacts(TypedDict, total=False):
     topology: Topology
     munge: MungeFacts
     slurm: SlurmFacts
+    slurm_check: dict[str, object]  # the result of Slurm's checks, by the fingerprint for which it holds
     gpunode_command: CommandFacts
     gpu_monitor: ServiceFacts
     login_limits: ServiceFacts

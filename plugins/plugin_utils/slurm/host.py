@@ -88,6 +88,8 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     # With accounting, every run registers the users that were added since.
     start = bool(changes or "slurmdbd" in daemons)
     settle = bool(can_undo or host["checkpoint"] or applied)
+    digest = fingerprint(facts, shared["digest"], texts, record)
+    is_settled = not (start or settle or settings["force_check"] or cluster["provisional"])
     read = list(dict.fromkeys([*paths.all_files(host["config_dir"], own["member"]["name"]), *host["files"]]))
     notes = [
         *([*cluster["notes"], *shared["notes"]] if is_controller else []),
@@ -116,7 +118,8 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
         "users": [*settings["users"], *limit["users"], *sorted({jobs["user"] for jobs in host["queue"] or ()})],
         "new_mig_layouts": own["gpus"]["new_mig_layouts"],
         "qos_limits": accounting.qos_limits(host, settings, shared["settings"]) if "slurmdbd" in daemons else None,
-        "fingerprint": fingerprint(facts, shared["digest"], texts, record),
+        "fingerprint": digest,
+        "checked": facts.get("slurm_check", {}).get(digest) if is_settled else None,
         "force_check": settings["force_check"],
         "summary": summary.describe(facts, own, shared, notes),
     }

@@ -184,5 +184,6 @@ class HostPlan(SystemChanges):
     qos_limits: dict[str, int] | None
     new_mig_layouts: list[MigLayout]
     fingerprint: str
+    checked: object  # the result of the checks, if they were made with the facts and still hold
     force_check: bool
     summary: Summary

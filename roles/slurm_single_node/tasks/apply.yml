@@ -40,6 +40,9 @@
           may_resume: true
           queue_before: "{{ __slurm_single_node_begun.queue | default({}) }}"
           may_lose_jobs: "{{ slurm_single_node_plan.force }}"
+      when: >-
+        not slurm_single_node_plan.checked
+        or (munge_plan.changes | default([]) + gpunode_command_plan.changes) is truthy
       register: slurm_single_node_result
 
     - name: Drain the nodes on which the users' jobs cannot run, and resume the others

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Mapping, Sequence
 
@@ -16,6 +17,7 @@ from .daemons import AwaitsUsersError, Checker, DrainedError
 from .jobs import BUSY, JOB_SECONDS, JobCheck
 
 RECORD = "proof-slurm"
+HEALTHY = "both daemons answer, and the node takes jobs"
 # The keys of slurm.conf that affect how a task is launched.
 LAUNCH_KEY = re.compile(r"prolog|plugin|plugstack|launch|proctrack|usepam|propagate|mpi|container|acctgather|namespace")
 
@@ -59,11 +61,7 @@ def check_host(
     try:
         checker.check_daemons()
         resumed = checker.await_node(may_resume)
-        results = [
-            checks.passed(
-                "both daemons answer, and the node takes jobs" if checker.config.node else "slurmctld answers"
-            )
-        ]
+        results = [checks.passed(HEALTHY if checker.config.node else "slurmctld answers")]
     except Refusal as refusal:
         records.forget(RECORD)
         if not (isinstance(refusal, DrainedError) and may_resume):
@@ -84,6 +82,21 @@ def check_host(
         )
     unchecked = any(result["retry"] or result["status"] == "failed" for result in results)
     return {"changed": resumed, "checks": results, "notes": notes, "unchecked": unchecked}
+
+
+def check_unchanged(slurm: Slurm) -> dict[str, object]:
+    """Repeat the checks that need no job, while the facts are gathered. That spares a run without changes one call.
+
+    Return the result under the fingerprint of the last test jobs, or nothing if the host needs more than a look.
+    """
+    passed = records.load(RECORD)
+    with contextlib.suppress(Refusal):
+        checker = Checker(slurm)
+        checker.check_daemons()
+        if passed and checker.config.node and slurm.node(checker.node).takes_jobs:
+            jobs = check_records.recorded(passed, passed["fingerprint"]) or []
+            return {passed["fingerprint"]: {"checks": [checks.passed(HEALTHY), *jobs], "notes": checker.open_ports()}}
+    return {}
 
 
 def run_across(slurm: Slurm, names: Sequence[str]) -> CheckResult:
