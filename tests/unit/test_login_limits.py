@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.module_utils.app.monitor import oom_kills, oom_scores
+from plugins.module_utils.app.monitor import login_memory, oom_kills, oom_scores
 from plugins.module_utils.errors import Refusal
 from plugins.plugin_utils import logins
 
@@ -42,3 +42,18 @@ def test_the_limits_are_on_by_default_where_there_is_systemd():
     assert logins.plan({"enabled": "auto"}, HOST | {"systemd": False})["changes"] == []
     with pytest.raises(Refusal, match="login_limits_enabled is True: this needs systemd"):
         logins.plan({"enabled": True}, HOST | {"systemd": False})
+
+
+@pytest.mark.parametrize(
+    ("available", "zfs", "expected"),
+    [(50, {}, 59), (0.5, {}, 9.5), (0.5, {"size": 30 << 30, "c_min": 4 << 30}, 35.5)],
+)
+def test_logins_may_take_what_is_available_but_for_a_margin(available, zfs, expected):
+    host, logins = {"MemTotal": 256 << 30, "MemAvailable": int(available * 2**30)}, {"inactive_file": 20 << 30}
+    assert login_memory.limit(host, zfs, logins, 30 << 30) == expected * 2**30
+    assert login_memory.limit(host | {"MemAvailable": 0}, {}, {}, 0) == 1 << 30
+
+
+def test_the_kernels_tables_of_memory_are_read(tmp_path):
+    (tmp_path / "table").write_text("MemTotal:  16 kB\nActive(anon): 2 kB\nsize   4    1234\nanon 7\n")
+    assert login_memory.amounts(str(tmp_path / "table")) == {"MemTotal": 16, "Active": 2, "size": 1234, "anon": 7}

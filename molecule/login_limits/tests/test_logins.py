@@ -50,7 +50,7 @@ def test_a_logout_leaves_a_jobs_shared_memory_alone(server):
 def test_the_greedy_login_gives_way_and_neither_the_job_nor_another_login(server, processes):
     """With 20 processes, each of the greedy user's is smaller than the other user's one."""
     total = int(server.run("free -m | awk '/Mem/ {print $2}'").stdout)
-    server.run("rm -f /tmp/*.holds")
+    server.run("rm -f /tmp/*.holds; pkill -f '^python3 .*hog' || true")
     script = f"{hog(total * 55 // 100, 'job')} && echo $SLURM_JOB_ID >>/tmp/ended"
     job = server.run(f"sbatch --parsable --mem={total * 2 // 3} --wrap '{script}'", user="alice").stdout.split()
     server.log_in("carol", f"setsid {hog(total // 15, 'editor')} >/dev/null 2>&1 &")

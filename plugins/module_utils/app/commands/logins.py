@@ -8,19 +8,20 @@ import time
 from argparse import Namespace
 
 from ...system import files
-from ..monitor import lifetime, oom_kills, oom_scores
+from ..monitor import lifetime, login_memory, oom_kills, oom_scores
 from ..shared import cli
 
 
 def run(_asked: Namespace) -> None:
     cli.act_as_root()
-    scorer, log = oom_scores.Scorer(), -1
+    scorer, limiter, log = oom_scores.Scorer(), login_memory.Limiter(), -1
     # A container may have no log.
     with contextlib.suppress(OSError):
         log = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
         os.lseek(log, 0, os.SEEK_END)
     for _round in lifetime.rounds("logins"):
         scorer.step()
+        limiter.step()
         # Each read returns one message, until there is none.
         with contextlib.suppress(OSError):
             for message in iter(lambda: os.read(log, 8192), b""):

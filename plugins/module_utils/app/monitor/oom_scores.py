@@ -1,7 +1,7 @@
 """Tell the kernel which process to kill when the host runs out of memory: a login's, and the greediest user's first.
 
-The kernel kills the process with the largest sum of its memory and its score, where 1000 stands for all memory. Unlike
-a limit, a score leaves free memory to whoever wants it. Slurm resets the scores of a job's tasks, so they are set here.
+The kernel kills the process with the largest sum of its memory and its score, where 1000 stands for all memory.
+Slurm resets the scores of a job's tasks, so they are set here.
 """
 
 from __future__ import annotations
