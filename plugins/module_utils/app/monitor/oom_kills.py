@@ -16,7 +16,8 @@ from . import oom_scores, terminals
 RECORD, KEPT, SHOWN_SECONDS = "killed", 200, 86400
 # A priority below 8 marks the kernel's own messages. The process's name may hold any character.
 KILLED = re.compile(
-    r"[0-7],[^;]*;(?:Out|Memory cgroup out) of memory[^:]*: Killed process (\d+) \((.*)\) total-vm:\d+kB, anon-rss:(\d+)kB, [^()]*"
+    r"[0-7],[^;]*;(?:Out|Memory cgroup out) of memory[^:]*: Killed process (\d+) \((.*)\) "
+    r"total-vm:\d+kB, anon-rss:(\d+)kB, [^()]*"
     r"UID:(\d+) [^()]*oom_score_adj:(\d+)$"
 )
 
