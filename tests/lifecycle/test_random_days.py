@@ -174,7 +174,7 @@ class Day:
             if self.jobs.get(label) is False:
                 assert listed[label][:2] in (["RUNNING", restarts], ["SUSPENDED", restarts]), label
         log = self.host.run("cat /var/log/slurm/slurmctld.log").stdout
-        assert set(re.findall(r"to reclaim resources for JobId=(\d+)", log)) <= self.ours
+        assert set(re.findall(r"to reclaim resources for JobId=(\d+)", log)) <= self.ours, log[-6000:]
         assert "Held" not in self.host.run("squeue --noheader --format=%r").stdout
 
 

@@ -19,6 +19,8 @@ from ..system import files, process, records, removal
 from ..system.model import FileState
 
 FOLDER = "/usr/local/lib/gpunode"
+# On Enterprise Linux and Debian sid, sudo does not search the folder of the launcher.
+LINK_FOR_SUDO = "/usr/bin/gpunode"
 
 
 class CommandFacts(TypedDict):
@@ -61,12 +63,16 @@ def install(code: Code) -> dict[str, bool]:
     tried = process.run([python, "-I", "-S", folder, "--help"])
     if not tried.ok:
         raise Refusal(f"The new command gpunode does not start with {python}, so it was not installed:\n{tried.text}")
+    if not os.path.lexists(LINK_FOR_SUDO):
+        os.symlink(COMMAND, LINK_FOR_SUDO)
     os.symlink(python, f"{folder}/python")
     return {"changed": True}
 
 
 def uninstall(check_mode: bool) -> dict[str, object]:
     actions = list(removal.file_actions([COMMAND], {}))
+    if os.path.islink(LINK_FOR_SUDO) and os.readlink(LINK_FOR_SUDO) == COMMAND:
+        actions.append(removal.Action(f"Remove {LINK_FOR_SUDO}", partial(os.unlink, LINK_FOR_SUDO)))
     if os.path.exists(FOLDER):
         actions.append(removal.Action(f"Remove {FOLDER}", partial(removal.delete, FOLDER)))
     for action in () if check_mode else actions:
