@@ -41,7 +41,7 @@ def test_a_logout_leaves_a_jobs_shared_memory_alone(server):
     job = server.log_in(
         "alice", f"sbatch --parsable --mem=100 --wrap '{script}'; until [ -e /dev/shm/batch ]; do sleep 1; done"
     )
-    wait_for(lambda: "alice" not in server.run("loginctl list-users").stdout, 120, "the logout")
+    wait_for(lambda: not server.run("find /run/user -maxdepth 1 -user alice", check=False).stdout, 120, "the logout")
     assert server.run("sleep 5; cat /dev/shm/batch; rm /dev/shm/batch").stdout == "none\n"
     assert jobs.release(server) == job.stdout.split()
 
