@@ -17,9 +17,9 @@ KILLED = (
     ("cgroups", "score"),
     [
         ("0::/user.slice/user-1001.slice/session-3.scope", 1000),
-        ("0::/user.slice/user-1002.slice/session-4.scope", 900),
-        ("0::/user.slice/user-1002.slice/user@1002.service/slurmstepd.scope/job_1", 900),
-        ("0::/system.slice/cron.service", 900),
+        ("0::/user.slice/user-1002.slice/session-4.scope", 300),
+        ("0::/user.slice/user-1002.slice/user@1002.service/slurmstepd.scope/job_1", 300),
+        ("0::/system.slice/cron.service", 300),
         ("0::/system.slice/dgx_slurmstepd.scope/job_7/step_batch/user/task_0", -900),
         ("4:memory:/slurm/uid_1001/job_7/step_0\n1:name=systemd:/system.slice/slurmd.service", -900),
         ("0::/system.slice/slurmctld.service", -950),
@@ -27,7 +27,16 @@ KILLED = (
     ],
 )
 def test_scores(cgroups, score):
-    assert oom_scores.score_for(cgroups, greediest="1001") == score
+    assert oom_scores.score_for(cgroups, {"1001": 1000}) == score
+
+
+@pytest.mark.parametrize(("greedy_process", "greedy_total"), [(90, 1800), (1800, 0)], ids=["many", "too fast to see"])
+def test_under_the_logins_limit_the_kernel_ranks_the_greedy_user_above_an_editor(greedy_process, greedy_total):
+    def badness(process, total):
+        return process + oom_scores.user_score(total, 2200) * 2200 // 1000
+
+    assert badness(greedy_process, greedy_total) > badness(400, 400)
+    assert oom_scores.user_score(9000, 2200) == 1000
 
 
 def test_only_the_kernels_report_on_a_login_counts():
