@@ -50,7 +50,7 @@ def check_memory() -> CheckResult:
     """Start a process as a login would, and wait for the service to mark it."""
     if host.in_container():
         return checks.not_provable("who is killed when memory runs out, because a container's host decides that")
-    wait = "for i in $(seq 100); do [ $(cat /proc/$$$$/oom_score_adj) -lt 900 ] || exit 0; sleep 0.1; done; exit 1"
+    wait = "for i in $(seq 100); do [ $(cat /proc/$$$$/oom_score_adj) -lt 300 ] || exit 0; sleep 0.1; done; exit 1"
     if not process.run(
         ["systemd-run", "--quiet", "--wait", "--collect", f"--slice={rules.TEST_SLICE}", "sh", "-c", wait]
     ).ok:
