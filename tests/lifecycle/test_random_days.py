@@ -45,6 +45,7 @@ class Day:
         self.ours = set()  # the ids of all jobs and arrays that users have submitted
         self.faults = {}  # what is wrong with each GPU
         self.excused = set()  # the runs that the test itself has requeued
+        self.suspended = set()
 
     def queue(self):
         """The state, the number of restarts and the user of each job, by its label."""
@@ -92,6 +93,7 @@ class Day:
     def suspend_or_resume(self):
         label = self.pick("SUSPENDED")
         verb, label = ("resume", label) if label else ("suspend", self.pick("RUNNING"))
+        (self.suspended.add if verb == "suspend" else self.suspended.discard)(label)
         return verb, label, label and self.host.run(f"scontrol {verb} {label}", check=False).returncode
 
     def show_gpus(self):
@@ -175,6 +177,12 @@ class Day:
                 assert listed[label][:2] in (["RUNNING", restarts], ["SUSPENDED", restarts]), label
         log = self.host.run("cat /var/log/slurm/slurmctld.log").stdout
         assert set(re.findall(r"to reclaim resources for JobId=(\d+)", log)) <= self.ours, log[-6000:]
+        # Slurm suspends a job by holding it, and the hold stays if that job is then preempted.
+        for label in [
+            label for label in self.suspended if listed.get(label, [""])[0] == "PENDING" and self.jobs[label]
+        ]:
+            self.host.run(f"scontrol release {label}")
+            self.suspended.remove(label)
         assert "Held" not in self.host.run("squeue --noheader --format=%r").stdout
 
 

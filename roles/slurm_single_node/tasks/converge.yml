@@ -22,7 +22,7 @@
 - name: Show the summary of Slurm
   gpunode.hpc.internal_summary:
     plan: "{{ slurm_single_node_plan.summary }}"
-    result: "{{ slurm_single_node_result if slurm_single_node_result is not skipped else slurm_single_node_plan.checked }}"
+    result: "{{ (slurm_single_node_result is skipped and slurm_single_node_plan.checked) or slurm_single_node_result }}"
 
 - name: Check that the nodes work together
   ansible.builtin.include_tasks: check_cluster.yml
