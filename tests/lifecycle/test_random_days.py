@@ -178,9 +178,7 @@ class Day:
         log = self.host.run("cat /var/log/slurm/slurmctld.log").stdout
         assert set(re.findall(r"to reclaim resources for JobId=(\d+)", log)) <= self.ours, log[-6000:]
         # Slurm suspends a job by holding it, and the hold stays if that job is then preempted.
-        for label in [
-            label for label in self.suspended if listed.get(label, [""])[0] == "PENDING" and self.jobs[label]
-        ]:
+        for label in [label for label in self.suspended if self.jobs.get(label) and listed[label][0] == "PENDING"]:
             self.host.run(f"scontrol release {label}")
             self.suspended.remove(label)
         assert "Held" not in self.host.run("squeue --noheader --format=%r").stdout

@@ -110,6 +110,18 @@ def test_holding_a_gpu_preempts_no_job(host):
     assert [field(host, job, "State") for job in others] == ["RUNNING"] * 3
 
 
+def test_a_placeholder_that_waits_for_a_completing_job_preempts_no_job(host):
+    (first,) = submit(host)
+    host.run(f"gpunode gpu offline {started(host, 1)[0][1]}")
+    slow = "sbatch --parsable -o /dev/null --gpus=1 --wrap 'trap \"sleep 8\" TERM; touch ready; sleep 9999 & wait'"
+    second = host.run(f"{slow}; until rm ready 2>/dev/null; do sleep 0.2; done", user="alice").stdout.strip()
+    others = submit(host, "-p preemptible --no-requeue", 2)
+    started(host, 3)
+    host.run(f"scancel {second} {first}")
+    await_placeholders(host, 1)
+    assert [field(host, job, "State") for job in others] == ["RUNNING"] * 2
+
+
 def test_a_job_waits_for_an_empty_gpu_even_with_no_requeue_and_then_runs(host):
     stray = start_stray(host)
     standin.show(host, 4, {gpu: activity(90, [(stray, 76000)]) for gpu in range(4)})

@@ -57,7 +57,7 @@ def enforce(
     state.retry_saving()
     listed, allocations = node.slurm.jobs(), cache or Allocations()
     held = allocations.of(node, node.running(listed))
-    known["placeholders"] = [job.id for job in listed if job.is_placeholder and node.name in job.nodes]
+    known["placeholders"] = [job.id for job in placeholders.of_node(node, listed)]
     if seen:
         working = {job: each for job, each in held.items() if not (job.is_placeholder or refusals.is_marked(job))}
         occupancy.update(node, known, seen, working)

@@ -34,6 +34,15 @@ class Plan(NamedTuple):
     obstacle: str | None  # why no placeholder can hold the GPU, so that the node must be drained
 
 
+def device_type(placeholder: Job) -> str:
+    """The comment of a placeholder is TYPE@NODE."""
+    return placeholder.comment.partition("@")[0]
+
+
+def of_node(node: Node, listed: list[Job]) -> list[Job]:
+    return [job for job in listed if job.is_placeholder and node.name in (job.nodes or [job.comment.partition("@")[2]])]
+
+
 def plan(node: Node, blocked: Collection[int], held: Mapping[Job, Allocation], waiting: list[Job], room: int) -> Plan:
     """Choose the placeholders to submit and cancel.
 
@@ -55,9 +64,9 @@ def plan(node: Node, blocked: Collection[int], held: Mapping[Job, Allocation], w
             room -= needed[kind]
     kept = {job for at, job in holder.items() if at in blocked or node.devices[at]["type"] in needed}
     kept.update(
-        job for kind, count in needed.items() for job in [job for job in waiting if job.comment == kind][:count]
+        job for kind, count in needed.items() for job in [job for job in waiting if device_type(job) == kind][:count]
     )
-    queued = Counter(job.comment for job in waiting)
+    queued = Counter(map(device_type, waiting))
     obstacles += [
         f"Slurm holds back its job ({job.reason})" for job in waiting if needed and HELD_BACK.match(job.reason)
     ]
@@ -69,7 +78,7 @@ def plan(node: Node, blocked: Collection[int], held: Mapping[Job, Allocation], w
 
 
 def plan_now(node: Node, blocked: Collection[int], listed: list[Job], cache: Allocations) -> Plan:
-    own = [job for job in listed if job.is_placeholder and node.name in job.nodes]
+    own = of_node(node, listed)
     if not (own or blocked):
         return Plan({}, [], None)
     running = node.running(listed)
@@ -92,8 +101,11 @@ def submit(node: Node, kind: str, count: int) -> str | None:
         f"{shlex.quote(node.slurm.programs['scontrol'])} update JobId=$SLURM_JOB_ID TimeLimit=UNLIMITED; "
         f"{paths.COMMAND} settle; exec sleep infinity"
     )
+    # For a job that requires a node, Slurm preempts others whenever that node has a completing job, even if it fits.
+    others = [name for name in node.config.nodes if name != node.name]
     options = [
-        *(f"--job-name={paths.PLACEHOLDER_JOB}", f"--comment={kind}", f"--nodelist={node.name}", "--nodes=1"),
+        *(f"--job-name={paths.PLACEHOLDER_JOB}", f"--comment={kind}@{node.name}", "--nodes=1"),
+        *([f"--exclude={','.join(others)}"] if others else []),
         f"--partition={','.join(name for name, tier in tiers.items() if tier == max(tiers.values()))}",
         *(f"--gres=gpu:{kind}:1", "--cpus-per-task=1", f"--mem={paths.PLACEHOLDER_MIB}", "--time=1"),
         *("--priority=TOP", "--no-requeue", "--output=/dev/null", f"--wrap={script}"),
