@@ -169,7 +169,8 @@ class Day:
             wait_for(lambda: not self.disagreement(), 90, "Slurm and the status to settle")
         except TimeoutError:
             raise AssertionError(self.disagreement() + self.host.run("squeue; gpunode status").stdout) from None
-        assert self.host.run("cat /tmp/wrong").stdout == ""
+        wrong = self.host.run("cat /tmp/wrong").stdout
+        assert not wrong, wrong + self.host.run("ls --full-time /tmp/unusable; tail -n 60 /var/log/slurm/*d.log").stdout
         runs, listed = set(self.host.run("cat /tmp/started").stdout.split()) - self.excused, self.queue()
         assert set(self.jobs) <= set(listed)
         for label, restarts in (run.split(":") for run in runs):

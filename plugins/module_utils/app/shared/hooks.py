@@ -23,7 +23,8 @@ def look_again(node: Node, driver_answers: bool = True, suspect: int | None = No
 
     `suspect` is a job that must not start if one of its GPUs turns out to be blocked.
     """
-    seen = readings.take(node.uuids, DRIVER_SECONDS) if driver_answers else None
+    # A suspect has just been seen on an unusable GPU, so a slow driver must not let it start.
+    seen = readings.take(node.uuids, readings.SECONDS if suspect else DRIVER_SECONDS) if driver_answers else None
     with state.locked():
         if suspect:
             refusals.mark(suspect)
