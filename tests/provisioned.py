@@ -10,6 +10,8 @@ SYSTEMS = {
     "debian 13": {"id": "debian", "version": "13", "codename": "trixie"},
     "ubuntu 24.04": {"id": "ubuntu", "version": "24.04", "codename": "noble"},
     "rhel 9": {"id": "rhel", "version": "9", "codename": ""},
+    "ubuntu 26.04": {"id": "ubuntu", "version": "26.04", "codename": "resolute"},
+    "rhel 10": {"id": "rhel", "version": "10", "codename": ""},
     "sles 15": {"id": "sles", "version": "15", "codename": ""},
 }
 
@@ -22,7 +24,7 @@ def host(system="debian 12", **more):
     return {
         "system": SYSTEMS[system],
         "architecture": "x86_64",
-        "manager": "dnf" if system == "rhel 9" else "apt",
+        "manager": "dnf" if system.startswith("rhel") else "apt",
         "container": False,
         "systemd": True,
         "jobs": False,

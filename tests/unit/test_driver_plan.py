@@ -1,3 +1,5 @@
+import subprocess
+
 import provisioned
 import pytest
 from driver_hosts import VERSION, gpus, host
@@ -288,3 +290,31 @@ deb [signed-by=/etc/apt/keyrings/other.gpg] http://other bookworm main
 def test_debians_components_come_from_the_hosts_own_mirror_and_key(name, text, added):
     (content,) = non_free(provisioned.host(sources=sources.parse(name, text))).values()
     assert content.splitlines()[1:] == [added]
+
+
+@pytest.mark.parametrize("dkms", [[], [f"nvidia/{VERSION}"]])
+def test_a_hold_includes_the_kernel_only_if_the_modules_are_prebuilt(dkms):
+    followers = ["linux-image-generic", "linux-modules-nvidia-580-generic"]
+    installed = dict.fromkeys([*followers, "linux-image-6.8.0-85-generic"], "6.8.0-85.85")
+    installed["nvidia-kernel-common-580"] = f"{VERSION}-1"
+    result = planned({"hold": True}, system="ubuntu 24.04", status="ok", installed=installed, dkms=dkms)
+    assert result["holds"] == [*([] if dkms else followers), "nvidia-kernel-common-580"]
+
+
+def test_needrestart_leaves_the_fabric_manager_alone_even_if_the_driver_is_not_ours():
+    found = {"status": "ok", "nvswitch": "bus", "fabric": VERSION}
+    assert not written(planned(**found))
+    (rule,) = written(planned(**found, folders={"/etc/needrestart/conf.d": "root"})).values()
+    check = 'eval join "", <STDIN>; die $@ if $@; while (($p, $v) = each %{$nrconf{override_rc}}) {'
+    check += ' print $v if "nvidia-fabricmanager.service" =~ /$p/ }'
+    assert subprocess.check_output(["perl", "-e", check], input=rule["content"], text=True) == "0"
+
+
+def test_the_newest_systems_get_their_own_repositories():
+    ubuntu = planned(INSTALL | {"source": "nvidia"}, system="ubuntu 26.04")
+    assert ubuntu["repository"]["url"].endswith("/ubuntu2604/x86_64")
+    assert ubuntu["branch_packages"] == ["nvidia-driver-pinning-595"]
+    with pytest.raises(Refusal, match=r"key is not known for rhel 10.*Give fingerprint"):
+        planned(INSTALL, system="rhel 10")
+    rocky = planned(INSTALL | {"repository": {"fingerprint": "A" * 40}}, system="rhel 10")
+    assert (rocky["stream"], rocky["driver_packages"][0]) == ("", "kmod-nvidia-open-dkms-580.*")

@@ -78,3 +78,12 @@ def test_a_host_without_gpus_is_left_alone():
 def test_what_cannot_work_is_refused_before_the_node_is_drained(variables, found, message):
     with pytest.raises(Refusal, match=message):
         planned(variables, **found)
+
+
+def test_with_prebuilt_modules_the_kernel_is_upgraded_with_the_driver():
+    followers = ["linux-modules-nvidia-580-generic", "linux-image-generic-hwe-24.04"]
+    installed = {"nvidia-utils-580": f"{OLD}-1", "linux-image-6.8.0-85-generic": "6.8.0-85.85"}
+    installed |= dict.fromkeys(followers, "6.8.0-85.85")
+    offered = {"nvidia-utils-580": [f"{NEW}-1"], **dict.fromkeys(followers, ("6.8.0-100.1", "6.8.0-85.85"))}
+    result = planned(installed=installed, offered=offered, held=followers)
+    assert (result["held"], result["packages"][1:]) == (followers, [f"{name}=6.8.0-100.1" for name in followers])

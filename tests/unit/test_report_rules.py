@@ -3,6 +3,7 @@
 import pytest
 
 from plugins.module_utils.errors import Refusal
+from plugins.module_utils.report import gpus as report_gpus
 from plugins.plugin_utils.report import rules
 
 HOST = {"hardware": {"gpus": [{"name": "NVIDIA H100"}] * 2, "adapters": []}}
@@ -36,3 +37,11 @@ def test_a_rule(test, status, words):
 def test_a_wrong_rule(rule, message):
     with pytest.raises(Refusal, match=message):
         rules.read([rule])
+
+
+@pytest.mark.parametrize(("with_module", "statuses"), [("", []), ("12", ["passed"]), ("1", ["failed"])])
+def test_the_kernel_that_boots_next_must_have_the_module(monkeypatch, with_module, statuses):
+    monkeypatch.setattr(report_gpus.host, "in_container", bool)
+    monkeypatch.setattr(report_gpus.kernel, "installed", lambda: [{"release": "1"}, {"release": "2"}])
+    monkeypatch.setattr(report_gpus.kernel, "module_file", lambda release, _pattern: release in with_module)
+    assert [each["status"] for each in report_gpus.next_boot()] == statuses

@@ -11,6 +11,7 @@ from ..provision.model import CheckRequest, SystemFacts
 NO_NOUVEAU = "/etc/modprobe.d/gpunode-nvidia.conf"
 NVSWITCH_MODULES = "/etc/modules-load.d/gpunode-nvswitch.conf"
 LOW_PRIORITY = "/etc/apt/preferences.d/gpunode-cuda"
+NEEDRESTART = "/etc/needrestart/conf.d/gpunode-nvidia.conf"
 NON_FREE = "/etc/apt/sources.list.d/gpunode-non-free.list"
 PERSISTENCE_UNIT, FABRIC_UNIT = "nvidia-persistenced.service", "nvidia-fabricmanager.service"
 OTHER_DRIVERS = ("nouveau", "nova_core")

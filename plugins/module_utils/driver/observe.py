@@ -22,9 +22,12 @@ MODULE = r"nvidia(?:-current|-tesla(?:-\d+)?)?(?:-open)?"
 NVSWITCHES = ("0x1ac2", "0x1af1", "0x22a3")
 PACKAGES = (
     *("*nvidia*", "libcuda*", "cuda-drivers*", "libnvcuvid*", "nvlsm", "infiniband-diags", model.VERSIONLOCK),
-    *("cuda-toolkit-[0-9]*", "libcudnn9*", "libnccl*"),
+    *("cuda-toolkit-[0-9]*", "libcudnn9*", "libnccl*", "linux-image-[a-z]*"),
 )
-FILES = (NO_NOUVEAU, model.NVSWITCH_MODULES, model.LOW_PRIORITY, model.NON_FREE, *addresses.paths("cuda").values())
+FILES = (
+    *(NO_NOUVEAU, model.NVSWITCH_MODULES, model.NEEDRESTART, model.LOW_PRIORITY, model.NON_FREE),
+    *addresses.paths("cuda").values(),
+)
 
 
 def card(address: str) -> Card:

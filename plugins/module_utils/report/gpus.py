@@ -10,7 +10,7 @@ from .. import versions
 from ..driver import observe, proof
 from ..hardware import bandwidth, cuda, diagnosis, gpus, links, roles
 from ..slurm import selection
-from ..system import host, isolated, records
+from ..system import host, isolated, kernel, records
 from ..values import plural
 from . import findings, speeds
 from .findings import Finding, failed, not_provable, passed
@@ -62,6 +62,18 @@ def fabric_manager(version: str) -> list[Finding]:
     return failed("gpu.fabric", f"{cause}, and the driver is {version}.", fix)
 
 
+def next_boot() -> list[Finding]:
+    """Check the newest kernel, which the boot loader starts by default."""
+    releases = [] if host.in_container() else [each["release"] for each in kernel.installed()]
+    with_module = [release for release in releases if kernel.module_file(release, observe.MODULE)]
+    if not with_module:
+        return []
+    if releases[-1] in with_module:
+        return passed("gpu.next_boot", f"The kernel {releases[-1]} has the driver's module")
+    fix = "Before the next reboot, install that kernel's headers or its prebuilt module, or run upgrade_driver.yml."
+    return failed("gpu.next_boot", f"The newest kernel, {releases[-1]}, has no module for the driver.", fix)
+
+
 def measure(seen: Mapping[str, Any]) -> tuple[list[dict[str, Any]], list[Finding]]:
     """Measure the bandwidth of the idle GPUs. On a busy GPU, the test would disturb a job and give wrong figures."""
     rates: list[dict[str, Any]] = []
@@ -95,8 +107,8 @@ def examine(
     found = driver(seen, asked["gpu_count"], excluded)
     if seen["status"] != "ok":
         return [], found
-    kernel = findings.run("gpu.kernel", proof.run_kernel)
-    if findings.has_failed(kernel):
+    computed = findings.run("gpu.kernel", proof.run_kernel)
+    if findings.has_failed(computed):
         records.forget(roles.CHECK_RECORDS["nvidia_driver"])
-    rates, copies = measure(seen) if asked["bandwidth"] and kernel[0]["status"] == findings.PASSED else ([], [])
-    return rates, [*found, *fabric_manager(seen["driver_version"]), *kernel, *copies]
+    rates, copies = measure(seen) if asked["bandwidth"] and computed[0]["status"] == findings.PASSED else ([], [])
+    return rates, [*found, *fabric_manager(seen["driver_version"]), *next_boot(), *computed, *copies]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Mapping
 from typing import cast
@@ -17,7 +18,7 @@ from ...module_utils.system.model import SystemChanges
 from .. import templates
 from ..provision import changes, modules, repositories
 from ..provision.model import Reboot
-from . import choice, extras, fabric, request, sources
+from . import choice, extras, fabric, request, sources, upgrade
 from .model import DriverPlan, System
 from .request import ROLE, Request
 
@@ -74,6 +75,8 @@ class Planner:
             wanted[NO_NOUVEAU] = templates.render(ROLE, "modprobe.conf", other_drivers=OTHER_DRIVERS)
         if self.managed and self.host["nvswitch"] == "adapter":
             wanted[model.NVSWITCH_MODULES] = templates.render(ROLE, "nvswitch-modules.conf")
+        if self.host["nvswitch"] and posixpath.dirname(model.NEEDRESTART) in self.host["folders"]:
+            wanted[model.NEEDRESTART] = templates.render(ROLE, "needrestart.conf")
         wanted.update(sources.low_priority(self.host) if repository and not self.from_nvidia else {})
         wanted.update(sources.non_free(self.host) if self.chosen else {})
         return changes.files(wanted, self.host, obsolete=[model.LOW_PRIORITY] if self.from_nvidia else [])
@@ -81,7 +84,8 @@ class Planner:
     def unheld_driver(self) -> list[str]:
         """The driver's packages that are not held. Upgrading them while the module is loaded makes new jobs fail."""
         installed = {} if self.host["container"] else self.host["installed"]
-        names = (name for name, version in installed.items() if versions.upstream(version) == self.version)
+        names = [name for name, version in installed.items() if versions.upstream(version) == self.version]
+        names += upgrade.kernel_followers(self.host) if names else []
         return [name for name in names if name not in self.host["held"]]
 
     def holds(self) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...module_utils import values
+from ...module_utils import values, versions
 from ...module_utils.driver.model import LOW_PRIORITY, NO_NOUVEAU, NON_FREE, DriverFacts
 from ...module_utils.provision import addresses
 from ...module_utils.provision.model import Repository
@@ -72,8 +72,9 @@ def non_free(host: DriverFacts) -> dict[str, str]:
 
 
 def stream(branch: int, is_open: bool, host: DriverFacts) -> str:
-    """The dnf module stream that keeps NVIDIA's packages on one driver branch. Empty for apt."""
-    return f"nvidia-driver:{branch}-{'open' if is_open else 'dkms'}" if host["manager"] == "dnf" else ""
+    """The dnf module stream that keeps NVIDIA's packages on one driver branch. Empty where there are none."""
+    has_streams = host["manager"] == "dnf" and versions.within(host["system"]["version"], "<10")
+    return f"nvidia-driver:{branch}-{'open' if is_open else 'dkms'}" if has_streams else ""
 
 
 def pinning_packages(branch: int, host: DriverFacts) -> list[str]:

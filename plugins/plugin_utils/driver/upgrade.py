@@ -20,6 +20,8 @@ DRIVER_VERSION = re.compile(r"\d{3}\.\d+(\.\d+)?")
 ESSENTIAL = re.compile(r"nvidia.*dkms.*|kmod-nvidia.*|nvidia-(smi|utils-.*|driver-cuda)")
 # Ubuntu's metapackages for prebuilt modules, which follow each new kernel and have no kernel version in their name.
 PREBUILT = re.compile(r"linux-modules-nvidia-\d{3}(?!.*\d\.\d+\.\d).*")
+# The kernel's own metapackages, such as linux-image-generic-hwe-24.04.
+KERNEL = re.compile(r"linux-image-(?!unsigned)[a-z][\w.-]*")
 BRANCH_IN_NAME = re.compile(r"(?<=-)\d{3}(?=-|$)")
 
 
@@ -30,6 +32,15 @@ def installed_parts(host: DriverFacts) -> dict[str, str]:
     return {
         name: version for name, version in found.items() if DRIVER_VERSION.fullmatch(version) and not is_excluded(name)
     }
+
+
+def kernel_followers(host: DriverFacts) -> list[str]:
+    """The metapackages that must be held and upgraded together with a driver whose modules are prebuilt.
+
+    A new kernel's module needs the newest driver. With only the driver held, apt would install the kernel without it.
+    """
+    prebuilt = [] if host["dkms"] else list(filter(PREBUILT.fullmatch, host["installed"]))
+    return [*prebuilt, *filter(KERNEL.fullmatch, host["installed"])] if prebuilt else []
 
 
 def offers(name: str, branch: int, host: DriverFacts) -> dict[str, str]:
@@ -50,7 +61,9 @@ def packages(parts: dict[str, str], target: str, host: DriverFacts) -> list[str]
     branch = versions.numbers(target)[0]
     names = [offers(name, branch, host).get(target) for name, version in sorted(parts.items()) if version != target]
     if any(names):
-        names += [BRANCH_IN_NAME.sub(str(branch), name) for name in host["installed"] if PREBUILT.fullmatch(name)]
+        prebuilt = [name for name in host["installed"] if PREBUILT.fullmatch(name)]
+        for name in (*prebuilt, *kernel_followers(host)):
+            names.append([BRANCH_IN_NAME.sub(str(branch), name), *offers(name, branch, host).values()][-1])
     names += [fabric.on_offer(target, host)] if fabric.lacks_manager(target, host) else []
     return list(dict.fromkeys(filter(None, names)))
 
@@ -99,12 +112,13 @@ def plan(variables: values.Variables, host: DriverFacts) -> UpgradePlan:
         is_pinned = any(name.startswith("nvidia-driver-pinning") for name in host["installed"])
         planned["branch_packages"] = sources.pinning_packages(branch, host) if is_pinned else []
         planned["stream"] = sources.stream(branch, any("open" in name for name in parts), host)
+    followers = {*parts, *kernel_followers(host)}
     drained: DriverFacts = {**host, "jobs": False}
     reboot = changes.reboot(f"driver {target} must be loaded", variables, drained)
     return {
         **planned,
         "interrupts": True,
-        "held": [name for name in host["held"] if names and (name in parts or name.startswith("nvidia-f"))],
+        "held": [name for name in host["held"] if names and (name in followers or name.startswith("nvidia-f"))],
         "packages": names,
         "changes": [
             "Drain the node, and wait until its running jobs have ended. Waiting jobs stay in the queue",

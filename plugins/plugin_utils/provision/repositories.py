@@ -26,7 +26,8 @@ def plan(
     lacking = [key for key in ("url", "key", "fingerprint") if not wanted.get(key)]
     if lacking:
         system = f"{host['system']['id']} {host['system']['version']} on {host['architecture']}"
-        raise values.refuse(variable, dict(wanted), f"no repository is known for {system}. Give {', '.join(lacking)}.")
+        unknown = "no repository is known" if "url" in lacking else "the repository's key is not known"
+        raise values.refuse(variable, dict(wanted), f"{unknown} for {system}. Give {', '.join(lacking)}.")
     url, path, apt = wanted["url"].rstrip("/"), addresses.paths(name)[host["manager"]], host["manager"] == "apt"
     if any(same(known["url"], url) and known["file"] != path for known in host["sources"]):
         return None

@@ -7,5 +7,5 @@ galaxy_info:
   platforms:
     - {name: Debian, versions: [bookworm, trixie]}
     - {name: Ubuntu, versions: [jammy, noble]}
-    - {name: EL, versions: ["9"]}
+    - {name: EL, versions: ["9", "10"]}
 dependencies: []

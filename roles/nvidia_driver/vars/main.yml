@@ -40,6 +40,9 @@ __nvidia_driver_systems:
     repository: {name: ubuntu2204}
   ubuntu 24.04:
     repository: {name: ubuntu2404}
+  ubuntu 26.04:
+    repository: {name: ubuntu2604, key: 60DF8A40.pub, fingerprint: 14BAFBC7562AD710CA04E69905FBB6DA60DF8A40}
+    nvidia: {branch: 595, oldest_branch: 595}
   rhel 9:
     repository: {name: rhel9, key: D42D0685.pub, fingerprint: 610C7B14E068A878070DA4E99CD0A493D42D0685}
     nvidia:
@@ -47,6 +50,15 @@ __nvidia_driver_systems:
       nvswitch: [bus, adapter]
       open: [kmod-nvidia-open-dkms, nvidia-driver-cuda]
       proprietary: [kmod-nvidia-latest-dkms, nvidia-driver-cuda]
+  # It has no module streams, so the packages' versions choose the branch. The admin must give the key's fingerprint.
+  rhel 10:
+    repository: {name: rhel10, key: CDF6BA43.pub}
+    nvidia:
+      branch: 580
+      oldest_branch: 580
+      nvswitch: [bus, adapter]
+      open: ["kmod-nvidia-open-dkms-{branch}.*", "nvidia-driver-cuda-{branch}.*"]
+      proprietary: ["kmod-nvidia-latest-dkms-{branch}.*", "nvidia-driver-cuda-{branch}.*"]
 
 __nvidia_driver_variables:
   install: "{{ nvidia_driver_install }}"
