@@ -12,6 +12,7 @@ SHARE = {"address": "10.0.0.1", "folders": ["/home/ann"]}
 
 def facts(address="10.0.0.2", **more):
     empty = {"missing_packages": [], "exports": {}, "folders": {}, "mounts": {}, "hidden": {}, "foreign_mounts": []}
+    empty["selinux_denies_homes"] = False
     return {"has_systemd": True, "address": address, "admin_homes": {"admin": "/home/admin"}, **empty, **more}
 
 
@@ -64,3 +65,9 @@ def test_only_the_keys_of_lab_users_may_be_hidden(tmp_path, monkeypatch):
 def test_a_folder_of_the_system_is_not_shared(folder):
     with pytest.raises(Refusal, match="shared_homes_folders"):
         on_host.offer([folder], [], None, "")
+
+
+@pytest.mark.parametrize("denied", [True, False])
+def test_a_node_with_selinux_lets_sshd_read_the_shared_keys(denied):
+    planned = homes.plan(facts(selinux_denies_homes=denied), SHARE, False, [])
+    assert planned["allows_homes_in_selinux"] == ("use_nfs_home_dirs" in " ".join(planned["changes"])) == denied

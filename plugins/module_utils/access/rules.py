@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import glob
 import grp
 import os
 import pwd
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,6 +31,15 @@ SESSION_DROP_IN = login_scope.drop_in("session-.scope", DESKTOP_DROP_IN)
 PRIVILEGED_GROUPS = ("docker", "lxd", "incus-admin", "libvirt")
 # The slice of a user id that no account has.
 TEST_SLICE = "user-65533.slice"
+# The error comes back in the exit status: its wording differs between systems, and SELinux may deny a unit our pipes.
+# The offset tells it from a failure of systemd-run or Python.
+ERRNO_OFFSET = 100
+OPEN = f"""import os, sys
+try:
+    os.open(sys.argv[1], os.O_RDONLY)
+except OSError as error:
+    sys.exit({ERRNO_OFFSET} + error.errno)
+"""
 
 
 def exemption(user_id: object) -> str:
@@ -79,19 +90,24 @@ def gather(exempt_users: object) -> AccessFacts:
     )
 
 
+def open_as_login(device: str) -> int:
+    """Return the errno with which opening the device fails in a user's slice, or 0."""
+    unit = ["systemd-run", "--quiet", "--wait", "--collect", f"--slice={TEST_SLICE}"]
+    status = process.run([*unit, sys.executable, "-I", "-S", "-c", OPEN, device]).status
+    return max(0, (status or 0) - ERRNO_OFFSET)
+
+
 def check() -> list[CheckResult]:
     """Try to open the GPUs from a user slice, because systemd does not fail when it cannot load a device filter."""
     devices = sorted({device["gpu_file"] for device in record.stored()["devices"]})
     if not devices:
         return [checks.not_provable("that a login cannot open a GPU, because Slurm schedules none here", retry=True)]
-    command = ["systemd-run", "--quiet", "--wait", "--pipe", "--collect", f"--slice={TEST_SLICE}", "--setenv=LC_ALL=C"]
-    tried = process.run([*command, "head", "--bytes=0", "/dev/ptmx", *devices])
-    refused = re.findall(r"(/dev/\w+).*Operation not permitted", tried.stderr)
+    errors = {device: open_as_login(device) for device in ("/dev/ptmx", *devices)}
+    refused = [device for device, error in errors.items() if error == errno.EPERM]
     if refused != devices:
         raise Fault(
             f"A login should be refused {', '.join(devices)}, and was refused {', '.join(refused) or 'nothing'}.",
             "Look for BPF and cgroup errors in: journalctl --boot _PID=1",
-            tried.text,
         )
     return [checks.passed(f"access to {values.plural(len(devices), 'GPU')} is denied outside jobs, and terminals work")]
 

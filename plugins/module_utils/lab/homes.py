@@ -94,6 +94,7 @@ def gather(share: Share | None, is_server: bool, systems: Mapping[str, Mapping[s
             if each not in foreign
         },
         foreign_mounts=foreign,
+        selinux_denies_homes=bool(wanted) and "--> off" in process.run(["getsebool", "use_nfs_home_dirs"]).stdout,
         admin_homes={name: pwd.getpwnam(name).pw_dir for name in filter(host.has_account, accounts.admins())},
     )
     return {"homes": facts}

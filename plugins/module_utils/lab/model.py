@@ -60,6 +60,7 @@ class HomesFacts(TypedDict):
     mounts: dict[str, str]  # the role's lines in /etc/fstab, by folder
     hidden: dict[str, list[str]]  # for each folder that is yet to be mounted, the first files that this would hide
     foreign_mounts: list[str]
+    selinux_denies_homes: bool  # sshd may not read the keys in a home on NFS
     admin_homes: dict[str, str]
 
 

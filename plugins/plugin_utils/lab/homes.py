@@ -24,6 +24,7 @@ class HomesPlan(SystemChanges):
     fstab: list[str] | None  # the role's lines in /etc/fstab; None if they do not change
     unmount: list[str]
     checks_mounts: bool
+    allows_homes_in_selinux: bool
     changes: list[str]
     summary: Summary
 
@@ -96,8 +97,10 @@ def plan(facts: HomesFacts, share: Share | None, is_server: bool, nodes: Sequenc
     unmount = [folder for folder, line in facts["mounts"].items() if mounts.get(folder) != line]
     changes = [*managed.announce(pending), *(f"Unmount {folder}" for folder in unmount)]
     changes += [f"Mount {line.split()[0]}" for folder, line in mounts.items() if facts["mounts"].get(folder) != line]
+    changes += ["Turn on SELinux's use_nfs_home_dirs, so that users can log in"] * facts["selinux_denies_homes"]
     return {
         **pending,
+        "allows_homes_in_selinux": facts["selinux_denies_homes"],
         "serves": bool(addresses),
         "fstab": None if mounts == facts["mounts"] else list(mounts.values()),
         "unmount": unmount,

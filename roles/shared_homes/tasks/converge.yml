@@ -37,6 +37,11 @@
       changed_when: false
       when: shared_homes_plan.serves or shared_homes_plan.obsolete is truthy
 
+    - name: Let sshd read the keys in shared homes under SELinux
+      ansible.builtin.command: setsebool -P use_nfs_home_dirs on
+      changed_when: true
+      when: shared_homes_plan.allows_homes_in_selinux
+
     - name: List the mounts in /etc/fstab
       ansible.builtin.blockinfile:
         path: /etc/fstab
