@@ -100,3 +100,14 @@ def test_every_source_has_a_valid_recipe(name, version):
 def test_every_locked_file_has_its_checksum():
     lock = FILES["lock"]
     assert {file for each in lock["binaries"] for file in each["files"].split()} == set(lock["sha256"])
+
+
+def test_several_versions_of_cuda_are_installed_and_the_module_has_the_first():
+    toolkits = planned({"cuda": ["13.0", "12.8"], "cmake": "any"})["recipes"]
+    by_name = {each["name"]: each for each in toolkits}
+    assert [by_name[name]["version"] for name in ("cuda13.0", "cuda12.8")] == ["13.0.2", "12.8.1"]
+    assert [name for name in by_name["toolchain"]["depends"] if "cuda" in name] == ["cuda13.0"]
+
+
+def test_without_a_version_cuda_is_the_newest_that_suits_old_gpus_and_has_a_cudnn():
+    assert planned(["cuda", "cudnn"])["tools"]["cuda"]["version"] == "12.8.1"

@@ -134,4 +134,6 @@ def observe(
 
 
 def for_role(variables: values.Variables) -> ToolchainFacts:
-    return observe(tool_requests.read("toolchain_tools", variables.get("tools")), (), variables.get("prefix"))
+    return observe(
+        tool_requests.read_several("toolchain_tools", variables.get("tools"))[0], (), variables.get("prefix")
+    )

@@ -25,6 +25,8 @@ VERSION_PLACES = {
     "cuda": 2,
     "cudnn": 2,
 }
+# CUDA 13 has dropped the GPUs before Turing, and needs driver 580.
+USUAL = {"cuda": "12"}
 BAZEL_FIXES = {"3.1.0": "bazel-3.1.0-shell-environment.patch"}
 
 
@@ -43,7 +45,7 @@ class Toolchain:
         self.recipes: list[Recipe] = []
 
     def take(self, name: str, need: Need | None = None) -> Tool:
-        need = need or Need()
+        need = need or Need(best=USUAL.get(name, ""))
         request = self.requested.get(name) or tool_requests.read_one(name, f"{self.variable}.{name}")
         if name == "cudnn" and "cuda" in self.tools:
             need = need._replace(cuda=versions.series(self.tools["cuda"]["version"], 1))
@@ -181,11 +183,15 @@ def together(name: str, tools: Tools) -> Recipe:
 
 def plan(variables: values.Variables, host: ToolchainFacts, files: ToolchainFiles) -> ToolchainPlan:
     name = values.identifier("toolchain_name", variables.get("name") or "toolchain")
-    requested = tool_requests.read("toolchain_tools", variables.get("tools"))
+    requested, *further = tool_requests.read_several("toolchain_tools", variables.get("tools"))
     chain = Toolchain("toolchain_tools", requested, host, files)
     for tool in requested:
         chain.take(tool)
     chain.recipes.append(together(name, chain.tools))
+    for others in further:
+        beside = Toolchain("toolchain_tools", {**requested, **others}, host, files)
+        chain.tools.update({f"{tool} {request.span}": beside.take(tool) for tool, request in others.items()})
+        chain.recipes += [recipe for recipe in beside.recipes if recipe not in chain.recipes]
     return chain.planned(name, values.flag("gpunode_force_proof", variables.get("force_proof")))
 
 

@@ -146,6 +146,8 @@ RUNFILES = {
         "11.8.0_520.61.05": "9223c4af3aebe4a7bbed9abd9b163b03a1b34b855fbc2b4a0d1b706ac09a5a16",
         "12.2.2_535.104.05": "2b39aae3e7618d9f59a3c8fa1f1bc61f29c0b0e0df75fb05076badb352952ef2",
         "12.3.2_545.23.08": "24b2afc9f770d8cf43d6fa7adc2ebfd47c4084db01bdda1ce3ce0a4d493ba65b",
+        "12.8.1_570.124.06": "228f6bcaf5b7618d032939f431914fc92d0e5ed39ebe37098a24502f26a19797",
+        "13.0.2_580.95.05": "81a5d0d0870ba2022efb0a531dcc60adbdc2bbff7b3ef19d6fd6d8105406c775",
     },
     "linux_sbsa": {
         "11.1.1_455.32.00": "9ab1dbafba205c06bea8c88e38cdadb3038af19cb56e7b3ba734d3d7a84b8f02",
@@ -153,6 +155,8 @@ RUNFILES = {
         "11.8.0_520.61.05": "e6e9a8d31163c9776b5e313fd7590877c5684e1ecddee741154f95704d4ed27c",
         "12.2.2_535.104.05": "4113a15e6b27a02638c72edeb5f89de4c9ea312febba12fc4cefff2edc882268",
         "12.3.2_545.23.08": "761b84e292b94c4d330f445d36326dfff90a418e909fb0baf3d6f03e24106d08",
+        "12.8.1_570.124.06": "353cbab1b57282a1001071796efd95c1e40ec27a3375e854d12637eaa1c6107c",
+        "13.0.2_580.95.05": "93ab4c77ae2bc0f1f600ef48ccd3ff25a3203a6a6161a84511a33cbf5b5621fc",
     },
 }
 
@@ -179,7 +183,7 @@ def binaries(name: str, architecture: str) -> list[Offer]:
     return [
         {
             "version": both.partition("_")[0],
-            "glibc": "2.17" if kind == "linux" else "2.28",
+            "glibc": "2.17" if kind == "linux" and both < "12.5" else "2.28",
             "file": {
                 "url": f"{CUDA}/{both.partition('_')[0]}/local_installers/cuda_{both}_{kind}.run",
                 "sha256": sha256,

@@ -85,3 +85,12 @@ def read(variable: str, given: object) -> dict[str, ToolRequest]:
     entries = values.record(variable, named, TOOLS)
     wanted = [name for name in TOOLS if name in entries and values.trimmed(entries[name]).lower() not in values.NO]
     return {name: read_one(name, f"{variable}.{name}", entries[name]) for name in wanted}
+
+
+def read_several(variable: str, given: object) -> list[dict[str, ToolRequest]]:
+    """Like `read`, but a tool may have a list of versions. Return the first of each, then the second, and so on."""
+    if not isinstance(given, Mapping):
+        return [read(variable, given)]
+    listed = {name: each if isinstance(each, list) and each else [each] for name, each in given.items()}
+    places = range(max(map(len, listed.values()), default=1))
+    return [read(variable, {name: each[at] for name, each in listed.items() if at < len(each)}) for at in places]
