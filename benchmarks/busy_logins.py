@@ -5,7 +5,7 @@ from __future__ import annotations
 import statistics
 import sys
 
-from hosts import Guest
+from hosts.guest import Guest, SmallGuest
 from hosts.playbook import play
 
 ROUNDS, LIMIT, USERS = 5, 0.9, ("bob", "carol", "dave")
@@ -17,12 +17,6 @@ while time.monotonic() < end:
 print(count)
 """
 SPIN = "for i in $(seq $((2 * $(nproc)))); do setsid sh -c 'while :; do :; done' >/dev/null 2>&1 & done"
-
-
-class SmallGuest(Guest):
-    """It has no more CPUs than the machine that runs it, so only its own kernel divides the time."""
-
-    hardware = ("-smp", "2", "-m", "3G")
 
 
 def speed(host: Guest) -> int:

@@ -7,6 +7,11 @@
   roles:
     - gpunode.hpc.common
   tasks:
+    - name: Find the distribution
+      ansible.builtin.import_role:
+        name: gpunode.hpc.common
+        tasks_from: facts
+
     - name: Choose the roles
       gpunode.hpc.internal_plan:
         planner: offline.choice.plan
@@ -21,6 +26,10 @@
           gdrcopy: "{{ gpudirect_gdrcopy | default(false) }}"
           gdrcopy_version: "{{ gpudirect_gdrcopy_version | default('') }}"
           gdrcopy_source: "{{ gpudirect_gdrcopy_source | default({}) }}"
+          distribution: "{{ ansible_facts['distribution'] }}"
+          slurm:
+            source: "{{ slurm_single_node_source | default('') }}"
+            version: "{{ slurm_single_node_version | default('') }}"
 
     - name: Plan each role for this host
       ansible.builtin.include_role:

@@ -88,6 +88,11 @@ def settings_of(text):
     return config.settings(syntax.parse_lines(text))
 
 
+def origin(**more):
+    unbuilt = dict.fromkeys(("is_built", "is_to_build", "switches", "has_wrong_links", "builds_by_default"), False)
+    return {"system": "debian 13", "packages": {}, "former_version": None, "missing_for_build": [], **unbuilt, **more}
+
+
 def host(stored=None, checkpoint=None, loaded=(), **more):
     """`stored` is the host's record, and `checkpoint` the slurm.conf that an unfinished change replaced."""
     found = {
@@ -95,6 +100,7 @@ def host(stored=None, checkpoint=None, loaded=(), **more):
         "peer": None,
         "state_version": None,
         "prefix_was_found": False,
+        "origin": origin(),
         "checkpoint": checkpoint and "unfinished",
         "full_disks": [],
         "history": [],

@@ -29,7 +29,7 @@ jobs:
   scenarios:
     name: Scenarios on ${{ matrix.image }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -37,9 +37,12 @@ jobs:
           - {image: "debian:12", release: "12", more: nvidia_driver gpu_monitor gpu_access host_report lab_users}
           - {image: "debian:13", release: "13", more: nvidia_driver gpu_monitor gpu_access host_report lab_users}
           # The other scenarios install Debian's packages, or a stand-in for NVIDIA's repository for Debian.
+          # These hosts build the current Slurm, in each scenario that needs one.
           - {image: "ubuntu:22.04"}
           - {image: "ubuntu:24.04"}
+          - {image: "ubuntu:26.04"}
           - {image: "rockylinux/rockylinux:9"}
+          - {image: "rockylinux/rockylinux:10"}
     env:
       GPUNODE_TEST_HOST: docker
       GPUNODE_TEST_IMAGE: ${{ matrix.image }}

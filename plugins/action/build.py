@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
+from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
@@ -29,6 +30,11 @@ class ActionModule(ControllerAction):
     def work(self, options: dict[str, Any]) -> Mapping[str, object]:
         names = (*settings.VARIABLES, "gpunode_downloads", "gpunode_controller_cache")
         self.variables = {name: self.variable(name) for name in names if name in self.task_vars}
+        # A task's own variables could not do this, because those of the command line take precedence.
+        self.variables.update(self.variable("common_build_overrides", {}))
+        if self.variable("common_shares_builds") and values.unset(self.variables.get("gpunode_controller_cache")):
+            # Ansible deletes this folder at the end of the run.
+            self.variables["gpunode_controller_cache"] = constants.DEFAULT_LOCAL_TMP
         try:
             with tempfile.TemporaryDirectory() as scratch:
                 return self.install(options.get("packages"), ControllerFiles(self.find, Path(scratch), self.variables))

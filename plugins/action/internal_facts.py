@@ -13,7 +13,7 @@ from ..plugin_utils.controller import ControllerAction
 
 class ActionModule(ControllerAction):
     _requires_connection = True
-    _VALID_ARGS = frozenset({"parts", "known", "offers", "in_cluster", "steps_back"})
+    _VALID_ARGS = frozenset({"parts", "known", "offers", "in_cluster", "steps_back", "slurm_build"})
 
     def work(self, options: dict[str, Any]) -> dict[str, Any]:
         known, in_cluster = dict(options.get("known") or {}), bool(options.get("in_cluster"))
@@ -27,4 +27,5 @@ class ActionModule(ControllerAction):
             bool(options.get("offers")),
             in_cluster,
             history,
+            options.get("slurm_build", ""),
         )

@@ -22,6 +22,7 @@ from ..module_utils.steps.entry import Step, run_step
 
 STEPS = {
     "survey": Step(engine.gather, in_check_mode=True),
+    "try_source": Step(engine.try_source, in_check_mode=True),
     "start": Step(engine.start),
     "watch": Step(engine.watch),
     "prune": Step(prune, in_check_mode=True),

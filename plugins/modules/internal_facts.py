@@ -25,6 +25,9 @@ options:
   in_cluster:
     description: Also gather what the hosts of a cluster must agree on.
     type: bool
+  slurm_build:
+    description: The prefix of a build that is to replace the host's Slurm. The facts then describe its programs.
+    type: str
   steps_back:
     description: How many earlier entries of Slurm's history to return.
     type: raw

@@ -22,10 +22,10 @@ EXAMPLES = "\n# Only the roles of the collection call this module.\n"
 RETURN = "# The roles read its results directly."
 
 from ..module_utils.slurm import services
-from ..module_utils.slurm.apply import checkpoint, controller, mig_devices, validate
+from ..module_utils.slurm.apply import checkpoint, controller, mig_devices, switch, validate
 from ..module_utils.slurm.check import admission, host
 from ..module_utils.slurm.client import Slurm
-from ..module_utils.slurm.maintenance import drain
+from ..module_utils.slurm.maintenance import drain, upgrade
 from ..module_utils.slurm.maintenance.uninstall import uninstall
 from ..module_utils.slurm.settle import rollback
 from ..module_utils.steps.entry import Step, run_step
@@ -35,6 +35,7 @@ STEPS = {
     "validate": Step(validate.validate, in_check_mode=True),
     "divide_gpus": Step(mig_devices.divide, exclusive=True),
     "begin": Step(checkpoint.begin, exclusive=True),
+    "switch": Step(switch.switch, exclusive=True),
     "start_controller": Step(controller.start, exclusive=True),
     "start_node": Step(services.start, exclusive=True),
     "check": Step(host.check_host, exclusive=True),
@@ -47,6 +48,10 @@ STEPS = {
     "drain": Step(drain.drain, exclusive=True),
     "await_jobs": Step(drain.await_jobs, in_check_mode=True),
     "undrain": Step(drain.undrain, exclusive=True),
+    "await_upgrade": Step(upgrade.await_jobs),
+    "end_upgrade": Step(upgrade.let_jobs_start),
+    "replaced_packages": Step(upgrade.replaced_packages),
+    "recover_from_removal": Step(upgrade.recover_from_removal, exclusive=True),
     "uninstall": Step(uninstall, in_check_mode=True),
 }
 

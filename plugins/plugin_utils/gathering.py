@@ -47,6 +47,7 @@ def gather(
     offers: bool = False,
     in_cluster: bool = False,
     history: int = 1,
+    slurm_build: str = "",
 ) -> dict[str, Any]:
     entries = shipped.table("ofed", "systems").values()
     request = Request(
@@ -55,6 +56,7 @@ def gather(
         offers=offers,
         asked_at=time.time() if in_cluster else 0,
         history=history,
+        slurm_build=slurm_build,
         slurm_systems=shipped.table("slurm_single_node", "systems"),
         munge_packages=shipped.table("munge", "packages"),
         ofed_packages=[name for entry in entries for key in entry if key != "doca" for name in entry[key]],

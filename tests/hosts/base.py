@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import images
+from . import built_slurm, images
 
 KEEP_BYTECODE = """
 folder=$(python3 -c 'import site; print(site.getsitepackages()[0])'); mkdir -p $folder; cd $folder
@@ -87,6 +87,8 @@ class Host:
         self.write("/etc/hosts", f"127.0.0.1 localhost\n127.0.1.1 {names}\n")
         if self.keep_bytecode:
             self.run(KEEP_BYTECODE, stdin=Path(__file__).with_name("zip_bytecode.py").read_bytes())
+        if built_slurm.is_everywhere():
+            built_slurm.offer_packages(self)
         return self
 
     def answers(self):

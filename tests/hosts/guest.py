@@ -81,6 +81,12 @@ def create_pair(first, second):
         guest.create()
 
 
+class SmallGuest(Guest):
+    """It has no more CPUs than the machine that runs it, so only its own kernel divides the time."""
+
+    hardware = ("-smp", "2", "-m", "3G")
+
+
 class ModuleGuest(Guest):
     """A guest that can compile kernel modules."""
 

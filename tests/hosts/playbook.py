@@ -9,6 +9,8 @@ import sys
 import time
 from pathlib import Path
 
+from . import built_slurm
+
 ROOT = Path(__file__).parents[2]
 IN_CLONE = {
     "ANSIBLE_COLLECTIONS_PATH": str(ROOT / "collections"),
@@ -51,6 +53,7 @@ def start(host, *arguments, playbook="site.yml", tools=None, cwd=ROOT, env=None,
     program = Path(tools or Path(sys.executable).parent) / "ansible-playbook"
     is_tuned = not tools and getattr(host, "keep_bytecode", True)
     launcher = [program.with_name("python"), "-P", "-c", WITHOUT_COLLECTOR] * is_tuned
+    variables = (built_slurm.variables() if built_slurm.is_everywhere() else {}) | variables
     return subprocess.Popen(
         [*launcher, program, "-i", host.inventory, playbook, "-e", json.dumps(variables), *arguments],
         cwd=cwd,
@@ -74,14 +77,15 @@ def play(host, *arguments, **options):
 
 def killed_at(site, number, may_fail=False, **options):
     """Kill ansible-playbook after `number` changed tasks, or for 0 at its plan. Return False if the run ends first."""
-    controller, changes = site(runner=start, **options), 0
+    controller, changes, output = site(runner=start, **options), 0, []
     for line in controller.stdout:
+        output.append(line)
         changes += line.startswith("changed:")
         if changes >= number and (changes or "Show the planned changes" in line):
             os.killpg(controller.pid, signal.SIGKILL)
             controller.communicate()
             return True
-    assert controller.wait() == 0 or may_fail
+    assert controller.wait() == 0 or may_fail, "".join(output)
     return False
 
 

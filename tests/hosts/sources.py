@@ -16,6 +16,10 @@ from . import images
 TARBALLS = {
     "hello": ("h/hello/hello_2.10.orig.tar.gz", "31e066137a962676e89f69d1b65382de95a7ef7d914b8cb956f41ea72e0f516b"),
     "cjson": ("c/cjson/cjson_1.7.15.orig.tar.gz", "5308fd4bd90cef7aa060558514de6a1a4a0819974a26e6ed13973c5f624c24b2"),
+    "slurm": (
+        "s/slurm-wlm/slurm-wlm_24.11.5.orig.tar.gz",
+        "e1a5547edd212c38b5e3230a284133f777b32746551f094aaa81cc4af375e332",
+    ),
     "ucx": ("u/ucx/ucx_1.13.1.orig.tar.xz", "1a88e09ca1b406c046a469c2ae271d2c330050b5664c0bcd9890e26c6ef09f3c"),
     "openmpi5": (
         "o/openmpi/openmpi_5.0.7.orig.tar.xz",

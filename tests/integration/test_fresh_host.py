@@ -46,7 +46,7 @@ def test_wrong_input_stops_the_run(host, variables, message):
     assert "a secret phrase!" not in play(host, **variables).failed(message).output
 
 
-@pytest.mark.parametrize("name", ["uninstall", "upgrade_driver", "container"])
+@pytest.mark.parametrize("name", ["uninstall", "upgrade_driver", "upgrade_slurm", "container"])
 def test_other_playbooks_also_say_how_to_get_root(host, name):
     play(host, playbook=f"playbooks/{name}.yml", ansible_become=False).failed("This needs root")
 

@@ -57,8 +57,10 @@ def test_another_file_of_that_name_is_not_overwritten(tmp_path):
         ("container", "", ["chainermn_env"], 0),
         ("MPI,toolchain.yml", "tensorflow", ["openmpi_cuda", "toolchain"], 0),
         ("none", "mpi", [], 0),
+        ("upgrade_slurm", "", [], 3),
     ],
 )
 def test_whose_downloads_a_playbook_needs(playbooks, features, roles, files):
-    planned = choice.plan({"playbooks": playbooks, "features": features, "installer": {}, "gdrcopy": "yes"})
+    on_debian = {"slurm": {}, "distribution": "Debian"}
+    planned = choice.plan({"playbooks": playbooks, "features": features, "installer": {}, "gdrcopy": "yes"} | on_debian)
     assert (planned["roles"], len(planned["recipes"][0]["sources"])) == (roles, files)

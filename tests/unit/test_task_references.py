@@ -82,7 +82,7 @@ def test_a_mistake_is_found(name, arguments, error):
 
 
 def test_every_step_is_used():
-    actions = "".join(path.read_text() for path in ROOT.glob("plugins/*/*.py") if path.parent.name != "modules")
+    actions = "".join(path.read_text() for path in ROOT.glob("plugins/**/*.py") if path.parent.name != "modules")
     for path in ROOT.glob("plugins/modules/internal_*.py"):
         for step in getattr(importlib.import_module(f"plugins.modules.{path.stem}"), "STEPS", ()):
             assert f"step: {step}\n" in ALL_TEXT or f'"{step}"' in actions, step

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import shutil
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -11,7 +13,7 @@ from typing import Any
 from .. import values
 from ..system import files, managed
 from ..values import Variables
-from . import activation, fetch, machine, plan, recipe, settings, store
+from . import activation, fetch, machine, plan, recipe, settings, source, store
 from .builder import Builder
 from .job import Jobs
 from .model import Outcome, Survey
@@ -131,3 +133,12 @@ def start(
 
 def watch(variables: Variables, job: str, seconds: int) -> Mapping[str, object]:
     return Jobs(settings.for_current_user(variables).state).watch(job, seconds)
+
+
+def try_source(variables: Variables, given: Mapping[str, Any], label: str) -> Mapping[str, object]:
+    """Fail unless a package's source or one of its artifacts can be had. `label` is its name and version."""
+    chosen, entry = settings.for_current_user(variables), source.normalise("source", given)
+    if not (glob.glob(chosen.artifact(f"{label}-*")) or fetch.holds(chosen.download(entry["digest"]), entry)):
+        with tempfile.TemporaryDirectory() as folder:
+            fetch.obtain(entry, f"{folder}/source", chosen.mirror)
+    return {}

@@ -13,10 +13,15 @@ from ..errors import Refusal
 from .model import GivenPatch, GivenSource, Source
 
 KEYS = ("url", "sha256", "git", "ref", "folder", "into", "unpack", "variable")
+SLURM_COPY = "https://deb.debian.org/debian/pool/main/s/slurm-wlm/slurm-wlm_"
 # Fallback URL prefixes for servers that sometimes refuse downloads.
 OTHER_PLACES = {
     "https://ftp.gnu.org/gnu/": "https://ftpmirror.gnu.org/gnu/",
     "https://zlib.net/fossils/zlib-1.3.1.": "https://github.com/madler/zlib/releases/download/v1.3.1/zlib-1.3.1.",
+    **{
+        f"https://github.com/SchedMD/slurm/archive/slurm-{version.replace('.', '-')}-1.": f"{SLURM_COPY}{version}.orig."
+        for version in ("26.05.5", "24.11.5")
+    },
 }
 COMMIT = re.compile(r"[0-9a-f]{40}([0-9a-f]{24})?")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import os
 from pathlib import Path
@@ -54,13 +53,6 @@ def link_target(path: str) -> str | None:
     return os.readlink(path) if os.path.islink(path) else None
 
 
-def link(path: str, target: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(f"{path}.new")
-    os.symlink(target, f"{path}.new")
-    os.replace(f"{path}.new", path)
-
-
 def outdated_files(build: Build, prefix: str) -> dict[str, str]:
     wanted = activation.published_files(build, prefix)
     return {path: text for path, text in wanted.items() if files.read(path) != files.decode(text.encode())}
@@ -77,5 +69,5 @@ def publish(build: Build, prefix: str) -> None:
     before = link_target(f"{build.home}/current")
     if before != build.folder_name:
         if before:
-            link(f"{build.home}/previous", before)
-        link(f"{build.home}/current", build.folder_name)
+            files.link(f"{build.home}/previous", before)
+        files.link(f"{build.home}/current", build.folder_name)

@@ -31,6 +31,7 @@ class Request(TypedDict):
     offers: bool  # also look up the available versions of the hardware roles' packages
     asked_at: float  # the time on Ansible's controller if the host is part of a cluster, and otherwise 0
     history: int  # the number of entries of Slurm's history to return
+    slurm_build: str  # the prefix of a build that is to replace the host's Slurm
     slurm_systems: dict[str, System]
     munge_packages: list[str]
     ofed_packages: list[str]
@@ -62,8 +63,9 @@ def add_slurm(facts: HostFacts, request: Request) -> None:
         variables["slurm_single_node_prefix"], variables["slurm_single_node_config_dir"], to_set_up=True
     )
     facts["topology"] = topology.observe()
+    system = host.for_this_system(request["slurm_systems"])
     facts["slurm"] = slurm.gather(
-        install, host.for_this_system(request["slurm_systems"]), socket, request["asked_at"], request["history"]
+        install, system, socket, request["asked_at"], request["history"], request["slurm_build"]
     )
     # The queue is unknown if slurmctld does not answer.
     if "slurm_check" in request["parts"] and facts["slurm"]["queue"] is not None and not request["asked_at"]:

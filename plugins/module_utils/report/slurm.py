@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import socket
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .. import values
 from ..hardware.model import GpuInfo, Topology
 from ..munge import check as munge
-from ..slurm import confinement
+from ..slurm import confinement, releases
 from ..slurm.check import admission
 from ..slurm.check.daemons import Checker
 from ..slurm.check.host import RECORD
@@ -17,7 +18,7 @@ from ..slurm.check.jobs import JobCheck
 from ..slurm.client import Slurm
 from ..slurm.config import Config
 from ..slurm.paths import ROLE
-from ..system import files, host, managed, records
+from ..system import files, host, managed, packages, records
 from . import drift, findings
 from .findings import Finding, guarded, not_provable, passed
 
@@ -69,6 +70,16 @@ def check_drift(
     ]
 
 
+def check_security(slurm: Slurm) -> list[Finding]:
+    """A Slurm with holes still works, so it does not fail the report unless host_report_require lists this check."""
+    version, found = slurm.version(), {} if slurm.prefix else packages.installed(["slurmctld", "slurmd"])
+    package = min(found.values(), default=None)
+    concerns = releases.concerns(version, host.system_name(), package, time.strftime("%Y-%m"))
+    if concerns:
+        return not_provable("slurm.security", concerns, releases.advice(version))
+    return passed("slurm.security", f"Slurm {version} is supported, and has no hole that this collection knows")
+
+
 def examine(
     slurm: Slurm, gpus: GpuInfo, topology: Topology, asked: Mapping[str, Any], excluded: Sequence[str]
 ) -> list[Finding]:
@@ -85,5 +96,6 @@ def examine(
         return report("slurm.daemons", cause, "If it should run jobs, give it a NodeName line.")
     return [
         *check_services(slurm, conf, asked),
+        *guarded("slurm.security", lambda: check_security(slurm)),
         *(check_drift(slurm, conf, gpus, topology, excluded) if conf.node else []),
     ]

@@ -26,7 +26,7 @@ def obstacle(host: Capabilities) -> Obstacle | None:
         return Obstacle(
             f"Slurm {host['version']} supports only cgroup v1, and the host runs v2",
             "Add systemd.unified_cgroup_hierarchy=0 to the kernel command line, reboot and run again, "
-            "or use Slurm 22.05 or newer.",
+            "or upgrade Slurm: bin/setup upgrade_slurm",
         )
     if host["plugins"] is not None and f"cgroup_v{host['cgroup_version']}" not in host["plugins"]:
         fix = "Build it with the development files of dbus and the kernel headers."

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from .. import values
 from ..errors import Refusal
 from ..system import files, host, managed, network, packages, process, records
-from . import paths, record, syntax
+from . import built, paths, record, syntax
 from .config import Config
 from .model import Capabilities, ConfigRecord, Line
 from .paths import ROLE
@@ -29,6 +29,9 @@ INCLUDE = re.compile(r'^[ \t]*include[ \t]+"?([^\s"#]+).*', re.IGNORECASE | re.M
 
 def discover(given: str | None, to_set_up: bool) -> tuple[str | None, str]:
     """Return the prefix of Slurm, which is None for the distribution's packages, and its configuration folder."""
+    own = built.in_use()
+    if own and not given and host.find_program("scontrol", own["prefix"]):
+        return own["prefix"], own["config_dir"]
     found_before: list[str] = record.stored()["found_at"]
     units = "\n".join(
         text for text in map(files.read_stripped, map(paths.unit, paths.DAEMONS)) if not managed.HEADER.search(text)
@@ -75,6 +78,7 @@ class Install:
 
     def __init__(self, prefix: str | None, config_dir: str, was_found: bool = False) -> None:
         self.prefix, self.config_dir, self.was_found = prefix, config_dir, was_found
+        self.is_built = bool(prefix) and prefix == built.in_use().get("prefix")
         self.hostname = socket.gethostname()
         found = {name: host.find_program(name, prefix) for name in (*PROGRAMS, *FOR_ACCOUNTING)}
         self.absent = [name for name, path in found.items() if not path]

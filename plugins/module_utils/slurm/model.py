@@ -146,10 +146,25 @@ class Capabilities(TypedDict):
     cgroup_version: int | None
 
 
+class Origin(TypedDict):
+    """Where the host's Slurm comes from, and what building one would take."""
+
+    system: str  # such as "debian 13"
+    packages: dict[str, str]  # the versions of Slurm's installed packages, even if a build has replaced them
+    is_built: bool  # the collection has built it, or is going to
+    is_to_build: bool
+    switches: bool  # the facts describe a build that is not in use yet
+    former_version: str | None  # that of the Slurm which this build replaces
+    has_wrong_links: bool
+    builds_by_default: bool
+    missing_for_build: list[str] | None  # the packages to install first; None if they are unknown for this system
+
+
 class SlurmFacts(Capabilities):
     unknown_system: str | None  # the distribution's name, if the role does not know its Slurm packages
     prefix: str | None
     prefix_was_found: bool
+    origin: Origin
     config_dir: str
     installed: bool
     programs: dict[str, str]

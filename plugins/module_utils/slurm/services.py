@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ..system import managed, network, services
 from ..system.services import Service
-from . import config, folders, paths
+from . import built, config, folders, paths
 from .install import Install
 from .model import Line
 
@@ -65,5 +65,6 @@ def start(slurm: Install, daemons: Sequence[str], may_reload: bool = True) -> di
     known, current = describe(slurm), slurm.config()
     folders.prepare(current.settings, daemons, current.node)
     stopped = [services.disable(known[name]) for name in managed_daemons(slurm) if name not in daemons]
+    linked = built.update_links(slurm.prefix if slurm.is_built else None)
     started = services.start([known[name] for name in paths.DAEMONS if name in daemons], may_reload)
-    return {**started, "changed": started["changed"] or any(stopped)}
+    return {**started, "changed": started["changed"] or any(stopped) or linked}

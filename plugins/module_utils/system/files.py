@@ -83,3 +83,11 @@ def write(path: str, data: bytes, mode: int, uid: int = -1, gid: int = -1, follo
     except OSError as error:
         # The original error names the temporary file or no file, so raise it again with the target's path.
         raise OSError(error.errno, error.strerror, path) from error
+
+
+def link(path: str, target: str) -> None:
+    """Create or replace a symbolic link in one step."""
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(f"{path}.new")
+    os.symlink(target, f"{path}.new")
+    os.replace(f"{path}.new", path)

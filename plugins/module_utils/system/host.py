@@ -29,13 +29,17 @@ def os_release() -> dict[str, str]:
     return dict(re.findall(r'^(\w+)="?([^"\n]*)', files.read_stripped("/etc/os-release"), re.MULTILINE))
 
 
+def system_name() -> str:
+    """The distribution and its major version, such as "ubuntu 24"."""
+    release = os_release()
+    return f"{release.get('ID', '')} {release.get('VERSION_ID', '').partition('.')[0]}"
+
+
 def for_this_system(table: Mapping[str, System]) -> System:
     """Return the table's entry for this OS. A release ("ubuntu 24") overrides its family ("debian")."""
     release = os_release()
-    name, major = release.get("ID", ""), release.get("VERSION_ID", "").partition(".")[0]
-    keys = [*reversed(release.get("ID_LIKE", "").split()), name, f"{name} {major}"]
     found: System = {}
-    for key in keys:
+    for key in (*reversed(release.get("ID_LIKE", "").split()), release.get("ID", ""), system_name()):
         found.update(table.get(key, {}))
     return found
 

@@ -58,6 +58,8 @@ class System(TypedDict, total=False):
     packages: list[str]
     other_families: dict[str, list[str]]  # alternative package lists, keyed by a package that shows they are in use
     version: str
+    source: str  # "upstream" if a new host builds the software
+    for_build: dict[str, str]  # the packages that a build needs, each with a program or file that it provides
 
 
 class ServiceFacts(TypedDict):

@@ -9,8 +9,9 @@ from ...module_utils import values
 from ...module_utils.ofed import request as ofed
 from .. import shipped, site
 from ..gpudirect import gdrcopy
+from ..slurm import source as slurm
 
-PLAYBOOKS = ("site", "cluster", "container", "toolchain", *shipped.features(), "none")
+PLAYBOOKS = ("site", "cluster", "container", "toolchain", "upgrade_slurm", *shipped.features(), "none")
 
 
 def plan(variables: Mapping[str, Any]) -> dict[str, Any]:
@@ -28,6 +29,8 @@ def plan(variables: Mapping[str, Any]) -> dict[str, Any]:
         installer, release = ofed.installer(variables["installer"], []), gdrcopy.release(variables)
         asked += own
         sources = [*([installer.source] if installer else []), *([release[1]] if release else [])]
+    if {"site", "cluster", "upgrade_slurm"} & set(chosen):
+        sources += slurm.downloads(variables["slurm"], variables["distribution"], "upgrade_slurm" in chosen)
     roles = site.feature_roles(asked) + ["toolchain"] * ("toolchain" in chosen)
     # Only the roles that download files have plan_first.yml.
     roles = [role for role in roles if (shipped.ROLES / role / "tasks/plan_first.yml").exists()]

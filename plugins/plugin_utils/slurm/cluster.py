@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...module_utils import values
 from ...module_utils.errors import Refusal
-from ...module_utils.slurm import config
+from ...module_utils.slurm import config, releases
 from ...module_utils.slurm.model import SlurmFacts
 from ...module_utils.slurm.paths import ACCOUNT, ACCOUNT_ID, ROLE, SRUN_PORTS
 from . import guard, slurm_conf
@@ -24,9 +24,9 @@ def mismatches(own: Member, controller: Member) -> Iterator[str]:
     apart, ids = abs(own["peer"]["clock_ahead"] - controller["peer"]["clock_ahead"]), controller["peer"]["user_ids"]
     if apart > CLOCK_SECONDS:
         yield f"Its clock is {apart:.0f} s from the controller's, and munge allows 300. Run a time service on both."
-    releases = [guard.release(each["version"]) for each in (own, controller)]
-    if releases[0] != releases[1]:
-        yield f"It has Slurm {releases[0]}, and the controller {releases[1]}. Install the same release on both."
+    here, there = (releases.release(each["version"]) for each in (own, controller))
+    if here != there:
+        yield f"It has Slurm {here}, and the controller {there}. Install the same release on both: {releases.UPGRADE}."
     users = own["peer"]["user_ids"].items()
     differing = [f"{name} ({uid} here, {ids[name]} there)" for name, uid in users if ids.get(name, uid) != uid]
     if differing:

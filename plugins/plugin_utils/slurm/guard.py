@@ -7,27 +7,13 @@ from collections.abc import Iterable, Sequence
 
 from ...module_utils import values, versions
 from ...module_utils.errors import Refusal
-from ...module_utils.slurm import config, syntax
+from ...module_utils.slurm import config, releases, syntax
 from ...module_utils.slurm.model import Jobs, Line, SlurmFacts
 from ...module_utils.slurm.paths import ROLE, STATE_FOLDER
 from ...module_utils.slurm.plan import impact
 from ...module_utils.system import managed
 from . import lab_policy
 from .model import GpuLimits, Settings
-
-# Slurm's releases by the protocol number in their state files.
-EARLY_RELEASES = {
-    31: "17.02",
-    32: "17.11",
-    33: "18.08",
-    34: "19.05",
-    35: "20.02",
-    36: "20.11",
-    37: "21.08",
-    38: "22.05",
-    39: "23.02",
-    40: "23.11",
-}
 
 
 def foreign_files(wanted: Iterable[str], host: SlurmFacts, settings: Settings, advice: str = "") -> list[str]:
@@ -76,31 +62,16 @@ def disks(host: SlurmFacts) -> None:
         )
 
 
-def release(version: str) -> str:
-    """Return the release that a version of Slurm belongs to, such as 22.05 for 22.05.8."""
-    return "{}.{:02}".format(*versions.numbers(version))
-
-
-def release_of(protocol: int) -> str:
-    """Return the release with this protocol version. From 24.05 (41), there is one every May and November."""
-    return EARLY_RELEASES.get(protocol, f"{24 + (protocol - 41) // 2}.{'05' if protocol % 2 else '11'}")
-
-
 def saved_state(host: SlurmFacts) -> None:
-    """Refuse a Slurm that cannot read the saved queue.
-
-    Slurm reads the state of the two previous releases (three from 24.11), but never that of a newer release.
-    """
-    saved = host["state_version"] if host["installed"] else None
-    own = release(host["version"])
-    installed = next((number for number in range(min(EARLY_RELEASES), 100) if release_of(number) == own), None)
-    if saved and installed and not 0 <= installed - saved <= (3 if installed >= 42 else 2):
+    """Refuse a Slurm that cannot read the saved queue."""
+    saved, own = host["state_version"] and releases.release_of(host["state_version"]), releases.release(host["version"])
+    if saved and host["installed"] and not releases.can_follow(own, saved):
         folder = host["current"]["settings"].get("statesavelocation", STATE_FOLDER)
-        step = "that release or a newer one" if saved > installed else f"{release_of(saved + 2)} first, and run again"
+        between = releases.release_of((host["state_version"] or 0) + 2)
+        step = "that release or a newer one" if saved > own else f"{between} first, and run again"
         raise Refusal(
-            f"Slurm {release_of(saved)} saved the queue, and Slurm {own} cannot read it, so it is not started. "
-            f"Install {step}; or stop Slurm and move {folder} away, "
-            "which empties the queue."
+            f"Slurm {saved} saved the queue, and Slurm {own} cannot read it, so it is not started. "
+            f"Install {step}; or stop Slurm and move {folder} away, which empties the queue."
         )
 
 

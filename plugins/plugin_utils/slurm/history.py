@@ -12,7 +12,10 @@ from . import differences
 from .model import Settings, SharedConfig
 
 # These variables control the run or locate Slurm, so the history does not store them.
-RUN_OPTIONS = ("force", "replace_config", "gpu_timeout", "gpu_count", "manage_munge", "prefix", "config_dir")
+RUN_OPTIONS = (
+    *("force", "replace_config", "gpu_timeout", "gpu_count", "manage_munge"),
+    *("prefix", "config_dir", "source", "version", "upgrade_wait"),
+)
 # The effect of these variables persists when a later run omits them.
 PERSISTENT = ("accounting", "users", "memory_policy")
 

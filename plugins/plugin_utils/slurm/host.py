@@ -11,7 +11,7 @@ from ...module_utils.slurm.model import ConfigRecord, SlurmFacts
 from ...module_utils.slurm.plan import gres
 from ...module_utils.system import managed
 from ...module_utils.system.model import SystemChanges
-from . import accounting, differences, guard, history, host_files, lab_policy, mig_layout, summary, takeover
+from . import accounting, differences, guard, history, host_files, lab_policy, mig_layout, source, summary, takeover
 from .model import ClusterPlan, GpuLimits, HostPlan, NodePlan
 
 
@@ -34,7 +34,7 @@ def describe_changes(host: SlurmFacts, own: NodePlan, pending: SystemChanges, li
     """List the changes after which the daemons must be started or reconfigured."""
     member, limit = own["member"], own["settings"]["gpu_limits"]
     is_controller = "slurmctld" in member["daemons"]
-    changes = [mig_layout.describe(layout) for layout in own["gpus"]["new_mig_layouts"]]
+    changes = [*source.describe(host), *map(mig_layout.describe, own["gpus"]["new_mig_layouts"])]
     changes += differences.announce(host, pending, is_controller)
     if is_controller:
         changes += lab_policy.describe_changes(limit_before, limit)
@@ -70,6 +70,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     unsettled = set(daemons) - set(host["current_daemons"]) | set(host["active_daemons"]) - set(daemons)
     limit, limit_before = settings["gpu_limits"], accounting.limits_before(host, settings["gpu_limits"])
     rewrites = bool(pending["files"] or pending["obsolete"] or (is_controller and limit != limit_before))
+    rewrites = rewrites or host["origin"]["switches"]
     losses = [*cluster["losses"] * bool(rewrites or unsettled), *guard.over_limit(host, limit_before, limit)]
     guard.jobs(host, losses if is_controller else [], settings["force"])
 

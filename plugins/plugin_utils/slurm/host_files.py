@@ -96,7 +96,7 @@ def generated_files(facts: HostFacts, own: NodePlan, shared: SharedConfig, daemo
     unrotated = [log for log in logs if log and not any(fnmatch(log, rule) for rule in host["rotated_logs"])]
     if unrotated and not own["member"]["needs_packages"]:
         wanted[paths.LOGROTATE] = render("logrotate.conf", logs=unrotated)
-    if host["prefix"]:
+    if host["prefix"] and not host["origin"]["is_built"]:
         wanted[paths.PROFILE] = render("profile.sh")
     return wanted
 

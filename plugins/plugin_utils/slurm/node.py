@@ -13,7 +13,7 @@ from ...module_utils.slurm.model import Node, Scheduled, Shares
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.plan import gres, memory
 from ...module_utils.slurm.syntax import Keys
-from . import addressing, contributions, gpu_choice, guard, history
+from . import addressing, contributions, gpu_choice, guard, history, source
 from . import settings as role_settings
 from .model import Addressing, GpuChoice, Member, Membership, NodePlan, Settings
 from .site_files import ReadFile
@@ -121,6 +121,7 @@ def plan(
     settings = role_settings.read(variables, read_file, force_check)
     # Other people's files were refused before the install, so any that are there now are a package's examples.
     settings["replace_config"] = settings["replace_config"] or just_installed
+    source.read(variables)
     guard.installation(host, settings)
     guard.membership(host, settings, bool(cluster), daemons)
     guard.disks(host)
@@ -138,12 +139,16 @@ def plan(
         **at,
         "daemons": daemons,
         "node": node,
-        "needs_packages": bool(paths.packages_for(daemons, host["missing_packages"])),
+        "needs_packages": bool(paths.packages_for(daemons, host["missing_packages"])) or host["origin"]["is_to_build"],
         "provisional": bool((pending and pending["changes"]) or gpus["new_mig_layouts"]),
         "awaits_driver": driver_coming,
         "version": host["version"],
         "obstacle": obstacle and str(obstacle),
-        "folders": [host["prefix"], host["config_dir"], host["munge_socket"]],
+        "folders": [
+            "built" if host["origin"]["is_built"] else host["prefix"],
+            host["config_dir"],
+            host["munge_socket"],
+        ],
         "peer": host["peer"] if cluster else None,
     }
     recorded = history.recordable(variables, settings)

@@ -40,7 +40,7 @@ def identity(host: SlurmFacts, at: Addressing, binds_cores: bool) -> Keys:
         SlurmUser=current["slurmuser"] if host["in_use"] else paths.ACCOUNT,
         AuthType="auth/munge",
         AuthInfo=f"socket={host['munge_socket']}" if host["munge_socket"] else None,
-        PluginDir=host["plugin_dir"] if host["prefix"] else None,
+        PluginDir=host["plugin_dir"] if host["prefix"] and not host["origin"]["is_built"] else None,
         StateSaveLocation=current.get("statesavelocation", paths.STATE_FOLDER),
         SlurmdSpoolDir=current.get("slurmdspooldir", paths.SPOOL_FOLDER),
         SlurmctldPidFile="/run/slurmctld/slurmctld.pid",

@@ -12,7 +12,7 @@ from ...module_utils.slurm.model import Line, Shares
 from ...module_utils.slurm.plan import gres
 from ...module_utils.summary import Summary
 from ...module_utils.values import plural
-from . import job_defaults, partitions
+from . import job_defaults, partitions, source
 from .model import NodePlan, Settings, SharedConfig
 
 
@@ -79,6 +79,7 @@ def describe(facts: HostFacts, own: NodePlan, shared: SharedConfig, cluster_note
         noted += notes(facts, own, node["shares"], bool(shared["submit_rules"]))
     if not host["systemd"]:
         noted.append("Nothing starts the daemons at boot: after a restart, run this again.")
-    login = f". {paths.PROFILE}; " if host["prefix"] else ""
+    noted += source.notes(host)
+    login = f". {paths.PROFILE}; " if host["prefix"] and not host["origin"]["is_built"] else ""
     job = "srun --gpus=1 nvidia-smi -L" if node and node["shares"]["gpus"] else "srun hostname"
     return Summary(found=found, notes=noted, next=[f"Next: {login}{job}"])

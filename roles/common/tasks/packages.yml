@@ -1,6 +1,7 @@
 ---
 # Installs common_packages. Unless common_may_replace is true, no package is removed, downgraded or released from a
 # hold to resolve a conflict. Set common_lists_are_current to skip the update of the apt cache.
+# dnf also looks in the disabled repositories that common_more_repositories names.
 - name: Find the package manager
   ansible.builtin.import_tasks: facts.yml
 
@@ -39,6 +40,7 @@
     - name: Install the packages with dnf
       ansible.builtin.dnf:
         name: "{{ item }}"
+        enablerepo: "{{ common_more_repositories | default([]) }}"
         allow_downgrade: "{{ common_may_replace | default(false) }}"
       loop: "{{ common_packages }}"
       when: ansible_facts['pkg_mgr'] != 'apt'

@@ -23,6 +23,7 @@ __gpunode_command_code:
   - hardware/topology.py
   - hardware/xid.py
   - slurm/answers.py
+  - slurm/built.py
   - slurm/client.py
   - slurm/config.py
   - slurm/install.py

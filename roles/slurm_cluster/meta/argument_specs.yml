@@ -22,3 +22,6 @@ argument_specs:
   converge:
     short_description: Apply and check what preflight planned
     options: {}
+  upgrade:
+    short_description: Replace Slurm on all hosts with a build of the current release
+    options: *options

@@ -11,6 +11,9 @@ slurm_single_node_exclude_gpus: []
 slurm_single_node_mig_layout: {}
 slurm_single_node_gpu_timeout: 60
 slurm_single_node_replace_config: false
+slurm_single_node_source: auto
+slurm_single_node_version:
+slurm_single_node_upgrade_wait: 10080
 slurm_single_node_prefix:
 slurm_single_node_config_dir:
 slurm_single_node_manage_munge: true

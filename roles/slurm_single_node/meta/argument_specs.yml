@@ -123,6 +123,20 @@ argument_specs:
         type: raw
         default: false
         description: Back up and replace files that this role did not write, or that were edited since.
+      slurm_single_node_source:
+        type: raw
+        default: auto
+        description: >-
+          Where a host without Slurm gets it. C(distribution) installs the system's packages, and C(upstream) builds
+          SchedMD's release. C(auto) builds on Ubuntu and Enterprise Linux. A dictionary with C(url) and C(sha256)
+          builds that copy of the source. A host that has a Slurm keeps it until upgrade_slurm.yml runs.
+      slurm_single_node_version:
+        type: raw
+        description: The version to build, in quotes. The default is the newest that the collection knows.
+      slurm_single_node_upgrade_wait:
+        type: raw
+        default: 10080
+        description: The number of minutes that upgrade_slurm.yml waits for jobs that would not survive the upgrade.
       slurm_single_node_prefix: &prefix
         type: path
         description: Use the Slurm (21.08 or newer) under this folder, and install no package.
@@ -135,6 +149,11 @@ argument_specs:
         description: Run the munge role too. Turn it off where something else provides munge.
       gpunode_force_proof: &shared {type: raw, description: See the role gpunode.hpc.common.}
       gpunode_foreign_variables: *shared
+      gpunode_mirror: *shared
+      gpunode_downloads: *shared
+      gpunode_controller_cache: *shared
+      gpunode_build_jobs: *shared
+      gpunode_build_ccache: *shared
       gpunode_proxy: *shared
       gpunode_no_proxy: *shared
   preflight:
@@ -143,6 +162,9 @@ argument_specs:
   converge:
     short_description: Apply and check what preflight planned
     options: {}
+  upgrade:
+    short_description: Replace Slurm with a build of the current release, and keep its jobs and history
+    options: *options
   rotate_key:
     short_description: Rotate the munge key, and lose no job
     options: {}

@@ -25,6 +25,8 @@
 # The controller's daemons start first, and the compute nodes continue only if that succeeded.
 - name: Change and check Slurm
   when: hostvars[__slurm_single_node_controller].__slurm_single_node_failure is undefined
+  # Each host must get to the rollback with its own outcome.
+  any_errors_fatal: false
   block:
     - name: Write the files and start the daemons
       ansible.builtin.include_tasks: configure.yml

@@ -17,6 +17,16 @@
   vars:
     common_plan: "{{ slurm_single_node_plan }}"
 
+- name: Stop the daemons, back up their data, and switch to the new Slurm
+  gpunode.hpc.internal_slurm:
+    step: switch
+    slurm: "{{ __slurm_single_node_install }}"
+    options:
+      prefix: "{{ __slurm_single_node_facts.slurm.prefix }}"
+      config_dir: "{{ __slurm_single_node_facts.slurm.config_dir }}"
+      former_version: "{{ __slurm_single_node_facts.slurm.origin.former_version }}"
+  when: __slurm_single_node_facts.slurm.origin.switches
+
 - name: Add the loopback address on which slurmd reaches srun
   ansible.builtin.command:
     argv: "{{ slurm_single_node_plan.address_command }}"

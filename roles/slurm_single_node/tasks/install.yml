@@ -5,7 +5,19 @@
     tasks_from: packages
   vars:
     common_packages: "{{ slurm_single_node_plan.packages }}"
+    common_more_repositories: "{{ __slurm_single_node_header_repositories }}"
   when: slurm_single_node_plan.packages is truthy
+
+- name: Install a Slurm that is built from source
+  when: __slurm_single_node_build.recipes | default([]) is truthy and not ansible_check_mode
+  block:
+    - name: Build Slurm
+      ansible.builtin.import_tasks: build.yml
+
+    - name: Plan for that build from here on
+      ansible.builtin.set_fact:
+        __slurm_single_node_next: "{{ __slurm_single_node_built.slurm.path }}"
+      when: __slurm_single_node_facts.slurm.origin.is_to_build
 
 - name: Plan the MIG devices, now that the driver runs
   ansible.builtin.include_tasks: replan.yml

@@ -20,6 +20,16 @@
   vars:
     common_facts: "{{ __slurm_single_node_facts }}"
 
+# The controller takes part for a new node, which installs the controller's build.
+- name: Choose where a new Slurm comes from
+  ansible.builtin.include_tasks: source.yml
+  when:
+    - __slurm_single_node_controller in ansible_play_hosts
+    - >-
+      not __slurm_single_node_facts.slurm.installed
+      or (inventory_hostname == __slurm_single_node_controller and false in __slurm_single_node_others
+          | map('extract', hostvars, ['__slurm_single_node_facts', 'slurm', 'installed']))
+
 - name: Plan the changes to Slurm
   ansible.builtin.import_tasks: plan.yml
 

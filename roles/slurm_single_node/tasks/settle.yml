@@ -46,6 +46,7 @@
     options:
       queue_before: "{{ __slurm_single_node_begun.queue | default({}) }}"
       divided: "{{ __slurm_single_node_divided.layouts | default([]) }}"
+      switched: "{{ __slurm_single_node_facts.slurm.origin.switches }}"
   when: __slurm_single_node_decision.undo
   register: __slurm_single_node_undone
 

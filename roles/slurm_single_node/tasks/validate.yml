@@ -10,7 +10,9 @@
 - name: Validate the new files with Slurm's parser
   gpunode.hpc.internal_slurm:
     step: validate
-    slurm: "{{ __slurm_single_node_install }}"
+    slurm:
+      prefix: "{{ __slurm_single_node_facts.slurm.prefix | default('', true) }}"
+      config_dir: "{{ __slurm_single_node_facts.slurm.config_dir }}"
     options:
       files: "{{ slurm_single_node_plan.candidates }}"
       daemons: "{{ slurm_single_node_plan.daemons }}"

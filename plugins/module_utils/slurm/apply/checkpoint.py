@@ -21,7 +21,9 @@ def begin(slurm: Slurm, planned: ConfigRecord, checkpoint: bool, renew: bool) ->
     if checkpoint:
         known = slurm.managed_files()
         new = files.observe_files(path for path in planned["site_files"] if path not in known)
-        kept = ({} if renew else slurm.checkpoint()) or {
+        earlier = slurm.checkpoint()
+        # If a run that replaced Slurm was killed, and the new one answers, there is no way back.
+        kept = ({} if renew or (answers and "replaced" in earlier) else earlier) or {
             "files": files.observe_files(known),
             "config": slurm.record(),
             "qos_limits": limits.in_force(slurm) if answers else None,

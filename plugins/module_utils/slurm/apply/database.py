@@ -41,6 +41,15 @@ def sql(statements: str) -> None:
         raise Refusal(f"MariaDB rejected a statement for {DATABASE}: {said[0] if said else 'no answer'}\n{fix}")
 
 
+def restore(backup: str) -> None:
+    """Replace the database with a compressed dump."""
+    system_services.start([SERVER])
+    script = f'gzip -t "$0"; {{ echo "DROP DATABASE IF EXISTS {DATABASE};"; gzip -dc "$0"; }} | mariadb --user=root'
+    done = process.run(["sh", "-ec", script, backup], system_services.PREPARE_SECONDS, env={"HOME": "/root"})
+    if not done.ok:
+        raise Refusal(f"{backup} cannot be loaded. Load it by hand, with the command mariadb:\n{done.text}")
+
+
 def keep_on_loopback(slurm: Slurm) -> None:
     """Bind a MariaDB that the role has just installed to loopback. An existing one may have remote clients."""
     is_new = "mariadb-server" in packages.brought() and not slurm.slurmdbd_conf()

@@ -17,7 +17,7 @@ from .. import folders, history, paths, services
 from ..client import Slurm
 from ..config import gres_devices
 from ..model import CurrentConfig, Line, Peer, SlurmFacts
-from . import queue
+from . import origin, queue
 
 
 def rotated_logs() -> list[str]:
@@ -54,12 +54,6 @@ def foreign_files(slurm: Slurm, present: Mapping[str, FileState]) -> list[str]:
     return [path for path in foreign if not (is_unused and packages.is_as_packaged(path))]
 
 
-def package_names(system: System) -> list[str]:
-    """Return Slurm's packages, from the family that is already installed (such as SchedMD's) if there is one."""
-    families = system.get("other_families", {})
-    return next((families[name] for name in packages.installed(list(families))), system.get("packages", []))
-
-
 def current(slurm: Slurm, present: Mapping[str, FileState], loaded: list[Line]) -> CurrentConfig:
     config, daemons, foreign = slurm.config(), slurm.daemons(), foreign_files(slurm, present)
     texts = (name for name in ("slurm.conf", "cgroup.conf") if f"{slurm.config_dir}/{name}" in foreign)
@@ -76,12 +70,17 @@ def current(slurm: Slurm, present: Mapping[str, FileState], loaded: list[Line]) 
     )
 
 
-def gather(slurm: Slurm, system: System, munge_socket: str | None, asked_at: float, entries: int) -> SlurmFacts:
+def gather(
+    slurm: Slurm, system: System, munge_socket: str | None, asked_at: float, entries: int, build: str = ""
+) -> SlurmFacts:
     """Gather the facts about Slurm.
 
     `asked_at` is the time on Ansible's controller if this host is to be part of a cluster, and otherwise 0. `entries`
-    is the number of history entries to return.
+    is the number of history entries to return. If `build` is the prefix of a Slurm that is to replace this one, the
+    facts describe that build's programs, and this one's files and jobs.
     """
+    coming = Slurm(build, slurm.config_dir) if build and build != slurm.prefix else None
+    programs, names = coming or slurm, origin.package_names(system)
     config, daemons, known = slurm.config(), slurm.daemons(), services.describe(slurm)
     present = files.observe_files(slurm.managed_files())
     state, jobs = config.state_folder, queue.jobs(slurm)
@@ -93,16 +92,17 @@ def gather(slurm: Slurm, system: System, munge_socket: str | None, asked_at: flo
     address = network.resolve(socket.gethostname())
     loopback = {network.SPARE_LOOPBACK, *([address] if address and address.startswith("127.") else [])}
     return {
-        **slurm.capabilities(system.get("version", "0.0")),
-        "unknown_system": None if system or slurm.prefix else host.os_release().get("PRETTY_NAME", "this system"),
-        "prefix": slurm.prefix,
-        "prefix_was_found": slurm.was_found,
+        **programs.capabilities(system.get("version", "0.0")),
+        "unknown_system": None if system or programs.prefix else host.os_release().get("PRETTY_NAME", "this system"),
+        "prefix": programs.prefix,
+        "prefix_was_found": programs.was_found and not programs.is_built,
+        "origin": origin.gather(slurm, coming, system, names),
         "config_dir": slurm.config_dir,
-        "installed": slurm.installed,
-        "programs": slurm.programs,
-        "absent_programs": slurm.absent,
-        "plugin_dir": slurm.plugin_dir(),
-        "missing_packages": packages.missing(["mariadb-server", *([] if slurm.prefix else package_names(system))]),
+        "installed": programs.installed,
+        "programs": programs.programs,
+        "absent_programs": programs.absent,
+        "plugin_dir": programs.plugin_dir(),
+        "missing_packages": packages.missing(["mariadb-server", *([] if programs.prefix else names)]),
         "munge_socket": munge_socket,
         "has_account": host.has_account(paths.ACCOUNT),
         "rdma": bool(glob.glob("/sys/class/infiniband/*")),

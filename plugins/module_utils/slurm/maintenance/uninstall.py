@@ -18,7 +18,7 @@ from ...munge.model import MungeFacts
 from ...system import files, host, managed, packages, process, records
 from ...system import services as system_services
 from ...system.removal import Action, delete, file_actions, original_backup
-from .. import folders, history, paths, services, syntax
+from .. import built, folders, history, paths, services, syntax
 from ..apply import controller, database
 from ..client import Slurm, unless_down
 from ..gather import queue
@@ -141,7 +141,7 @@ def examine(slurm: Slurm, munge_prefix: object) -> Installed:
     # Without a slurmdbd.conf, the database is ours if our backup script has run for it.
     left_over = bool(data_folder()) and os.path.exists(f"{paths.BACKUPS}/slurmdbd.version")
     had_slurm = bool(current.settings) and (not is_ours or bool(backup))
-    previous_slurm_stays = had_slurm and not set(names) - {"mariadb-server"}
+    previous_slurm_stays = had_slurm and not (slurm.is_built or set(names) - {"mariadb-server"})
     return Installed(
         munge=munge,
         packages=names,
@@ -176,6 +176,10 @@ def all_actions(slurm: Slurm, found: Installed, purging: bool) -> Iterator[Actio
         yield Action("Stop mariadb", partial(system_services.stop, database.SERVER))
         if os.path.exists(paths.DATABASE_ON_LOOPBACK):
             yield Action(f"Remove {paths.DATABASE_ON_LOOPBACK}", partial(delete, paths.DATABASE_ON_LOOPBACK))
+    if slurm.is_built:
+        yield Action("Remove the links to Slurm's commands and manual", partial(built.update_links, None))
+    if os.path.exists(built.PREFIX):
+        yield Action(f"Delete {built.PREFIX}", partial(delete, built.PREFIX))
     written = [*slurm.managed_files(), f"{slurm.config_dir}/slurmdbd.conf", munge_facts.UNIT]
     yield from file_actions(written, slurm.record()["site_files"])
     for path in found.data if purging else ():
