@@ -57,6 +57,7 @@ def main() -> None:
             "offers": {"type": "bool"},
             "in_cluster": {"type": "bool"},
             "steps_back": {"type": "raw"},
+            "slurm_build": {"type": "str"},
             "request": {"type": "dict"},
         },
         supports_check_mode=True,

@@ -58,8 +58,10 @@ def test_a_job_without_gpus_takes_no_memory_from_their_shares(alice, node):
     assert 0 < per_cpu * node["threads"] <= node["memory"] // 16
 
 
-def test_one_job_can_have_all_gpus(alice):
-    assert alice("srun --gpus=8 printenv CUDA_VISIBLE_DEVICES").stdout == "0,1,2,3,4,5,6,7\n"
+def test_one_job_can_have_all_gpus(host, alice):
+    # Without confinement, Slurm's numbers are translated into those of nvidia-smi, whose order differs.
+    expected = "0,1,2,3,4,5,6,7" if host.file("/run/systemd/system").exists else "7,1,2,3,4,5,6,0"
+    assert alice("srun --gpus=8 printenv CUDA_VISIBLE_DEVICES").stdout == f"{expected}\n"
 
 
 def test_a_job_cannot_open_the_other_gpus(alice, confined):

@@ -21,7 +21,8 @@ def replacement(path: str) -> Iterator[sqlite3.Connection]:
     """Yield a new database, which then takes the place of `path` in one step."""
     new = f"{path}.new"
     files.write(new, b"", 0o600)
-    with contextlib.closing(sqlite3.connect(new)) as connection, connection:
+    connection = sqlite3.connect(new)
+    with contextlib.closing(connection), connection:
         yield connection
     os.replace(new, path)
 
