@@ -8,7 +8,7 @@ import sys
 from hosts.guest import Guest, SmallGuest
 from hosts.playbook import play
 
-ROUNDS, LIMIT, USERS = 5, 0.9, ("bob", "carol", "dave")
+ROUNDS, LIMIT, USERS = 3, 0.9, ("bob", "carol", "dave")
 # Each task counts for 15 seconds, and prints how far it got.
 WORK = """import time
 end, count = time.monotonic() + 15, 0

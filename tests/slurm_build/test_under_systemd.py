@@ -65,4 +65,6 @@ def test_the_check_at_a_jobs_start_keeps_it_off_a_gpu_that_is_in_use(server):
     standin.show(server, 2)
     server.run("systemctl start gpunode-sampler")
     await_placeholders(server, 0)
+    # If the refused run is slow to end, Slurm makes the job wait for two minutes.
+    wait_for(lambda: jobs.queue(server) == ["RUNNING"], 240, "the job to start")
     assert jobs.release(server) == [job]
