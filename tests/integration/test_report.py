@@ -121,9 +121,11 @@ def planted(host, script, undo=""):
 def test_a_healthy_host_shows_no_fault_and_stays_as_it_was(host):
     state = "find /etc /usr /opt /var/lib/gpunode -printf '%p %s %T@\\n'; pidof munged slurmctld slurmd"
     before = host.run(state).stdout
-    run = verify(host).passed().said("Checked: srun ran job", "0 failed, 1 not checked")
+    run = verify(host).passed().said("Checked: srun ran job", "0 failed, 2 not checked")
     assert (run.changed, host.run(state).stdout) == (0, before)
-    assert [check for check, each in run.findings.items() if each["status"] != "passed"] == ["slurm.confinement"]
+    # Debian 12's Slurm has a hole that is not fixed there.
+    others = [check for check, each in run.findings.items() if each["status"] != "passed"]
+    assert sorted(others) == ["security.slurm", "slurm.confinement"]
     assert {"gpu.kernel", "slurm.job", "slurm.gres", "slurm.memory", "slurm.memory_default"} < set(run.findings)
     assert [rate["path"] for rate in run.hosts["instance"]["bandwidth"]][-2:] == ["GPU 1 to host", "GPU 0 to GPU 1"]
 

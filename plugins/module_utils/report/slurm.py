@@ -76,8 +76,8 @@ def check_security(slurm: Slurm) -> list[Finding]:
     package = min(found.values(), default=None)
     concerns = releases.concerns(version, host.system_name(), package, time.strftime("%Y-%m"))
     if concerns:
-        return not_provable("slurm.security", concerns, releases.advice(version))
-    return passed("slurm.security", f"Slurm {version} is supported, and has no hole that this collection knows")
+        return not_provable("security.slurm", concerns, releases.advice(version))
+    return passed("security.slurm", f"Slurm {version} is supported, and has no hole that this collection knows")
 
 
 def examine(
@@ -96,6 +96,6 @@ def examine(
         return report("slurm.daemons", cause, "If it should run jobs, give it a NodeName line.")
     return [
         *check_services(slurm, conf, asked),
-        *guarded("slurm.security", lambda: check_security(slurm)),
+        *guarded("security.slurm", lambda: check_security(slurm)),
         *(check_drift(slurm, conf, gpus, topology, excluded) if conf.node else []),
     ]
