@@ -130,7 +130,7 @@ def plan_upgrade(variables: Mapping[str, object], facts: HostFacts, lead: SlurmF
     changes = [
         *([f"Install {', '.join(planned['packages'])}"] if planned["packages"] else []),
         *([] if is_done else [f"Build Slurm {' and '.join(steps)}, while jobs continue"]),
-        *(["Start no more jobs, and wait for those that are running"] if steps[:-1] else []),
+        *(["Keep new jobs from starting, and wait for the running ones to end"] if steps[:-1] else []),
         *(f"Back up the queue and the history, and switch to Slurm {step}" for step in steps if not is_done),
         *([f"Remove the packages {', '.join(replaced)}"] if replaced else []),
     ]
@@ -145,7 +145,7 @@ def describe(host: SlurmFacts) -> Iterator[str]:
     if origin["switches"]:
         yield f"Use Slurm {host['version']} from {host['prefix']}"
     elif origin["has_wrong_links"]:
-        yield "Link Slurm's commands and manual"
+        yield "Link Slurm's commands and man pages"
 
 
 def notes(host: SlurmFacts) -> list[str]:

@@ -14,7 +14,7 @@
     - name: Build Slurm
       ansible.builtin.import_tasks: build.yml
 
-    - name: Plan for that build from here on
+    - name: Select the new build
       ansible.builtin.set_fact:
         __slurm_single_node_next: "{{ __slurm_single_node_built.slurm.path }}"
       when: __slurm_single_node_facts.slurm.origin.is_to_build

@@ -8,7 +8,7 @@
       lead: "{{ __slurm_single_node_controller_facts }}"
   register: __slurm_single_node_build
 
-- name: Check that Slurm's source can be had
+- name: Check that Slurm's source is available
   gpunode.hpc.internal_plan:
     planner: slurm.source_check.require
     inputs:

@@ -22,7 +22,7 @@
 - name: Check the variables, and describe this node
   ansible.builtin.import_tasks: describe.yml
 
-- name: Check that Slurm's sources can be had
+- name: Check that Slurm's sources are available
   gpunode.hpc.internal_plan:
     planner: slurm.source_check.require
     inputs:

@@ -1,6 +1,6 @@
 ---
 # Each attempt waits for a minute.
-- name: Wait for the jobs that would not survive
+- name: Wait for the jobs that would not survive the upgrade
   gpunode.hpc.internal_slurm:
     step: await_upgrade
     slurm: "{{ __slurm_single_node_install }}"
@@ -12,9 +12,9 @@
   retries: "{{ [__slurm_single_node_build.wait_minutes - 1, 1] | max }}"
   delay: 1
 
-- name: Plan for this build from here on
+- name: Select the next release's build
   ansible.builtin.set_fact:
     __slurm_single_node_next: "{{ __slurm_single_node_built[__slurm_single_node_step].path }}"
 
-- name: Apply it like any other change
+- name: Configure, start and check that release
   ansible.builtin.import_tasks: main.yml

@@ -47,6 +47,6 @@
         step: recover_from_removal
         slurm: "{{ __slurm_single_node_install }}"
 
-- name: Take over what the packages did, such as rotating the logs
+- name: Write the files that the packages provided, such as logrotate's rules
   ansible.builtin.include_tasks: main.yml
   when: __slurm_single_node_controller_facts.origin.packages is truthy

@@ -72,7 +72,7 @@ def why_not_back(slurm: Slurm, replaced: Replaced, before: Mapping[str, list[str
         return "the new Slurm has been in use since an earlier run" if has_run else None
     ran = {job for job, (state, _reason) in before.items() if state == "RUNNING"}
     changed = [] if now is None else sorted((set(now) - set(before)) | (ran - set(now)))
-    return f"the backup does not know what became of {impact.name_jobs(changed)}" if changed else None
+    return f"{impact.name_jobs(changed)} arrived or ended after the backup was made" if changed else None
 
 
 def go_back(slurm: Slurm, replaced: Replaced) -> None:

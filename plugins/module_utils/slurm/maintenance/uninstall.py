@@ -177,7 +177,7 @@ def all_actions(slurm: Slurm, found: Installed, purging: bool) -> Iterator[Actio
         if os.path.exists(paths.DATABASE_ON_LOOPBACK):
             yield Action(f"Remove {paths.DATABASE_ON_LOOPBACK}", partial(delete, paths.DATABASE_ON_LOOPBACK))
     if slurm.is_built:
-        yield Action("Remove the links to Slurm's commands and manual", partial(built.update_links, None))
+        yield Action("Remove the links to Slurm's commands and man pages", partial(built.update_links, None))
     if os.path.exists(built.PREFIX):
         yield Action(f"Delete {built.PREFIX}", partial(delete, built.PREFIX))
     written = [*slurm.managed_files(), f"{slurm.config_dir}/slurmdbd.conf", munge_facts.UNIT]
