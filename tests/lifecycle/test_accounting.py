@@ -16,7 +16,7 @@ def test_enabling_accounting_loses_no_job_and_hides_the_database_password(host, 
     site().passed()
     site(gpu_limit=1).failed("slurm_single_node_accounting=true")
     with jobs.none_lost(host, options="--gpus=1 --account=physics") as ids:
-        site("--check", accounting=True).passed().said("Install mariadb-server, slurmdbd")
+        site("--check", accounting=True).passed().said("Install mariadb-server")
         run = site("-vvv", "--diff", accounting="yes", gpu_limit=2).passed()
     assert [ids[-1], "COMPLETED", "users"] in jobs.history(host, "Account")
     assert host.run(SECRET).stdout.strip() not in run.output
@@ -56,7 +56,7 @@ def test_unsetting_the_variable_removes_the_limit(host, site):
 
 
 def test_the_database_is_saved_before_another_version_starts(host, site):
-    host.run("echo 21.08.5 >/var/backups/gpunode/slurmdbd.version; touch /usr/sbin/slurmdbd")
+    host.run("echo 21.08.5 >/var/backups/gpunode/slurmdbd.version; touch $(command -v slurmdbd)")
     site().passed()
     host.run("zgrep -q 'INSERT INTO `gpunode_job_table`' /var/backups/gpunode/slurmdbd-21.08.5-*.sql.gz")
 

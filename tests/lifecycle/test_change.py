@@ -121,7 +121,7 @@ def test_an_admins_drain_is_kept_and_the_change_is_not_rolled_back(host, site):
 def test_state_is_saved_before_another_version_starts(host, site):
     held = jobs.submit(host, "--hold")
     wait_for(lambda: host.run("ls /var/lib/slurm/slurmctld/hash.*/job.*").stdout, 30, "the job's files")
-    host.run("echo 21.08.5 >/var/backups/gpunode/slurmctld.version; touch /usr/sbin/slurmctld")
+    host.run("echo 21.08.5 >/var/backups/gpunode/slurmctld.version; touch $(command -v slurmctld)")
     site().passed()
     assert f"job.{held[0]}/script" in host.run("tar -tf /var/backups/gpunode/slurmctld-21.08.5-*.tar.gz").stdout
     assert host.run("ls /var/backups/gpunode/*.gz; scancel -u alice").stdout.count("\n") == 1

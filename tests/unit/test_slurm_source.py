@@ -1,12 +1,16 @@
 """Where a host's Slurm comes from, the steps of an upgrade, and what is known about security."""
 
+import os
+
 import builders
 import pytest
+from fake_slurm import FakeSlurm
 
 from plugins.module_utils.build import recipe
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.slurm import releases
 from plugins.module_utils.slurm.answers import Job
+from plugins.module_utils.slurm.apply import switch
 from plugins.module_utils.slurm.maintenance import upgrade
 from plugins.module_utils.system import host
 from plugins.plugin_utils import shipped
@@ -162,3 +166,14 @@ def test_the_summary_names_a_hole_and_the_command():
 @pytest.mark.parametrize(("distribution", "count"), [("Ubuntu", 1), ("Rocky", 1), ("Debian", 0)])
 def test_offline_hosts_get_the_source_if_they_would_build(distribution, count):
     assert len(source.downloads({}, distribution, False)) == count
+
+
+def test_an_upgrade_is_not_undone_if_a_dead_slurmctld_has_accepted_a_job(tmp_path):
+    slurm = FakeSlurm({"/etc/slurm/slurm.conf": f"StateSaveLocation={tmp_path}\n"})
+    for age, name in enumerate(("hash.2/job.12", "backup", "hash.1/job.11")):
+        (tmp_path / name).mkdir(parents=True)
+        os.utime(tmp_path / name, (0, 100 - age))
+    replaced = {"backups": {"slurmctld": str(tmp_path / "backup")}}
+    assert "job 12 arrived" in switch.why_not_back(slurm, replaced, {"11": ["PENDING", "None"]})
+    (tmp_path / "hash.2/job.12").rmdir()
+    assert switch.why_not_back(slurm, replaced, {"11": ["PENDING", "None"]}) is None

@@ -62,6 +62,12 @@ def switch(slurm: Slurm, prefix: str, config_dir: str, former_version: str | Non
     return {"changed": True}
 
 
+def saved_since(state_folder: str, backup: str) -> list[str]:
+    """Return the ids of the batch jobs that slurmctld has accepted since the backup. It need not be running."""
+    made = os.path.getmtime(backup) if backup else 0
+    return sorted(path.suffix[1:] for path in Path(state_folder).glob("hash.*/job.*") if path.stat().st_mtime > made)
+
+
 def why_not_back(slurm: Slurm, replaced: Replaced, before: Mapping[str, list[str]] | None) -> str | None:
     """Going back must lose no job. `before` is the queue before the switch, or None if an earlier run made that."""
     if not replaced["backups"]:
@@ -71,7 +77,10 @@ def why_not_back(slurm: Slurm, replaced: Replaced, before: Mapping[str, list[str
         has_run = now is not None or folders.state_version(slurm.config().state_folder) != replaced["state_version"]
         return "the new Slurm has been in use since an earlier run" if has_run else None
     ran = {job for job, (state, _reason) in before.items() if state == "RUNNING"}
-    changed = [] if now is None else sorted((set(now) - set(before)) | (ran - set(now)))
+    if now is None:
+        changed = saved_since(slurm.config().state_folder, replaced["backups"].get("slurmctld", ""))
+    else:
+        changed = sorted((set(now) - set(before)) | (ran - set(now)))
     return f"{impact.name_jobs(changed)} arrived or ended after the backup was made" if changed else None
 
 
