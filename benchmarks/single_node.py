@@ -16,7 +16,7 @@ from hosts import Sandbox, standin
 from hosts.playbook import put_clone
 from timing import REPEATS, ping_playbook, ratio
 
-PACKAGES = "munge slurmctld slurmd slurm-client libpmix-dev logrotate dbus"
+PACKAGES = "munge slurmctld slurmd slurm-client libpmix-dev logrotate dbus slurmdbd mariadb-server"
 # From submitting a job on the idle node to its first command, ten times over.
 JOB_STARTS = """
 for i in $(seq 10); do
@@ -30,14 +30,14 @@ done
 
 
 class Bench:
-    def __init__(self, host: Sandbox, gpus: int) -> None:
+    def __init__(self, host: Sandbox, gpus: int, packages: str) -> None:
         self.host = host
         self.prelude = put_clone(host)
         if gpus:
             standin.install(host, gpus)
             standin.install_libcuda(host)
         host.write("/tmp/ping.yml", ping_playbook("localhost"))
-        host.run(f"apt-get update; apt-get install -y --no-install-recommends {PACKAGES}")
+        host.run(f"apt-get update; apt-get install -y --no-install-recommends {packages}")
         self.run("bin/setup --syntax-check")
 
     def run(self, command: str) -> tuple[float, str]:
@@ -59,9 +59,9 @@ class Bench:
 
 
 @contextmanager
-def bench(gpus: int) -> Iterator[Bench]:
+def bench(gpus: int, packages: str = PACKAGES) -> Iterator[Bench]:
     with Sandbox.temporary(keep_bytecode=False) as host:
-        yield Bench(host, gpus)
+        yield Bench(host, gpus, packages)
 
 
 def speed(host: Bench, what: str) -> tuple[list[bool], list[int]]:
@@ -77,6 +77,12 @@ def speed(host: Bench, what: str) -> tuple[list[bool], list[int]]:
     return met, [first_tasks, rounds[0][2]]
 
 
+def first_setup(arguments: str) -> float:
+    """Time a first bin/setup with all of its packages."""
+    with bench(gpus=4, packages="") as host:
+        return host.run(f"bin/setup {arguments}")[0]
+
+
 def main() -> int:
     with bench(gpus=0) as plain:
         met = speed(plain, "No GPU")[0]
@@ -89,7 +95,13 @@ def main() -> int:
         default = large.job_start()
     met += [
         *limits,
-        ratio("sbatch to start / with Slurm's default scheduling", ours, default, 0.5),
+        ratio("sbatch to start / with Slurm's default scheduling", ours, default, 0.3),
+        ratio(
+            "First bin/setup / without accounting",
+            first_setup(""),
+            first_setup("-e slurm_single_node_accounting=false"),
+            2,
+        ),
         tasks_for_one == tasks_for_sixteen,
     ]
     print(f"Tasks in a first and a second run: {tasks_for_one} for 1 GPU, {tasks_for_sixteen} for 16")

@@ -105,6 +105,7 @@ def host(stored=None, checkpoint=None, loaded=(), **more):
         "full_disks": [],
         "history": [],
         "shows_commands": False,
+        "accounting": {"obstacle": None, "is_ready": False, "default_qos": {}},
         "current_daemons": [],
         "active_daemons": [],
         "other_files": [],
@@ -209,7 +210,8 @@ class Planned:
         """The arguments that describe this host once the plan is in place."""
         listed = ((file["path"], file["content"], file["mode"]) for file in self.plan["files"])
         files = {path: {"content": content, "owner": "root", "mode": mode} for path, content, mode in listed}
-        return {"files": files, "stored": self.plan["record"], "in_use": True}
+        written = "ours" if "slurmdbd" in self.plan["daemons"] else None
+        return {"files": files, "stored": self.plan["record"], "in_use": True, "slurmdbd_conf": written}
 
 
 class Cluster:

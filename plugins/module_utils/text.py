@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+import time
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -53,6 +54,10 @@ def duration(seconds: float) -> str:
     if hours:
         return f"{days}d {hours % 24}h" if days else f"{hours}h {minutes % 60}m"
     return f"{minutes}m" if minutes else f"{int(seconds)}s"
+
+
+def moment(timestamp: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(timestamp))
 
 
 def gib(mib: float) -> str:

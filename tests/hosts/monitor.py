@@ -40,8 +40,10 @@ def first_process(host, job):
 
 
 def cancel_all(host):
-    host.run("scancel --user=alice; scancel --user=operator1")
-    wait_for(lambda: not host.run("squeue --noheader --user=alice,operator1").stdout, 90, "the jobs to end")
+    """Cancel all jobs but root's placeholders."""
+    users = "squeue --noheader --format=%u | sort -u | grep -vx root"
+    host.run(f"for user in $({users}); do scancel --user=$user; done")
+    wait_for(lambda: not host.run(users, check=False).stdout, 90, "the jobs to end")
 
 
 def start_stray(host, user="operator1"):

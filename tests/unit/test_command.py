@@ -120,4 +120,4 @@ def test_the_shipped_files_run_by_themselves_and_list_only_the_users_commands(tm
         (tmp_path / name).write_text(text)
     shown = subprocess.check_output([sys.executable, "-I", "-S", tmp_path, "--help"], text=True)
     listed = [line.split()[0] for line in shown.splitlines() if line.startswith("    ") and line[4] != " "]
-    assert listed == ["editor", "examples", "gpu", "help", "job", "jupyter", "status", "usage"]
+    assert listed == ["boost", "editor", "examples", "gpu", "help", "job", "jupyter", "maintenance", "status", "usage"]

@@ -85,7 +85,7 @@ def test_a_mig_layout_is_planned_only_where_it_differs():
         ({"debug_queue": {"name": "a"}, "preemptible_queue": {"name": "a"}}, "has that name"),
         ({"accounting": True, "queue_gpu_limits": {"debgu": 1}}, "debgu.*no such queue"),
         ({"accounting": True, "user_gpu_limits": {"alice": "many"}}, "user_gpu_limits.alice.*many"),
-        ({"user_gpu_limits": {"alice": 2}}, "slurm_single_node_accounting"),
+        ({"accounting": False, "user_gpu_limits": {"alice": 2}}, "slurm_single_node_accounting"),
         ({"mig_layout": {0: ["4g.40gb", "4g.40gb"]}}, "at most 7 slices"),
         ({"mig_layout": {0: ["half"]}}, "such as 3g.40gb"),
         ({"mig_layout": {9: ["1g.10gb"]}}, "no such GPU"),

@@ -22,9 +22,7 @@ def test_only_a_file_that_asks_for_it_is_included():
     assert re.findall("^Include .*", Planned({"files": files}).text, re.MULTILINE) == ["Include site.conf"]
 
 
-def test_the_sites_lua_runs_alone_or_before_the_roles():
-    alone = Planned({"files": [LUA], "memory_policy": "per_gpu"})
-    assert (alone.conf["jobsubmitplugins"], alone.files["/etc/slurm/job_submit.lua"]) == ("lua", LUA["content"] + "\n")
+def test_the_sites_lua_runs_before_the_roles():
     both = Planned({"files": [LUA]}).files
     assert both["/etc/slurm/gpunode-site-job_submit.lua"] == LUA["content"] + "\n"
     assert 'dofile("/etc/slurm/gpunode-site-job_submit.lua")' in both["/etc/slurm/job_submit.lua"]

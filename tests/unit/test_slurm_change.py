@@ -68,7 +68,7 @@ def test_a_time_limit_as_people_write_it(given, text):
     [
         ({"max_time": 14400}, {}, "slurm_single_node_max_time is 14400: give a time with its unit"),
         ({"shards": 4}, {"version": "21.08.5"}, "Use 22.05 or newer"),
-        ({"gpu_limit": 2}, {}, "slurm_single_node_accounting=true"),
+        ({"gpu_limit": 2}, {"in_use": True}, "slurm_single_node_accounting=true"),
         ({"accounting": True}, {"slurmdbd_conf": "foreign"}, "slurmdbd.conf was not written by"),
         ({"accounting": True, "users": "a;b"}, {}, "slurm_single_node_users is 'a;b'"),
     ],

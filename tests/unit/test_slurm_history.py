@@ -1,6 +1,7 @@
 """What a run says about its changes, what it remembers, and what it suggests for somebody else's files."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -25,15 +26,16 @@ PartitionName=theirs Nodes=ALL Default=YES
 
 def after(first, variables, older=(), **more):
     state = {"files": on_disk(slurm_conf=first.text), "in_use": True, "history": [first.plan["applied"], *older]}
-    return Planned(variables, stored=first.plan["record"], **state, **more)
+    return Planned(variables, stored=first.plan["record"], slurmdbd_conf="ours", **state, **more)
 
 
 def test_changes_are_shown_key_by_key_and_without_secrets():
     changes = after(Planned(LAB), {"partitions": [{"name": "long"}]}).plan["changes"]
-    assert [line[12:] for line in changes if line.startswith("slurm.conf: ")] == [
+    assert [line[12:] for line in changes if re.match("slurm.conf: (?!SchedulerParameters)", line)] == [
         "KillWait: 5 -> 60",
         "JobCompPass: (hidden) -> (unset)",
-        "Remove the partition short (Nodes=dgx MaxTime=4:00:00 State=UP Default=YES)",
+        "Remove the partition short (Nodes=dgx MaxTime=4:00:00 State=UP TRESBillingWeights=CPU=1,GRES/gpu=100 "
+        "Default=YES)",
         "MaxTime of long: 3-00:00:00 -> INFINITE",
         "Default of long: (unset) -> YES",
     ]

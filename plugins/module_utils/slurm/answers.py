@@ -6,7 +6,7 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from .. import values
 from . import paths, syntax
@@ -17,18 +17,16 @@ REQUEST_FIELDS = (
 )
 JOB_FIELDS = (
     *("JobID", "JobArrayID", "UserName", "Name", "Partition", "State", "Reason", "NodeList", "ReqNodes", "StartTime"),
-    *(
-        "TimeLeft",
-        "PriorityLong",
-        "Comment",
-        "BatchHost",
-        "BatchFlag",
-        "Requeue",
-        "WorkDir",
-        "Command",
-        *REQUEST_FIELDS,
-    ),
+    *("TimeLeft", "PriorityLong", "Comment", "BatchHost", "BatchFlag", "Requeue", "WorkDir", "Command"),
+    *("QOS", "EligibleTime", *REQUEST_FIELDS),
 )
+
+
+class Maintenance(TypedDict):
+    name: str
+    start: int
+    end: int
+    nodes: str
 
 
 class NodeState(NamedTuple):
@@ -91,6 +89,8 @@ class Job(NamedTuple):
     may_requeue: bool
     work_dir: str
     command: str
+    qos: str
+    eligible: int  # since when a waiting job may start; 0 if it is held or depends on another job
     request: Request
 
     @property
@@ -187,5 +187,7 @@ def job(cells: Sequence[str]) -> Job:
         may_requeue=row["BatchFlag"] != "0" and row["Requeue"] != "0",
         work_dir=row["WorkDir"],
         command=row["Command"],
+        qos=row["QOS"],
+        eligible=int(row["EligibleTime"]) if row["EligibleTime"].isdigit() else 0,
         request=request(*cells[-len(REQUEST_FIELDS) :]),
     )

@@ -5,13 +5,14 @@ from __future__ import annotations
 import functools
 import os
 import re
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
 from ..errors import Refusal
 from ..system import files, network, process
 from . import answers, config, paths, syntax
-from .answers import Job, NodeState
+from .answers import Job, Maintenance, NodeState
 from .install import Install
 from .model import Line
 
@@ -217,10 +218,30 @@ class Slurm(Install):
         own = (keys for keys in self.show("reservations") if node in syntax.host_list(keys.get("nodes", "")))
         return {keys["reservationname"]: keys.get("state") == "ACTIVE" for keys in own}
 
-    def reserve(self, name: str, minutes: int, nodes: str, users: str) -> bool:
-        """Reserve the nodes from now on. Only a MAINT reservation may overlap the site's own reservations."""
-        keys = [f"ReservationName={name}", "StartTime=now", f"Duration={minutes}", f"Nodes={nodes}", f"Users={users}"]
-        return self.tell("scontrol", "create", "reservation", *keys, "Flags=MAINT,IGNORE_JOBS")
+    def maintenance(self) -> list[Maintenance]:
+        """Return the planned and the current maintenance, without the reservations that playbooks make for a moment."""
+        own = (keys for keys in self.show("reservations") if "MAINT" in keys.get("flags", "").split(","))
+        found = (
+            Maintenance(
+                name=keys["reservationname"],
+                start=int(keys["starttime"]),
+                end=int(keys["endtime"]),
+                nodes=keys["nodes"],
+            )
+            for keys in own
+            if not keys["reservationname"].startswith("gpunode-")
+        )
+        return sorted((each for each in found if each["end"] > time.time()), key=lambda each: each["start"])
+
+    def reserve(self, name: str, minutes: int, nodes: str, users: str, start: int = 0) -> bool:
+        """Reserve the nodes, from now on unless `start` is a timestamp.
+
+        Only a MAINT reservation may overlap the site's own reservations.
+        """
+        keys = [f"ReservationName={name}", f"StartTime={f'uts{start}' if start else 'now'}", f"Duration={minutes}"]
+        return self.tell(
+            "scontrol", "create", "reservation", *keys, f"Nodes={nodes}", f"Users={users}", "Flags=MAINT,IGNORE_JOBS"
+        )
 
     def end_reservation(self, name: str) -> bool:
         """Return False if a job still uses the reservation."""
@@ -234,6 +255,26 @@ class Slurm(Install):
         """Run sacctmgr, and return its rows. A change can take minutes on a large database."""
         options = ("--immediate", "--noheader", "--parsable2")
         return self.ask("sacctmgr", *options, *words, daemon="slurmdbd", seconds=seconds).split()
+
+    @property
+    def cluster_filter(self) -> str:
+        return f"cluster={self.config().settings['clustername'].lower()}"
+
+    def default_qos(self) -> dict[str, str]:
+        """Return the default QOS of each registered user, which is an empty string if the user has none."""
+        rows = self.accounting("list", "association", self.cluster_filter, "format=User,DefaultQOS", seconds=SECONDS)
+        return {user: qos for user, _bar, qos in (row.partition("|") for row in rows) if user}
+
+    def users_with_gpu_total(self) -> set[str]:
+        rows = self.accounting("list", "association", self.cluster_filter, "format=User,GrpTRES", seconds=SECONDS)
+        return {row.partition("|")[0] for row in rows if "gres/gpu=" in row}
+
+    def update_user(self, user: str, *keys: str) -> None:
+        try:
+            self.accounting("modify", "user", "where", f"name={user}", self.cluster_filter, "set", *keys)
+        except SlurmError as error:
+            if "Nothing modified" not in error.output:
+                raise
 
     def gpu_limits(self) -> dict[str, tuple[int, bool]]:
         """Return each QOS's GPU limit, and whether a job over the limit is rejected (DenyOnLimit) or left waiting."""

@@ -160,6 +160,12 @@ class Origin(TypedDict):
     missing_for_build: list[str] | None  # the packages to install first; None if they are unknown for this system
 
 
+class Accounting(TypedDict):
+    obstacle: str | None  # why MariaDB cannot be used; known only while Slurm is not in use
+    is_ready: bool  # the role's database answers, starts at boot, and has all of the host's users
+    default_qos: dict[str, str]  # by user, for all registered users; an empty string if the user has none
+
+
 class SlurmFacts(Capabilities):
     unknown_system: str | None  # the distribution's name, if the role does not know its Slurm packages
     prefix: str | None
@@ -191,6 +197,7 @@ class SlurmFacts(Capabilities):
     history: list[Applied]  # the latest entries, newest first
     queue: list[Jobs] | None  # None: slurmctld cannot be asked, and has saved some jobs
     slurmdbd_conf: str | None  # "ours" or "foreign"
+    accounting: Accounting
     shows_commands: bool  # an earlier release wrote that file, and it lets users read all command lines
     current_daemons: list[str]  # the daemons that run with the current files and start at boot
     active_daemons: list[str]  # the daemons that run or start at boot

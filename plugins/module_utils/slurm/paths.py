@@ -13,6 +13,9 @@ USERS_ACCOUNT = "users"
 DATABASE, DATABASE_PORT = "slurm_acct_db", 3306
 # Enterprise Linux's MariaDB listens on every address unless a file in this folder says otherwise.
 DATABASE_ON_LOOPBACK = "/etc/my.cnf.d/gpunode.cnf"
+DATABASE_PACKAGE = "mariadb-server"
+# This line of slurmdbd's unit closes its port where it cannot listen on loopback alone.
+LOCAL_ONLY = "IPAddressDeny=any"
 ACCOUNTING_STORAGE = "accounting_storage/slurmdbd"
 # The value with which sacctmgr clears a limit.
 NO_LIMIT = -1
@@ -20,6 +23,11 @@ NO_LIMIT = -1
 UNLIMITED = 1000000
 # The QOS of the ordinary partitions, and the name prefixes of the QOS for one queue and for one user.
 ORDINARY_QOS, QUEUE_QOS, USER_QOS = "gpunode", "gpunode-queue-", "gpunode-user-"
+# The name prefix of the QOS that `gpunode boost` gives its users. The rest of the name is the limit.
+BOOST_QOS = "gpunode-boost-"
+CPU_PARTITION = "cpu"
+# With this in SchedulerParameters, backfill lets no job pass another, and cannot start a heterogeneous job.
+FIRST_JOB_ONLY = "bf_max_job_test=1"
 LOG_FOLDER = "/var/log/slurm"
 STATE_FOLDER = "/var/lib/slurm/slurmctld"
 SPOOL_FOLDER = "/var/lib/slurm/slurmd"
@@ -68,7 +76,7 @@ PROFILE = "/etc/profile.d/gpunode-slurm.sh"
 
 def packages_for(daemons: Container[str], packages: Iterable[str]) -> list[str]:
     """Leave out the packages that only another daemon needs."""
-    own = {"slurmctld": ["slurmctld"], "slurmd": ["slurmd"], "slurmdbd": ["slurmdbd", "mariadb-server"]}
+    own = {"slurmctld": ["slurmctld"], "slurmd": ["slurmd"], "slurmdbd": ["slurmdbd", DATABASE_PACKAGE]}
     spared = tuple(name for daemon, names in own.items() if daemon not in daemons for name in names)
     return [name for name in packages if not name.endswith(spared)]
 

@@ -124,6 +124,11 @@ def minutes(text: str) -> int | None:
     return int(found[1] or 0) * 1440 + hours * 60 + whole + (seconds + 59) // 60
 
 
+def is_longer(time: str | None, limit: str | None) -> bool:
+    """Whether both are finite, and the time exceeds the limit."""
+    return 0 < (minutes(limit or "") or 0) < (minutes(time or "") or 0)
+
+
 def duration(name: str, given: object) -> str | None:
     """Validate a user's time limit, and return it in Slurm's syntax, or None for no limit.
 

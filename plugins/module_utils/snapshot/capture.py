@@ -51,6 +51,7 @@ def of_slurm(found: SlurmFacts, disguise: Disguise) -> SlurmFacts:
         "checkpoint": None,
         "full_disks": [],
         "history": [],
+        "accounting": {**found["accounting"], "default_qos": {}},
         "files": {},
         "other_files": [],
         "folders": dict.fromkeys(found["folders"], "root"),

@@ -40,9 +40,9 @@ def brought() -> list[str]:
     return list(records.load(RECORD).get("names", []))
 
 
-def remember(names: Sequence[str]) -> dict[str, bool]:
+def remember(names: Sequence[str], given_up: Sequence[str] = ()) -> dict[str, bool]:
     """Record which of these packages the collection is about to install, for a later uninstall."""
-    records.save(RECORD, names=sorted({*brought(), *missing(names)}))
+    records.save(RECORD, names=sorted({*brought(), *missing(names)} - set(missing(given_up))))
     return {"changed": True}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...module_utils import values
 from ...module_utils.errors import Refusal
-from ...module_utils.slurm import config, confinement
+from ...module_utils.slurm import config, confinement, paths
 from ...module_utils.slurm.model import Line, SlurmFacts
 from ...module_utils.slurm.paths import ACCOUNTING_STORAGE, ROLE
 from ...module_utils.slurm.syntax import Keys
@@ -17,9 +17,32 @@ from .model import GpuLimits, Settings
 GPU_WEIGHT = 100
 
 
+def obstacle(settings: Settings, host: SlurmFacts) -> str | None:
+    """Return why a new host does not get accounting by default."""
+    if {"accountingstoragetype", "accountingstoragehost"} & set(map(str.lower, settings["config"])):
+        return f"{ROLE}_config names a storage for accounting"
+    if host["slurmdbd_conf"] == "foreign":
+        return f"{host['config_dir']}/slurmdbd.conf is the site's own"
+    lacks_plugin = "accounting_storage_mysql" not in (host["plugins"] or ["accounting_storage_mysql"])
+    if host["prefix"] and ("slurmdbd" in host["absent_programs"] or lacks_plugin):
+        return "this Slurm was built without MariaDB"
+    return (
+        "MariaDB or slurmdbd could not be installed" if settings["database_failed"] else host["accounting"]["obstacle"]
+    )
+
+
+def offer(settings: Settings, host: SlurmFacts) -> str:
+    cause = None if host["in_use"] else obstacle(settings, host)
+    return (
+        f"Accounting is off{f', because {cause}' if cause else ''}. So there is no fair share, and tools that ask "
+        f"sacct, such as Snakemake and submitit, do not see jobs end. To turn it on, set {ROLE}_accounting=true."
+    )
+
+
 def is_wanted(settings: Settings, host: SlurmFacts) -> bool:
-    """A host that has accounting keeps it, so that a forgotten variable leaves no gap in the records."""
-    wanted = "slurmdbd" in host["current"]["daemons"] if settings["accounting"] is None else settings["accounting"]
+    """A host that is in use keeps its choice, so that a forgotten variable leaves no gap in the records."""
+    usual = "slurmdbd" in host["current"]["daemons"] or not (host["in_use"] or obstacle(settings, host))
+    wanted = usual if settings["accounting"] is None else settings["accounting"]
     limits = settings["gpu_limits"]
     given = {"gpu_limit": limits["everyone"], "user_gpu_limits": limits["users"], "queue_gpu_limits": limits["queues"]}
     for name, value in given.items():
@@ -40,11 +63,7 @@ def keys(settings: Settings, address: str, types: Sequence[str]) -> Keys:
     planned = Keys(AccountingStorageType=ACCOUNTING_STORAGE, AccountingStorageHost=address)
     planned.set("AccountingStorageTRES", ",".join(f"gres/{name}" for name in types) or None)
     if lab_policy.has_limits(settings["gpu_limits"]):
-        enforced = "limits,qos" if settings["gpu_limits"]["users"] else "limits"
-        planned.set("AccountingStorageEnforce", enforced, "Slurm applies limits only to registered users.")
-    planned.set("PriorityType", "priority/multifactor", "Who has used less of late goes first.")
-    planned.set("PriorityWeightFairshare", 10000)
-    planned.set("PriorityWeightAge", 1000)
+        planned.set("AccountingStorageEnforce", "limits,qos", "Slurm applies limits only to registered users.")
     return planned
 
 
@@ -85,3 +104,25 @@ def qos_limits(host: SlurmFacts, settings: Settings, conf: Line) -> dict[str, in
     unenforced = "accountingstorageenforce" not in conf and any("accountingstorageenforce" in each for each in earlier)
     is_ours = unenforced or limits["everyone"] or limits_before(host, limits)["everyone"]
     return {name: limit for name, limit in lab_policy.qos_limits(limits).items() if name != "normal" or is_ours}
+
+
+def optional_packages(settings: Settings, packages: Sequence[str]) -> list[str]:
+    is_optional = settings["accounting"] is None and not lab_policy.has_limits(settings["gpu_limits"])
+    return sorted(set(packages) - set(paths.packages_for(paths.DAEMONS, packages))) if is_optional else []
+
+
+def replaced_defaults(host: SlurmFacts, limits: GpuLimits) -> list[str]:
+    """Describe each default QOS that an admin has set, and that a user's own GPU limit replaces."""
+    defaults = host["accounting"]["default_qos"]
+    return [
+        f"The default QOS of {user}: {defaults[user]} -> {paths.USER_QOS}{user.lower()}, for the GPU limit"
+        for user in limits["users"]
+        if defaults.get(user, "") not in ("", "normal") and not defaults[user].startswith(paths.ORDINARY_QOS)
+    ]
+
+
+def has_work(host: SlurmFacts, settings: Settings, users: Sequence[str]) -> bool:
+    """Whether a run that changes no file must still look after the database, its users or its limits."""
+    known = host["accounting"]
+    is_complete = known["is_ready"] and set(users) <= set(known["default_qos"])
+    return not is_complete or lab_policy.has_limits(settings["gpu_limits"])

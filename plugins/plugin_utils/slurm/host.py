@@ -37,7 +37,7 @@ def describe_changes(host: SlurmFacts, own: NodePlan, pending: SystemChanges, li
     changes = [*source.describe(host), *map(mig_layout.describe, own["gpus"]["new_mig_layouts"])]
     changes += differences.announce(host, pending, is_controller)
     if is_controller:
-        changes += lab_policy.describe_changes(limit_before, limit)
+        changes += lab_policy.describe_changes(limit_before, limit) + accounting.replaced_defaults(host, limit)
     if host["shows_commands"]:
         changes.append("slurmdbd.conf: sacct shows users only their own jobs, whose command lines may hold secrets")
     if member["pending"]:
@@ -86,8 +86,8 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
     can_undo = (host["in_use"] and rewrites) or (bool(host["checkpoint"]) and cluster["checkpoint_is_safe"])
     variables = {**own["variables"], "memory_policy": shared["policy"]}
     applied = history.new_entry(host, variables, texts, shared)
-    # With accounting, every run registers the users that were added since.
-    start = bool(changes or "slurmdbd" in daemons)
+    users = [*settings["users"], *limit["users"], *sorted({jobs["user"] for jobs in host["queue"] or ()})]
+    start = bool(changes) or ("slurmdbd" in daemons and accounting.has_work(host, settings, users))
     settle = bool(can_undo or host["checkpoint"] or applied)
     digest = fingerprint(facts, shared["digest"], texts, record)
     is_settled = not (start or settle or settings["force_check"] or cluster["provisional"])
@@ -100,6 +100,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
         **pending,
         "changes": changes,
         "needs_packages": cluster["needs_packages"],
+        "optional_packages": accounting.optional_packages(settings, pending["packages"]),
         "provisional": cluster["provisional"],
         "dropped": own["dropped"] if rewrites else [],
         "unchanged": {"paths": read, "digest": managed.digest(host["files"])} if start or settle else {},
@@ -116,7 +117,7 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
         "start": start,
         # Replacing somebody else's file needs a restart, because it is unknown what slurmctld has loaded.
         "may_reload": not foreign,
-        "users": [*settings["users"], *limit["users"], *sorted({jobs["user"] for jobs in host["queue"] or ()})],
+        "users": users,
         "new_mig_layouts": own["gpus"]["new_mig_layouts"],
         "qos_limits": accounting.qos_limits(host, settings, shared["settings"]) if "slurmdbd" in daemons else None,
         "fingerprint": digest,

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatch
 from functools import partial
 
+from ...module_utils import versions
 from ...module_utils.facts.model import HostFacts
 from ...module_utils.slurm import confinement, paths
 from ...module_utils.slurm.model import LeftOut, Line, Scheduled, SlurmFacts
@@ -71,6 +72,8 @@ def generated_files(facts: HostFacts, own: NodePlan, shared: SharedConfig, daemo
     context = {"slurm": host, "conf": conf, "member": own["member"], "devices": devices, "paths": paths}
     context.update(rules=shared["submit_rules"], left_out=own["gpus"]["left_out"])
     context["renumbers"] = needs_renumbering(host, devices, own["gpus"]["left_out"])
+    context["miscounts_gpus"] = versions.within(host["version"], "<24.11")
+    context["gres_prefix"] = "gres:" if versions.within(host["version"], "<23.11") else "gres/"
     render = partial(templates.render, ROLE, nvidia_smi=facts["gpus"]["nvidia_smi"], **context)
     wanted = {
         f"{folder}/slurm.conf": shared["slurm_conf"],

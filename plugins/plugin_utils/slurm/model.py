@@ -58,9 +58,11 @@ class Settings(TypedDict):
     shards: int
     max_time: str | None
     default_time: str | None
+    overtake_seconds: int | None
     health_interval: int
     require_empty_gpus: bool
     accounting: bool | None
+    database_failed: bool  # this run has tried to install MariaDB, and could not
     gpu_limits: GpuLimits
     debug_queue: Queue | None
     preemptible_queue: Queue | None
@@ -126,7 +128,8 @@ class SubmitRules(TypedDict):
     routes_cpu_jobs: bool
     shares: dict[str, list[int]]  # the fields of `job_defaults.Share`, by partition
     shards: int
-    own_limit_queues: list[str]
+    sizes: dict[str, list[int]]  # see `submit_rules.sizes`
+    gpu_limits: dict[str, int]  # by QOS; empty without limits
     registers_users: bool
 
 
@@ -165,6 +168,7 @@ class ClusterPlan(TypedDict):
 class HostPlan(SystemChanges):
     changes: list[str]
     needs_packages: bool  # on any host of the cluster
+    optional_packages: list[str]  # the run goes on without accounting if these cannot be installed
     candidates: dict[str, str]  # the files to validate, by name
     record: ConfigRecord
     provisional: bool  # the plan is made again after the hardware roles have run

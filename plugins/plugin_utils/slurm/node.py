@@ -105,6 +105,7 @@ def plan(
     cluster: Membership | None = None,
     pending: Mapping[str, bool] | None = None,
     just_installed: bool = False,
+    database_failed: bool = False,
     named: Sequence[str] = (),
     steps_back: object = None,
     contributed: Mapping[str, object] | None = None,
@@ -121,6 +122,7 @@ def plan(
     settings = role_settings.read(variables, read_file, force_check)
     # Other people's files were refused before the install, so any that are there now are a package's examples.
     settings["replace_config"] = settings["replace_config"] or just_installed
+    settings["database_failed"] = database_failed
     source.read(variables)
     guard.installation(host, settings)
     guard.membership(host, settings, bool(cluster), daemons)

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
+from ...module_utils import values
 from ...module_utils.slurm import syntax
 from ...module_utils.slurm.model import Node, Shares
+from ...module_utils.slurm.paths import CPU_PARTITION, ROLE
 from ...module_utils.slurm.plan import memory
 from ...module_utils.slurm.syntax import Keys
-from ...module_utils.values import plural
 from . import lab_policy
-from .model import Settings
-
-CPU_PARTITION = "cpu"
+from .model import Overrides, Settings
 
 
 def caps_cpu_jobs(left: Shares, settings: Settings) -> bool:
@@ -28,14 +26,16 @@ def default_keys(left: Shares, policy: str) -> Keys:
         if key == "DefMemPerGPU" and policy == "flexible":
             continue
         if key != "DefMemPerNode":
-            among = plural(parts, key.removeprefix("DefMemPer"))
+            among = values.plural(parts, key.removeprefix("DefMemPer"))
         elif policy == "flexible":
             among = f"{parts}, for a job whose memory job_submit.lua does not fill in"
         elif policy == "per_gpu":
             among = f"{parts}, for a job without GPUs"
         else:
             among = (
-                f"{plural(parts, 'shard' if left['small_jobs'] else 'GPU')}, for every job" if gpus else f"{parts} jobs"
+                f"{values.plural(parts, 'shard' if left['small_jobs'] else 'GPU')}, for every job"
+                if gpus
+                else f"{parts} jobs"
             )
         keys.set(key, left["memory_mib"] // parts, f"{left['memory_mib']} MiB / {among}")
         # With fewer cores than GPUs, any default would make Slurm refuse a job that asks for all GPUs.
@@ -72,6 +72,26 @@ def by_hardware(nodes: Sequence[Node]) -> dict[str, Sequence[Node]]:
     return {**beside, **kinds} if len(kinds) > 1 else {}
 
 
+def fit_default_time(keys: Keys, own: Overrides) -> None:
+    """A partition with a short limit does not inherit a longer default, with which no job could start there."""
+    if not syntax.is_longer(keys.get("DefaultTime"), keys.get("MaxTime")):
+        return
+    if "defaulttime" in map(str.lower, own):
+        name, fix = (
+            f"{ROLE}_partitions",
+            f"its DefaultTime is longer than its MaxTime ({keys.get('MaxTime')}). Shorten it.",
+        )
+        raise values.refuse(name, keys.get("PartitionName"), fix)
+    keys.set("DefaultTime", None)
+
+
+def put_cpu_jobs_first(planned: Sequence[Keys]) -> None:
+    """CPU-only jobs have cores of their own, so they neither wait behind GPU jobs nor keep those waiting."""
+    for keys in (keys for keys in planned if keys.get("PartitionName") == CPU_PARTITION):
+        keys.set("PriorityTier", keys.get("PriorityTier", "2"), "its jobs are looked at first")
+        keys.set("PriorityJobFactor", "0", "and they stay below bf_min_prio_reserve")
+
+
 def plan(nodes: Sequence[Node], settings: Settings, policy: str, common: Keys) -> list[Keys]:
     """`common` has the keys that every partition gets."""
     left = main_nodes(nodes)[0]["shares"]
@@ -92,8 +112,6 @@ def plan(nodes: Sequence[Node], settings: Settings, policy: str, common: Keys) -
         keys.entries.update(common.entries)
         if name in special:
             keys.entries.update(special[name].entries)
-            if (syntax.minutes(keys.get("DefaultTime")) or 0) > (syntax.minutes(keys.get("MaxTime")) or math.inf):
-                keys.set("DefaultTime", None)
         elif name not in wanted:
             keys.entries.update(least_defaults(group, policy).entries)
         elif name == capped:
@@ -103,6 +121,7 @@ def plan(nodes: Sequence[Node], settings: Settings, policy: str, common: Keys) -
             keys.set("DefMemPerCPU", memory_mib // cpus, f"{memory_mib} MiB / {cpus}")
             keys.set("MaxMemPerCPU", memory_mib // cpus, "more memory takes more of those CPUs")
         keys.override(wanted.get(name, {}))
+        fit_default_time(keys, wanted.get(name, {}))
         result.append(keys)
     if not any(keys.get("Default").upper() in ("YES", "TRUE", "1") for keys in result):
         next(keys for keys in result if keys.get("PartitionName") != capped).set("Default", "YES")

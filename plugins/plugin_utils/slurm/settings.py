@@ -8,7 +8,8 @@ from ...module_utils import values
 from ...module_utils.slurm import selection, syntax
 from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.plan import memory
-from . import differences, lab_policy, mig_layout, site_files
+from .. import shipped
+from . import differences, lab_policy, mig_layout, scheduling, site_files
 from .model import Overrides, Settings
 
 # These keys belong on the NodeName line. Users set them in slurm_single_node_config, like any other key.
@@ -92,7 +93,13 @@ def read(variables: Mapping[str, object], read_file: site_files.ReadFile, force_
     keys, reserve = config_keys(variables.get("config")), variables.get("reserved_memory_mib")
     interval = count("health_interval")
     cores, memory_mib = cpu_jobs(variables.get("cpu_jobs"))
-    policy = variables.get("memory_policy", "auto")
+    policy, bound = variables.get("memory_policy", "auto"), variables.get("overtake_for")
+    max_time, default_time = (
+        syntax.duration(f"{ROLE}_{key}", variables.get(key)) for key in ("max_time", "default_time")
+    )
+    if syntax.is_longer(default_time, max_time):
+        fix = f"it is longer than {ROLE}_max_time ({variables['max_time']}). Shorten it, or raise that limit."
+        raise values.refuse(f"{ROLE}_default_time", variables["default_time"], fix)
     return Settings(
         config={key: value for key, value in keys.items() if key.lower() not in NODE_KEYS},
         node_config={key: value for key, value in keys.items() if key.lower() in NODE_KEYS},
@@ -110,12 +117,16 @@ def read(variables: Mapping[str, object], read_file: site_files.ReadFile, force_
         force=values.flag(f"{ROLE}_force", variables.get("force")),
         force_check=values.flag("gpunode_force_proof", force_check),
         shards=count("shards") or 0,
-        max_time=syntax.duration(f"{ROLE}_max_time", variables.get("max_time")),
-        default_time=syntax.duration(f"{ROLE}_default_time", variables.get("default_time")),
+        max_time=max_time,
+        default_time=default_time,
+        overtake_seconds=scheduling.read_bound(
+            shipped.short_defaults(ROLE)["overtake_for"] if values.unset(bound) else bound
+        ),
         health_interval=120 if interval is None else interval,
         require_empty_gpus=values.optional_flag(f"{ROLE}_require_empty_gpus", variables.get("require_empty_gpus"))
         is not False,
         accounting=values.optional_flag(f"{ROLE}_accounting", variables.get("accounting")),
+        database_failed=False,
         gpu_limits=lab_policy.read_limits(variables),
         debug_queue=lab_policy.read_queue("debug", variables.get("debug_queue")),
         preemptible_queue=lab_policy.read_queue("preemptible", variables.get("preemptible_queue")),

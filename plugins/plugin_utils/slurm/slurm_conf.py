@@ -11,10 +11,9 @@ from ...module_utils.slurm.paths import ROLE
 from ...module_utils.slurm.syntax import Keys
 from ...module_utils.system import managed
 from .. import templates
-from . import accounting, contributions, differences, job_defaults, lab_policy, partitions
+from . import accounting, contributions, differences, job_defaults, lab_policy, partitions, scheduling, submit_rules
 from .model import Addressing, NodePlan, Settings, SharedConfig, SubmitRules
 
-FEW_NODES = 16
 # Slurm rejects these pairs of keys together. If the user sets the first key, the role omits the second.
 EXCLUSIVE = {
     "defmempercpu": "defmempernode",
@@ -56,11 +55,8 @@ def identity(host: SlurmFacts, at: Addressing, binds_cores: bool) -> Keys:
     return keys
 
 
-def scheduling(host: SlurmFacts, nodes: Sequence[Node], types: Sequence[str]) -> Keys:
+def running_jobs(host: SlurmFacts, nodes: Sequence[Node], types: Sequence[str]) -> Keys:
     keys = Keys(SchedulerType="sched/backfill", SelectType="select/cons_tres", SelectTypeParameters="CR_Core_Memory")
-    if len(nodes) <= FEW_NODES:
-        why = "Few nodes are cheap to schedule, so a job need not wait for the next round."
-        keys.set("SchedulerParameters", "batch_sched_delay=0,bf_interval=1", why)
     keys.set("GresTypes", ",".join(types) or None)
     if any(node["hybrid"] for node in nodes) and versions.within(host["version"], ">=23.2"):
         keys.set("SlurmdParameters", "allow_ecores", "Count efficiency cores too.")
@@ -87,20 +83,18 @@ def apply_overrides(keys: Keys, settings: Settings, saved_cluster: str | None) -
         raise values.refuse(f"{ROLE}_config.ClusterName", keys.get("ClusterName"), fix)
 
 
-def submit_rules(
-    settings: Settings, host: SlurmFacts, nodes: Sequence[Node], queues: Sequence[Keys], policy: str
-) -> SubmitRules | None:
-    left, limits = partitions.main_nodes(nodes)[0]["shares"], settings["gpu_limits"]
-    shares = job_defaults.by_partition(nodes, settings, queues) if policy == "flexible" and left["gpus"] else {}
-    rules = SubmitRules(
-        routes_cpu_jobs=partitions.caps_cpu_jobs(left, settings),
-        shares={name: list(share) for name, share in shares.items()},
-        shards=settings["shards"],
-        own_limit_queues=list(limits["queues"]) if limits["users"] else [],
-        registers_users=lab_policy.has_limits(limits) and not job_defaults.lua_obstacle(settings, host),
-    )
-    has_work = rules["routes_cpu_jobs"] or rules["shares"] or rules["own_limit_queues"] or rules["registers_users"]
-    return rules if has_work and job_defaults.has_lua_plugin(host) else None
+def plan_notes(
+    settings: Settings, host: SlurmFacts, keys: Keys, accounts: bool, rules: SubmitRules | None
+) -> list[str]:
+    notes = []
+    if accounts and not keys.get("JobAcctGatherType") and "jobacctgathertype" not in map(str.lower, settings["config"]):
+        notes.append("sacct does not show the memory that jobs use yet. To enable that, run again while no job runs.")
+    if lab_policy.has_limits(settings["gpu_limits"]) and not (rules and rules["registers_users"]):
+        cause = job_defaults.lua_obstacle(settings, host)
+        notes.append(f"A new user cannot submit until the next run, because {cause}. List LDAP users in {ROLE}_users.")
+    if settings["accounting"] is None and not keys.get("AccountingStorageType"):
+        notes.append(accounting.offer(settings, host))
+    return notes
 
 
 def plan(
@@ -118,11 +112,23 @@ def plan(
     wanted, obstacle = job_defaults.wanted_policy(settings, host), job_defaults.obstacle(settings, host)
     policy = "per_gpu" if wanted == "flexible" and obstacle else wanted
     queues = partitions.plan(nodes, settings, policy, accounting.billing(settings, types) if accounts else Keys())
-    rules = submit_rules(settings, host, nodes, queues, policy)
+    node_lines = [Keys.of(node["entries"]) for node in nodes]
+    includes = [file for file in settings["files"] if file["include"]]
+    included = [line for file in includes for line in syntax.parse_lines(file["content"])]
+    lines = [each.parsed() for each in node_lines]
+    rules = submit_rules.plan(settings, host, nodes, queues, lines + included, policy, accounts)
+    cpu_jobs_pass = bool(rules and rules["routes_cpu_jobs"]) and not scheduling.sets_own_order(settings)
+    if cpu_jobs_pass:
+        partitions.put_cpu_jobs_first(queues)
     queues = [*lab_policy.partition_defaults(settings), *queues]
+    lines += [each.parsed() for each in queues] + included
+    longest = scheduling.longest_job(lines)
+    is_bounded = bool(longest) or not scheduling.needs_backfill(host, accounts)
 
     keys = identity(host, at, binds_cores)
-    keys.entries.update(scheduling(host, nodes, types).entries)
+    keys.entries.update(running_jobs(host, nodes, types).entries)
+    keys.entries.update(scheduling.parameters(settings, len(nodes), longest, is_bounded, cpu_jobs_pass).entries)
+    keys.entries.update(scheduling.priorities(accounts, cpu_jobs_pass).entries)
     keys.set("SrunPortRange", paths.SRUN_PORTS if pins_srun_ports else None, "A firewall must know these ports.")
     keys.set("JobSubmitPlugins", "lua" if rules or own_lua else None)
     why = "A job past a partition's limits would wait for ever."
@@ -142,17 +148,9 @@ def plan(
     own_scripts.update({"Prolog": paths.PROLOG, "Epilog": paths.EPILOG} if types else {})
     own_scripts["TaskProlog"] = paths.TASK_PROLOG
     site_scripts = contributions.add_scripts(keys, settings["files"], host["config_dir"], own_scripts, by_role)
-    node_lines = [Keys.of(node["entries"]) for node in nodes]
     notes = [job_defaults.limitation(settings, obstacle)] if types and policy == "per_gpu" else []
-    if accounts and not keys.get("JobAcctGatherType") and "jobacctgathertype" not in map(str.lower, settings["config"]):
-        notes.append("sacct does not show the memory that jobs use yet. To enable that, run again while no job runs.")
-    if lab_policy.has_limits(settings["gpu_limits"]) and not (rules and rules["registers_users"]):
-        cause = job_defaults.lua_obstacle(settings, host)
-        notes.append(f"A new user cannot submit until the next run, because {cause}. List LDAP users in {ROLE}_users.")
-
-    includes = [file for file in settings["files"] if file["include"]]
-    lines = [{key: value} for key, value in keys.parsed().items()] + [each.parsed() for each in (*node_lines, *queues)]
-    lines += [line for file in includes for line in syntax.parse_lines(file["content"])]
+    notes += plan_notes(settings, host, keys, accounts, rules) + scheduling.notes(settings, keys.parsed(), is_bounded)
+    lines = [{key: value} for key, value in keys.parsed().items()] + lines
     text = templates.render(ROLE, "slurm.conf", keys=keys, nodes=node_lines, partitions=queues, includes=includes)
     # The text grows with the cluster, so it is searched once here and not for each host.
     hidden = differences.without_secrets(text)

@@ -1,6 +1,7 @@
 ---
 # Installs common_packages. Unless common_may_replace is true, no package is removed, downgraded or released from a
 # hold to resolve a conflict. Set common_lists_are_current to skip the update of the apt cache.
+# common_packages_given_up names packages that an earlier attempt could not install.
 # dnf also looks in the disabled repositories that common_more_repositories names.
 - name: Find the package manager
   ansible.builtin.import_tasks: facts.yml
@@ -17,10 +18,11 @@
     step: record_packages
     options:
       names: "{{ common_packages }}"
+      given_up: "{{ common_packages_given_up | default([]) }}"
 
 - name: Install the packages
   environment: "{{ lookup('gpunode.hpc.internal_proxy') | combine(common_install_environment | default({})) }}"
-  when: not ansible_check_mode
+  when: common_packages is truthy and not ansible_check_mode
   block:
     - name: Update the package lists
       ansible.builtin.import_tasks: package_lists.yml

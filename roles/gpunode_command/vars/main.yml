@@ -32,6 +32,7 @@ __gpunode_command_code:
   - slurm/record.py
   - slurm/selection.py
   - slurm/syntax.py
+  - slurm/user_limits.py
   - system/files.py
   - system/host.py
   - system/kernel.py

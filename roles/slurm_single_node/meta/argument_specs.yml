@@ -76,6 +76,12 @@ argument_specs:
       slurm_single_node_default_time:
         type: str
         description: The time limit of a job that names none.
+      slurm_single_node_overtake_for:
+        type: raw
+        default: 12h
+        description: >-
+          How long later jobs may pass the first waiting job, before GPUs are kept for it. C(0) allows no passing, and
+          C(unlimited) sets no bound.
       slurm_single_node_health_interval:
         type: raw
         default: 120
@@ -87,7 +93,9 @@ argument_specs:
       slurm_single_node_accounting:
         type: raw
         default: auto
-        description: True runs slurmdbd on MariaDB, with fair share. C(auto) keeps what the last run left.
+        description: >-
+          True runs slurmdbd on MariaDB, with fair share. C(auto) turns that on for a new host, and keeps the choice of
+          a host that is in use.
       slurm_single_node_gpu_limit:
         type: raw
         description: The most GPUs that one user may hold at once. A larger job is refused. Needs accounting.

@@ -11,5 +11,6 @@
       named: "{{ hostvars[inventory_hostname] | select('match', 'slurm_single_node_') | list }}"
       steps_back: "{{ common_steps_back | default('') }}"
       just_installed: "{{ __slurm_single_node_just_installed | default(false) }}"
+      database_failed: "{{ __slurm_single_node_database_failed | default(false) }}"
       contributed: "{{ dict(__slurm_single_node_contributors | zip(query('vars', *__slurm_single_node_contributors))) }}"
   register: __slurm_single_node_own

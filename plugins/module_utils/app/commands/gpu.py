@@ -97,13 +97,11 @@ def lines(done: Outcome) -> list[str]:
 
 
 def add_options(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
     summaries = {"offline": "keep new jobs off a GPU; running jobs go on", "online": "put a GPU back into service"}
-    for name, summary in summaries.items():
-        action = actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    actions = cli.add_actions(parser, summaries)
+    for action in actions.values():
         action.add_argument("gpu", metavar="GPU", help="its index, UUID or PCI address")
-        cli.add_json_option(action)
-    actions.choices["offline"].add_argument("--reason", default="", help="what gpunode status shows")
+    actions["offline"].add_argument("--reason", default="", help="what gpunode status shows")
 
 
 def run(asked: Namespace) -> None:

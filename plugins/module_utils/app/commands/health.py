@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from ...slurm.client import Slurm
-from ..monitor import blocking, dead_jobs, state
+from ..monitor import blocking, boosts, dead_jobs, state
 from ..monitor.node import Node
 from ..shared import cli
 
@@ -18,3 +18,4 @@ def run(_asked: Namespace) -> None:
         listed = blocking.enforce(node, state.health(), seen) if seen else node.slurm.jobs()
     # This covers a controller that was not yet running when the node booted.
     dead_jobs.clear(node, listed)
+    boosts.watch(node.slurm, listed)

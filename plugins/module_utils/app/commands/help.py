@@ -11,9 +11,10 @@ from typing import TypedDict
 
 from ... import text
 from ...errors import Refusal
-from ...slurm import paths, syntax
+from ...slurm import paths, syntax, user_limits
 from ...slurm.client import Slurm
 from ...slurm.model import Line
+from ..monitor import boosts
 from ..shared import cli
 
 SUMMARY = "show a guide for this server, with its GPUs, queues and limits"
@@ -42,12 +43,11 @@ class Guide(TypedDict):
 
 
 def gpu_limit(partition: Line, known: dict[str, int]) -> int | None:
-    """Return the first limit that is set: the queue's own, the user's own, or the default for all users."""
-    qos = partition.get("qos", "")
-    queue_qos = qos if qos.startswith(paths.QUEUE_QOS) else ""
-    names = [queue_qos, paths.USER_QOS + getpass.getuser().lower(), qos, "normal"]
-    found = next((known[name] for name in names if known.get(name, paths.NO_LIMIT) != paths.NO_LIMIT), None)
-    return None if found == paths.UNLIMITED else found
+    """Return the queue's own limit, or else the limit that the caller has in the ordinary queues."""
+    user, qos = getpass.getuser(), partition.get("qos", "")
+    boosted = (f"{paths.BOOST_QOS}{each['gpus']}" for each in boosts.stored() if each["user"] == user and each["gpus"])
+    own = next(boosted, user_limits.usual_qos(user, known))
+    return user_limits.ordinary_limit(qos if qos.startswith(paths.QUEUE_QOS) else own or qos, known)
 
 
 def gather(slurm: Slurm) -> Guide:
@@ -67,7 +67,7 @@ def gather(slurm: Slurm) -> Guide:
             max_minutes=syntax.minutes(line["maxtime"]),
             default_minutes=syntax.minutes(line["defaulttime"]),
             gpu_limit=gpu_limit(line, known),
-            starts_first=int(line["prioritytier"]) > 1,
+            starts_first=int(line["prioritytier"]) > 1 and line["partitionname"] != paths.CPU_PARTITION,
             is_preemptible=line["preemptmode"] != "OFF",
         )
         for line in partitions

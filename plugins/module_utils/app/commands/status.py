@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from ... import text
 from ...slurm.client import Slurm
 from ...values import plural
-from ..monitor import oom_kills
+from ..monitor import boosts, oom_kills
 from ..monitor.node import Node
 from ..monitor.status import GpuStatus, JobStatus, NodeStatus, Status, gather
 from ..shared import cli
@@ -100,6 +100,12 @@ def lines(status: Status) -> list[str]:
         count, header = len(status["waiting"]), ["JOB", "USER", "GPUS", "QUEUE", "REASON", "NAME"]
         first = f"; these are the first {MAX_WAITING_SHOWN}" if count > MAX_WAITING_SHOWN else ""
         blocks.append([f"Waiting for GPUs: {plural(count, 'job')}{first}", *text.table([header, *waiting], (0, 2))])
+    dated = [
+        f"Maintenance on {each['nodes']} from {text.moment(each['start'])} until {text.moment(each['end'])}."
+        for each in status["maintenance"]
+    ]
+    dated += map(boosts.describe, status["boosts"])
+    blocks += [[line for each in dated for line in text.paragraph(each)]] if dated else []
     blocks += [text.paragraph(oom_kills.describe(kill)) for kill in status["killed"]]
     return [line for block in blocks for line in ("", *block)][1:] or ["Slurm schedules no GPU here."]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import csv
 import io
 import re
@@ -14,8 +13,8 @@ from typing import TypedDict
 from ... import text, values
 from ..monitor import store
 from ..monitor.settings import DATABASE
-from ..monitor.store import DAY, HOUR
-from ..shared import cli
+from ..monitor.store import HOUR
+from ..shared import cli, dates
 
 SUMMARY = "show the GPU hours that each user has held and used on this host"
 BAR = 40
@@ -38,19 +37,9 @@ class Usage(TypedDict):
     users: list[UserUsage]
 
 
-def moment(option: str, given: str, now: float) -> int:
-    """Convert a time ago such as 7d, or an ISO date, to a Unix timestamp."""
-    ago = re.fullmatch(r"(\d{1,4}) ?([hdw])", given.strip().lower())
-    if ago:
-        return int(now) - int(ago[1]) * {"h": HOUR, "d": DAY, "w": 7 * DAY}[ago[2]]
-    with contextlib.suppress(ValueError, OverflowError):
-        return int(datetime.fromisoformat(given.strip()).timestamp())
-    raise values.refuse(option, given, "give a time ago such as 12h, 7d or 4w, or a date such as 2026-03-01.")
-
-
 def gather(since: str, until: str | None, user: str | None, now: float, path: str = DATABASE) -> Usage:
     """Sum each user's GPU hours. The records are hourly totals, so the period is widened to whole hours."""
-    first, last = moment("--since", since, now), moment("--until", until, now) if until else int(now) + 1
+    first, last = dates.ago("--since", since, now), dates.ago("--until", until, now) if until else int(now) + 1
     if first >= last:
         raise values.refuse("--since", since, f"give a time before {until or 'now'}.")
     first, last = first - first % HOUR, last + -last % HOUR

@@ -11,7 +11,7 @@ from ...hardware.readings import Readings
 from ...slurm import record
 from ...slurm.answers import Job
 from ...slurm.paths import HEALTH_MARK
-from . import health, occupancy, placeholders, refusals, state
+from . import health, occupancy, placeholders, refusals, state, too_large
 from .allocations import Allocations
 from .model import HealthState
 from .node import Node
@@ -65,6 +65,8 @@ def enforce(
     fault = known["mig_fault"] or (known["driver_fault"] if node.has_health_check else None)
     refusals.settle(node, node.blocked(known), held, fault)
     unheld = hold(node, known, listed, allocations)
+    if known["placeholders"]:
+        too_large.restart_waits(node, listed)
     if not cache or fault or unheld or known["drained"]:
         set_drain(node, fault or unheld)
         known["drained"] = fault or unheld

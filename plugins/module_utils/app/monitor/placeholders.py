@@ -97,6 +97,7 @@ def submit(node: Node, kind: str, count: int) -> str | None:
     if node.slurm.room_in_queue() < count:
         return "the queue has reached MaxJobCount"
     tiers = node.slurm.partition_tiers(node.name)
+    tiers = {name: tier for name, tier in tiers.items() if name != paths.CPU_PARTITION} or tiers
     script = (
         f"{shlex.quote(node.slurm.programs['scontrol'])} update JobId=$SLURM_JOB_ID TimeLimit=UNLIMITED; "
         f"{paths.COMMAND} settle; exec sleep infinity"

@@ -17,7 +17,7 @@ from ...hardware import readings
 from ...slurm.answers import Job
 from ...slurm.client import DaemonError, Slurm, SlurmError, unless_down
 from ...system import files, process
-from . import attribution, blocking, lifetime, metrics, settings, sharing, state, store
+from . import attribution, blocking, boosts, lifetime, metrics, settings, sharing, state, store
 from .allocations import Allocation, Allocations
 from .idle import IdlePolicy
 from .model import Sample
@@ -92,6 +92,7 @@ class Sampler:
         sample["problems"] += filter(None, [self.store.flush(now, node.is_private)])
         with noting_errors(sample["problems"]):
             self.idle.apply(node, sample, by_id)
+            boosts.watch(node.slurm, listed)
         try:
             metrics.write(self.settings.metrics_folder, metrics.render(sample, by_id, node.is_private))
         except OSError as error:

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import TypedDict
 
 from ...slurm import syntax
-from ...slurm.answers import Job, NodeState
-from . import attribution, oom_kills, sharing, state
+from ...slurm.answers import Job, Maintenance, NodeState
+from . import attribution, boosts, oom_kills, sharing, state
 from .allocations import Allocations
 from .model import Card, Holding, Measured, Sample
 from .node import Node
@@ -56,6 +56,8 @@ class Status(TypedDict):
     gpus: list[GpuStatus]
     waiting: list[Waiting]
     killed: list[oom_kills.Kill]  # the caller's own processes
+    maintenance: list[Maintenance]
+    boosts: list[boosts.Boost]
 
 
 def describe_job(holding: Holding, job: Job | None, sample: Sample | None) -> JobStatus:
@@ -124,7 +126,14 @@ def why_closed(known: NodeState) -> str | None:
 def gather(node: Node) -> Status:
     listed = node.slurm.jobs()
     by_id, runs = {job.id: job for job in listed}, {job.run for job in listed if not job.is_waiting}
-    status = Status(nodes=[], gpus=[], waiting=[], killed=oom_kills.of_caller())
+    status = Status(
+        nodes=[],
+        gpus=[],
+        waiting=[],
+        killed=oom_kills.of_caller(),
+        maintenance=node.slurm.maintenance(),
+        boosts=boosts.current(),
+    )
     # Under PrivateData, Slurm may list no node.
     nodes = {node.name: NodeState(node.name, ("MIXED",)), **{each.name: each for each in node.slurm.nodes()}}
     for name, known in sorted(nodes.items()):

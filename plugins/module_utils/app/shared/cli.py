@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ...errors import Refusal
@@ -20,6 +20,14 @@ def data_file(name: str) -> Path:
 
 def add_json_option(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", default=SUPPRESS, help="print JSON")
+
+
+def add_actions(parser: ArgumentParser, summaries: Mapping[str, str]) -> Mapping[str, ArgumentParser]:
+    """Divide a subcommand into actions, and return the parser of each."""
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    for name, summary in summaries.items():
+        add_json_option(actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."))
+    return actions.choices
 
 
 def show(asked: Namespace, data: object, lines: Iterable[str], indent: int | None = 2) -> None:

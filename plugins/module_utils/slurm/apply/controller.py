@@ -19,7 +19,7 @@ def start(
     if "slurmdbd" in daemons:
         cluster, state_folder = settings["clustername"].lower(), settings["statesavelocation"]
         database.keep_on_loopback(slurm)
-        changes += [system_services.start([database.SERVER])["changed"], database.grant_access(slurm, settings)]
+        changes += [system_services.start([database.SERVER])["changed"], database.grant_access(slurm)]
         changes.append(system_services.start([services.describe(slurm)["slurmdbd"]])["changed"])
         # slurmdbd listens before it has created its tables.
         process.wait_until(lambda: unless_down(slurm.accounting, "list", "cluster") is not None, 120)

@@ -13,7 +13,6 @@ from ...system import files, host, managed, packages, process
 from ...system import services as system_services
 from .. import config, paths, syntax
 from ..client import Slurm
-from ..model import Line
 from ..paths import DATABASE, USERS_ACCOUNT
 
 SERVER = system_services.Service(
@@ -52,7 +51,7 @@ def restore(backup: str) -> None:
 
 def keep_on_loopback(slurm: Slurm) -> None:
     """Bind a MariaDB that the role has just installed to loopback. An existing one may have remote clients."""
-    is_new = "mariadb-server" in packages.brought() and not slurm.slurmdbd_conf()
+    is_new = paths.DATABASE_PACKAGE in packages.brought() and not slurm.slurmdbd_conf()
     if is_new and os.path.isdir(os.path.dirname(paths.DATABASE_ON_LOOPBACK)):
         text = managed.with_header(["[mysqld]", "bind-address=127.0.0.1"])
         files.write(paths.DATABASE_ON_LOOPBACK, text.encode(), 0o644)
@@ -80,18 +79,29 @@ def slurmdbd_conf(slurm: Slurm, secret: str) -> str:
     return managed.with_header(keys.lines())
 
 
-def grant_access(slurm: Slurm, settings: Line) -> bool:
+def stored_secret(slurm: Slurm) -> str:
+    text = slurm.read("slurmdbd.conf") if slurm.slurmdbd_conf() else ""
+    return config.settings(syntax.parse_lines(text)).get("storagepass", "")
+
+
+def conf_is_current(slurm: Slurm) -> bool:
+    secret = stored_secret(slurm)
+    if not secret or slurm.read("slurmdbd.conf") != slurmdbd_conf(slurm, secret):
+        return False
+    file, owner = os.stat(f"{slurm.config_dir}/slurmdbd.conf"), pwd.getpwnam(slurm.config().settings["slurmuser"])
+    return (file.st_uid, file.st_mode & 0o777) == (owner.pw_uid, 0o600)
+
+
+def grant_access(slurm: Slurm) -> bool:
     """Create the database user and write slurmdbd.conf. The password is generated on the host and stays there."""
-    path, before = f"{slurm.config_dir}/slurmdbd.conf", slurm.read("slurmdbd.conf") if slurm.slurmdbd_conf() else ""
-    secret = config.settings(syntax.parse_lines(before)).get("storagepass") or secrets.token_hex(24)
-    text, owner = slurmdbd_conf(slurm, secret), pwd.getpwnam(settings.get("slurmuser", "root"))
+    secret, is_current = stored_secret(slurm) or secrets.token_hex(24), conf_is_current(slurm)
     login = ["mariadb", "--no-defaults", f"--user={DATABASE}", DATABASE]
     can_log_in = process.run(login, env={"MYSQL_PWD": secret}).ok
     if not can_log_in:
         sql(GRANT.format(secret=secret))
-    is_current = text == before and (os.stat(path).st_uid, os.stat(path).st_mode & 0o777) == (owner.pw_uid, 0o600)
     if not is_current:
-        files.write(path, text.encode(), 0o600, owner.pw_uid, owner.pw_gid)
+        path, owner = f"{slurm.config_dir}/slurmdbd.conf", pwd.getpwnam(slurm.config().settings["slurmuser"])
+        files.write(path, slurmdbd_conf(slurm, secret).encode(), 0o600, owner.pw_uid, owner.pw_gid)
     return not (can_log_in and is_current)
 
 

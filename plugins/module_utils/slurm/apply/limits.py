@@ -6,8 +6,13 @@ from collections.abc import Iterable, Mapping
 
 from ...errors import Refusal
 from ...system import process
+from .. import user_limits
 from ..client import Slurm
-from ..paths import NO_LIMIT, ORDINARY_QOS, PLACEHOLDER_MIB, PLACEHOLDER_QOS, UNLIMITED, USER_QOS
+from ..paths import BOOST_QOS, NO_LIMIT, ORDINARY_QOS, PLACEHOLDER_MIB, PLACEHOLDER_QOS, UNLIMITED, USER_QOS
+
+
+def is_planned(qos: str) -> bool:
+    return qos.startswith(ORDINARY_QOS) and not qos.startswith(BOOST_QOS)
 
 
 def in_force(slurm: Slurm) -> dict[str, int] | None:
@@ -16,7 +21,7 @@ def in_force(slurm: Slurm) -> dict[str, int] | None:
         found = slurm.gpu_limits() if "slurmdbd" in slurm.daemons() else {}
     except Refusal:
         return None
-    return {name: found[name][0] for name in found if name == "normal" or name.startswith(ORDINARY_QOS)} or None
+    return {name: found[name][0] for name in found if name == "normal" or is_planned(name)} or None
 
 
 def add_qos(slurm: Slurm, names: Iterable[str]) -> bool:
@@ -30,22 +35,17 @@ def add_qos(slurm: Slurm, names: Iterable[str]) -> bool:
     return bool(missing)
 
 
-def cluster_filter(slurm: Slurm) -> str:
-    return f"cluster={slurm.config().settings['clustername'].lower()}"
-
-
 def assign_users(slurm: Slurm, limits: Mapping[str, int]) -> bool:
-    """Make a user's personal QOS the default while it has a limit, and reset the default afterwards."""
-    cluster, changed = cluster_filter(slurm), False
-    for user, default in (
-        row.split("|") for row in slurm.accounting("list", "association", cluster, "format=User,DefaultQOS")
-    ):
-        own, where = USER_QOS + user.lower(), ("modify", "user", "where", f"name={user}", cluster, "set")
-        is_wanted = limits.get(own, NO_LIMIT) != NO_LIMIT
-        if is_wanted != (default == own):
-            slurm.accounting(*where, *([f"QosLevel+={own}", f"DefaultQOS={own}"] if is_wanted else ["DefaultQOS=-1"]))
-            changed = True
-    return changed
+    """Make a user's personal QOS the default while it has a limit. A user with a boost gets it when that ends."""
+    defaults, changed = slurm.default_qos(), False
+    for user, default in defaults.items():
+        wanted = user_limits.usual_qos(user, limits)
+        if wanted != default and (wanted or default.startswith(USER_QOS)) and not default.startswith(BOOST_QOS):
+            user_limits.assign(slurm, user, default, wanted)
+            defaults[user], changed = wanted, True
+    user_limits.count_running_jobs(slurm)
+    # An earlier run may have been killed before it moved the jobs.
+    return user_limits.move_jobs(slurm, defaults) or changed
 
 
 def exempt_placeholders(slurm: Slurm, has_qos: bool) -> None:
@@ -55,10 +55,9 @@ def exempt_placeholders(slurm: Slurm, has_qos: bool) -> None:
         freed = [f"MaxTRESPerUser=gres/gpu={UNLIMITED}", f"MaxTRESPerJob=mem={PLACEHOLDER_MIB}"]
         slurm.accounting("add", "qos", PLACEHOLDER_QOS, "Flags=OverPartQOS,DenyOnLimit", *freed)
     # Where Slurm enforces access to each QOS, it does so for root too.
-    cluster = cluster_filter(slurm)
-    allowed = slurm.accounting("list", "association", cluster, "user=root", "format=QOS")
+    allowed = slurm.accounting("list", "association", slurm.cluster_filter, "user=root", "format=QOS")
     if any(PLACEHOLDER_QOS not in row.split(",") for row in allowed):
-        slurm.accounting("modify", "user", "where", "name=root", cluster, "set", f"QosLevel+={PLACEHOLDER_QOS}")
+        slurm.update_user("root", f"QosLevel+={PLACEHOLDER_QOS}")
 
 
 def apply(slurm: Slurm, limits: Mapping[str, int]) -> bool:
@@ -67,7 +66,7 @@ def apply(slurm: Slurm, limits: Mapping[str, int]) -> bool:
     slurmctld must be running, because it registers the resource gres/gpu with slurmdbd.
     """
     present = slurm.gpu_limits()
-    others = {name: NO_LIMIT for name in present if name.startswith(ORDINARY_QOS)}
+    others = {name: NO_LIMIT for name in present if is_planned(name)}
     differing = {
         name: limit
         for name, limit in {**others, **limits}.items()
@@ -80,5 +79,5 @@ def apply(slurm: Slurm, limits: Mapping[str, int]) -> bool:
         slurm.accounting("modify", "qos", name, "set", f"MaxTRESPerUser=gres/gpu={limit}", *flags)
     if set(limits.values()) - {NO_LIMIT}:
         exempt_placeholders(slurm, has_qos=PLACEHOLDER_QOS in present)
-    has_users = any(name.startswith(USER_QOS) for name in present)
+    has_users = any(name.startswith(user_limits.PERSONAL) for name in present)
     return (has_users and assign_users(slurm, limits)) or bool(differing)

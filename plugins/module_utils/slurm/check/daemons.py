@@ -49,7 +49,8 @@ class Checker:
 
     def open_ports(self) -> list[str]:
         """Return a warning if the daemons of a single node listen on other addresses than loopback."""
-        for_accounting = [config.port(self.settings, "slurmdbd"), paths.DATABASE_PORT]
+        is_filtered = paths.LOCAL_ONLY in self.slurm.file(paths.drop_in("slurmdbd"))
+        for_accounting = [*[config.port(self.settings, "slurmdbd")] * (not is_filtered), paths.DATABASE_PORT]
         own = [*self.ports.values(), *(for_accounting if self.slurm.slurmdbd_conf() == "ours" else [])]
         ports = [port for port in own if not all(map(network.is_loopback, network.listeners(port)))]
         fix = f"map {socket.gethostname()} to 127.0.0.1 in /etc/hosts and run again, or use a firewall"

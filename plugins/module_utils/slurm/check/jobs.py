@@ -128,11 +128,9 @@ class JobCheck:
     def judge(self, report: str, user: str) -> list[CheckResult]:
         job, cgroup_conf = json.loads(report), config.settings(syntax.parse_lines(self.slurm.read("cgroup.conf")))
         confined = confinement.confines_devices(self.checker.settings, cgroup_conf)
-        results = [
-            *verdict.judge_job(job, user, confined),
-            *self.accounted(int(job["job"])),
-            *self.sbatch(user, wait=True),
-        ]
+        # The first job's record reaches the database while the second one runs.
+        results = [*verdict.judge_job(job, user, confined), *self.sbatch(user, wait=True)]
+        results += self.accounted(int(job["job"]))
         reason = self.slurm.node(self.node).reason
         if verdict.SCRIPT_FAILED.match(reason):
             raise self.checker.failure(f"A test job left the node drained: {reason}.", FIX, "slurmd")

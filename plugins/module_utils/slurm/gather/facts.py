@@ -17,7 +17,7 @@ from .. import folders, history, paths, services
 from ..client import Slurm
 from ..config import gres_devices
 from ..model import CurrentConfig, Line, Peer, SlurmFacts
-from . import origin, queue
+from . import accounting, origin, queue
 
 
 def rotated_logs() -> list[str]:
@@ -89,6 +89,7 @@ def gather(
     spool = config.settings.get("slurmdspooldir", paths.SPOOL_FOLDER)
     # Slurm 24.11 and newer write "NAME|ID" into this file.
     saved_cluster = files.read_stripped(f"{state}/clustername").split("|")[0] or None
+    in_use = bool(config.settings and (saved_cluster or os.path.exists(f"{spool}/cred_state")))
     address = network.resolve(socket.gethostname())
     loopback = {network.SPARE_LOOPBACK, *([address] if address and address.startswith("127.") else [])}
     return {
@@ -102,7 +103,7 @@ def gather(
         "programs": programs.programs,
         "absent_programs": programs.absent,
         "plugin_dir": programs.plugin_dir(),
-        "missing_packages": packages.missing(["mariadb-server", *([] if programs.prefix else names)]),
+        "missing_packages": packages.missing([paths.DATABASE_PACKAGE, *([] if programs.prefix else names)]),
         "munge_socket": munge_socket,
         "has_account": host.has_account(paths.ACCOUNT),
         "rdma": bool(glob.glob("/sys/class/infiniband/*")),
@@ -118,12 +119,13 @@ def gather(
         "current": current(slurm, present, slurm.loaded_config() if jobs and "slurmctld" not in running else []),
         "saved_cluster": saved_cluster,
         "state_version": folders.state_version(state) if controls else None,
-        "in_use": bool(config.settings and (saved_cluster or os.path.exists(f"{spool}/cred_state"))),
+        "in_use": in_use,
         "checkpoint": ("unchecked" if checkpoint.get("unchecked") else "unfinished") if checkpoint else None,
         "full_disks": folders.without_room(config.settings, slurm.config_dir, daemons),
         "history": history.latest(entries),
         "queue": jobs,
         "slurmdbd_conf": slurm.slurmdbd_conf(),
+        "accounting": accounting.gather(slurm, in_use),
         "shows_commands": "slurmdbd" in daemons and "PrivateData=" not in slurm.read("slurmdbd.conf"),
         "current_daemons": running,
         "active_daemons": [name for name in services.managed_daemons(slurm) if system_services.is_active(known[name])],
