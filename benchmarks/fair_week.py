@@ -58,7 +58,7 @@ class Result(NamedTuple):
 def week() -> list[Job]:
     """Four sweeps keep the server full. Each light user has eight jobs, of which about one in five takes four GPUs."""
     rng = random.Random(SEED)
-    asked = [(hour, HEAVY, 1) for hour in (0, 40, 80, 120) for _job in range(80)]
+    asked = [(float(hour), HEAVY, 1) for hour in (0, 40, 80, 120) for _job in range(80)]
     asked += [(rng.uniform(0, HOURS - 24), user, rng.choice([1, 1, 1, 2, 4])) for user in LIGHT for _job in range(8)]
     return [Job(*each, rng.uniform(1, 6), rng.random() < 0.5) for each in sorted(asked)]
 

@@ -14,7 +14,7 @@ from . import shipped
 TENSORFLOW_FILES = shipped.with_toolchain("tf_source_build")
 
 plan_chainer = partial(chainer.plan, files=shipped.with_toolchain("chainermn_env"))
-plan_mpi = mpi.plan
+plan_mpi = partial(mpi.plan, lock=shipped.toolchain_files()["lock"])
 plan_tensorflow = partial(tensorflow.plan, files=TENSORFLOW_FILES)
 plan_tensorflow_source = partial(tensorflow.source, files=TENSORFLOW_FILES)
 plan_toolchain = partial(toolchain.plan, files=shipped.toolchain_files())

@@ -59,7 +59,7 @@ with SLURMCluster(cores=1, memory="1GB", **options) as cluster, Client(cluster) 
 @pytest.fixture(scope="module")
 def host(tmp_path_factory):
     wheels = tmp_path_factory.mktemp("wheels")
-    images.run(sys.executable, "-m", "pip", "wheel", "-q", "--wheel-dir", wheels, *TOOLS)
+    images.run(sys.executable, "-m", "pip", "wheel", "-q", "--use-pep517", "--wheel-dir", wheels, *TOOLS)
     with Sandbox.temporary(release="12") as sandbox:
         FOUR_GPUS.lay_over(sandbox)
         play(sandbox, slurm_single_node_config=FOUR_GPUS.config).passed()

@@ -49,6 +49,10 @@ class SlurmPlace(TypedDict, total=False):
 class MpiFacts(TypedDict):
     root: bool
     prefix: str
+    architecture: str
+    glibc: str | None
+    driver: str | None  # the version of NVIDIA's driver
+    current: str | None  # how the prefix got its MPI: one of the routes of `plan.route`
     compiler: str | None
     fortran: str | None
     present: list[str]  # programs and headers
@@ -79,5 +83,6 @@ class MpiPlan(TypedDict, total=False):
     pythons: list[BoundPython]
     cuda: str | None
     cuda_aware: bool
+    has_ucc: bool
     force_proof: bool
     notes: list[str]

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import glob
 import os
+import platform
 import re
 import shlex
 import shutil
 from collections.abc import Sequence
 
 from .. import values
-from ..build import machine, settings
+from ..build import machine, settings, store
 from ..hardware import toolkit
-from ..system import process
+from ..system import files, process
 from . import launchers, pythons, recipes, request
 from .model import InstalledMpi, InstalledUcx, MpiFacts, SlurmPlace
 
@@ -57,6 +58,15 @@ def other_mpis(existing: bool | str, prefix: str) -> list[InstalledMpi]:
     return list(filter(None, found))
 
 
+def current_route(prefix: str) -> str | None:
+    mpi = f"{prefix}/pkg/{recipes.OPENMPI}/current"
+    if not os.path.exists(mpi):
+        return None
+    if os.path.isdir(f"{mpi}/conda-meta"):
+        return "prebuilt"
+    return "with_ucc" if "--with-ucc=" in files.read_stripped(f"{mpi}/{store.MANIFEST}") else "compiled"
+
+
 def describe_ucx(folder: str) -> InstalledUcx | None:
     version = re.search(r"\d+\.\d+\.\d+", process.run([f"{folder}/bin/ucx_info", "-v"]).stdout)
     if not (version and os.path.exists(f"{folder}/include/ucp/api/ucp.h")):
@@ -75,9 +85,14 @@ def observe(variables: values.Variables, slurm: SlurmPlace, wheels_for: Sequence
     ucx, fortran = folder("ucx", asked.use_ucx), shlex.split(asked.env.get("FC", "gfortran"))
     fortran_version = process.run([*fortran, "-dumpversion"], env={"PATH": path})
     programs = {**{name: name for name in PROGRAMS}, "g++": shlex.split(asked.env.get("CXX") or "g++")[0]}
+    driver = re.search(r"\b\d{3}\.[\d.]+", files.read_stripped("/proc/driver/nvidia/version"))
     return {
         "root": root,
         "prefix": prefix,
+        "architecture": platform.machine(),
+        "glibc": platform.libc_ver()[1] or None,
+        "driver": driver and driver[0],
+        "current": current_route(prefix),
         "compiler": machine.compiler(asked.env.get("CC", "gcc")),
         "fortran": fortran_version.stdout.strip() if fortran_version.ok else None,
         "present": [

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from .. import values, versions
-from ..build.model import GivenSource
+from ..build.model import GivenSource, Recipe
 from ..errors import Refusal
 from ..hardware.model import Toolkit
-from . import recipes, releases, request
+from ..toolchain.model import CondaLock
+from . import prebuilt, recipes, releases, request
 from .model import BoundPython, Caller, InstalledMpi, InstalledUcx, MpiFacts, MpiPlan
 from .request import Request
 
@@ -17,6 +18,8 @@ OPTIONAL = ("ccache", "zlib.h", "infiniband/verbs.h", "rdma/rdma_cma.h", "numa.h
 
 
 def shortfall(other: InstalledMpi, asked: Request) -> str | None:
+    if asked.method != "auto":
+        return f"openmpi_cuda_method is {asked.method}"
     if asked.cuda and not other["cuda"]:
         return "it was built without CUDA"
     if not versions.is_in(other["version"], asked.openmpi.asked):
@@ -36,7 +39,21 @@ def adopted(asked: Request, others: Sequence[InstalledMpi]) -> InstalledMpi | No
     return fitting
 
 
-def checked_toolkit(asked: Request, host: MpiFacts) -> Toolkit:
+def choose_route(asked: Request, host: MpiFacts, lock: CondaLock) -> str:
+    """Return prebuilt; with_ucc, which compiles Open MPI with the locked UCX and UCC; or compiled, which has no UCC.
+
+    Unless the method is given, a prefix keeps the build that programs have been linked to.
+    """
+    cause = prebuilt.obstacle(asked, host, lock)
+    if asked.method == "prebuilt" and cause:
+        raise values.refuse("openmpi_cuda_method", asked.method, f"{cause}. Set it to auto or source.")
+    kept = host["current"] if asked.method == "auto" else None
+    if not cause and asked.method != "source" and kept in (None, "prebuilt"):
+        return "prebuilt"
+    return "compiled" if kept == "compiled" or prebuilt.ucx_obstacle(asked, host, lock) else "with_ucc"
+
+
+def checked_toolkit(asked: Request, host: MpiFacts, compiles_ucx: bool) -> Toolkit:
     cuda = host["toolkit"]
     if not cuda:
         place = "it has no include/cuda.h" if asked.toolkit else "no CUDA toolkit is in the usual places"
@@ -46,7 +63,7 @@ def checked_toolkit(asked: Request, host: MpiFacts) -> Toolkit:
             f"{place}. Install one, name its folder, or set it to none to build without CUDA.",
         )
     parts = [(cuda["driver_dir"], "the stub libcuda.so", "cuda-driver-dev")]
-    if asked.use_ucx is True:
+    if compiles_ucx:
         parts.append((cuda["runtime_dir"], "libcudart.so", "cuda-cudart-dev"))
         parts.append((cuda["nvml_dir"], "nvml.h and its stub", "cuda-nvml-dev"))
     lacking = [part for folder, *part in parts if not folder]
@@ -64,12 +81,12 @@ def check_named_ucx(asked: Request, found: InstalledUcx | None) -> None:
         raise values.refuse("openmpi_cuda_ucx", asked.use_ucx, f"{fault}. Set it to true to build one.")
 
 
-def prerequisites(asked: Request, host: MpiFacts, builds: bool, also: Sequence[str]) -> list[str]:
+def prerequisites(asked: Request, host: MpiFacts, route: str | None, also: Sequence[str]) -> list[str]:
     """What the host lacks, by the name of a program or a header."""
-    wanted = list(also)
-    if builds:
-        parts = [asked.openmpi, *([asked.ucx] if asked.use_ucx is True else [])]
-        wanted += ["g++", "make", "perl", *(OPTIONAL if asked.use_ucx is True else OPTIONAL[:2])]
+    wanted, compiles_ucx = list(also), route == "compiled" and asked.use_ucx is True
+    if route in ("compiled", "with_ucc"):
+        parts = [asked.openmpi, *([asked.ucx] if compiles_ucx else [])]
+        wanted += ["g++", "make", "perl", *(OPTIONAL if compiles_ucx else OPTIONAL[:2])]
         wanted += ["patch"] if any(part.patches for part in parts) else []
         wanted += ["git", "autoreconf", "libtoolize", "flex"] if any("git" in part.source for part in parts) else []
     lacking = [
@@ -87,21 +104,44 @@ def packages_for(lacking: Sequence[str], providers: Mapping[str, Sequence[str]],
     return [package for name in lacking for package in providers.get(name, [])] if may_install else []
 
 
-def notes(asked: Request, host: MpiFacts, builds: bool) -> list[str]:
+def notes(asked: Request, host: MpiFacts, route: str | None, lock: CondaLock) -> list[str]:
     found = []
-    if builds and asked.use_ucx is True and "infiniband/verbs.h" not in host["present"]:
+    if route == "compiled" and asked.use_ucx is True and "infiniband/verbs.h" not in host["present"]:
         found.append("UCX has no InfiniBand, because the host lacks the verbs headers. Install them, and run again")
-    if builds and asked.cuda and asked.openmpi.asked == "5.0.10":
+    if route and asked.cuda and asked.openmpi.asked == "5.0.10":
         found.append("Open MPI 5.0.10 crashes in an in-place MPI_Reduce_scatter_block on GPU buffers. Use 5.0.11")
+    if route == "compiled" and asked.cuda:
+        cause = prebuilt.ucx_obstacle(asked, host, lock)
+        method = "source" if prebuilt.obstacle(asked, host, lock) else "prebuilt"
+        offer = f". For a much faster one, set openmpi_cuda_method={method}, and compile your programs again"
+        found.append(f"This MPI has no UCC, so it sums GPU buffers in main memory{f': {cause}' if cause else offer}")
     return found
 
 
-def downloads(asked: Request, builds: bool) -> list[GivenSource]:
+def downloads(asked: Request, route: str | None, lock: CondaLock) -> list[GivenSource]:
     """The files to download. They depend on no compiler or toolkit, so they can be listed before the host has those."""
-    parts = [(asked.openmpi, releases.OPENMPI, releases.openmpi_download)]
-    parts += [(asked.ucx, releases.UCX, releases.ucx_download)] if asked.use_ucx is True else []
-    own = [package.release(known, download)[1] for package, known, download in parts if builds]
+    own = prebuilt.sources("openmpi", lock) if route == "prebuilt" else []
+    if route in ("compiled", "with_ucc"):
+        own.append(asked.openmpi.release(releases.OPENMPI, releases.openmpi_download)[1])
+    if route == "with_ucc":
+        own += prebuilt.sources("ucx", lock)
+    elif route == "compiled" and asked.use_ucx is True:
+        own.append(asked.ucx.release(releases.UCX, releases.ucx_download)[1])
     return [*own, asked.mpi4py_source or releases.MPI4PY, *releases.PYTHON_TOOLS.values()]
+
+
+def builds_for(
+    asked: Request, host: MpiFacts, route: str | None, lock: CondaLock
+) -> tuple[list[Recipe], Toolkit | None]:
+    """Return the recipes of UCX and Open MPI, and the toolkit that they are compiled with."""
+    if route in (None, "prebuilt"):
+        return [prebuilt.openmpi(asked, host, lock)] if route else [], None
+    compiles_ucx = route == "compiled" and asked.use_ucx is True
+    cuda = checked_toolkit(asked, host, compiles_ucx) if asked.cuda else None
+    check_named_ucx(asked, host["ucx"])
+    below = [recipes.ucx(asked, host, cuda)] if cuda and compiles_ucx else []
+    below += [prebuilt.ucx(lock)] if route == "with_ucc" else []
+    return [*below, recipes.openmpi(asked, host, route == "with_ucc")], cuda
 
 
 def plan(
@@ -109,6 +149,7 @@ def plan(
     host: MpiFacts,
     providers: Mapping[str, Sequence[str]],
     installed: bool,
+    lock: CondaLock,
     toolkit_coming: bool = False,
     caller: Caller | None = None,
     gathering: bool = False,
@@ -126,30 +167,27 @@ def plan(
         return {"recipes": []}
     caller = caller or {}
     has_cuda = host["toolkit"] or asked.toolkit or any(each["cuda"] for each in host["others"])
-    asked = asked.without_cuda() if caller.get("without_cuda") and not has_cuda else asked
+    if caller.get("without_cuda") and not has_cuda and choose_route(asked, host, lock) != "prebuilt":
+        asked = asked.without_cuda()
     other = adopted(asked, host["others"])
+    route = None if other else choose_route(asked, host, lock)
     common: MpiPlan = {"other": other, "prefix": host["prefix"], "slurm_pmix": host["slurm_pmix"]}
     if gathering:
-        return {**common, "recipes": [{"sources": downloads(asked, not other)}]}
-    builds, cuda = [], checked_toolkit(asked, host) if asked.cuda and not other else None
-    if not other:
-        check_named_ucx(asked, host["ucx"])
-        builds += [recipes.ucx(asked, host, cuda)] if cuda and asked.use_ucx is True else []
-        builds.append(recipes.openmpi(asked, host))
+        return {**common, "recipes": [{"sources": downloads(asked, route, lock)}]}
+    builds, cuda = builds_for(asked, host, route, lock)
     pythons: list[BoundPython] = [{**python, "package": recipes.mpi4py_name(python)} for python in host["pythons"]]
     # Environments of one Python version share a wheel.
     all_pythons = sorted([*pythons, *host["wheels_for"]], key=lambda python: str(python["base"]))
     one_of_each = {recipes.mpi4py_name(python): python for python in all_pythons}
     may_install = host["root"] and asked.install_packages and not installed
     return {
-        "packages": packages_for(
-            prerequisites(asked, host, not other, caller.get("programs", [])), providers, may_install
-        ),
+        "packages": packages_for(prerequisites(asked, host, route, caller.get("programs", [])), providers, may_install),
         "recipes": [*builds, *(recipes.mpi4py(asked, python, other) for python in one_of_each.values())],
         **common,
         "pythons": pythons,
         "cuda": cuda["version"] if cuda else None,
         "cuda_aware": asked.cuda,
+        "has_ucc": route in ("prebuilt", "with_ucc"),
         "force_proof": asked.force_proof,
-        "notes": notes(asked, host, not other),
+        "notes": notes(asked, host, route, lock),
     }

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from .. import versions
 from ..build.model import GivenSource, Recipe
 from ..hardware.model import Toolkit
-from . import releases
+from . import parameters, releases
 from .model import InstalledMpi, MpiFacts, Python
 from .request import Request
 
@@ -36,6 +36,7 @@ CUDA_TEST = """
 grep -q mpi_built_with_cuda_support:value:true info || { echo 'error: Open MPI was built without CUDA'; exit 1; }
 """
 UCX_TEST = "grep -q ^mca:pml:ucx: info || { echo 'error: Open MPI was built without UCX'; exit 1; }"
+UCC_TEST = "grep -q ^mca:coll:ucc: info || { echo 'error: Open MPI was built without UCC'; exit 1; }"
 RANKS_TEST = """
 echo '#include <mpi.h>
 int main(void) { int n; MPI_Init(0, 0); MPI_Comm_size(MPI_COMM_WORLD, &n); MPI_Finalize(); return n != 2; }' >two.c
@@ -93,22 +94,11 @@ def ucx(asked: Request, host: MpiFacts, cuda: Toolkit) -> Recipe:
     }
 
 
-def parameters(version: str, asked: Request) -> str:
-    quiet = "The CUDA parts cannot load on a host without a driver, and are not needed there."
-    if versions.is_in(version, "5"):
-        ours = {"mca_base_component_show_load_errors": ("^accelerator,rcache,btl/smcuda", quiet)}
-    else:
-        ours = {"opal_warn_on_missing_libcuda": ("0", quiet)}
-    if asked.use_ucx:
-        ours["opal_common_ucx_tls"] = ("any", "Use UCX on a host without InfiniBand too: it copies from GPU to GPU.")
-        ours["opal_common_ucx_devices"] = ("any", "And prefer it there to ob1, which has to pin a file in /tmp.")
-    lines = ["# Written by gpunode.hpc, which replaces it when it differs. Set openmpi_cuda_mca instead."]
-    for name, (value, reason) in ours.items():
-        lines += [] if name in asked.mca else [f"# {reason}", f"{name} = {value}"]
-    return "\n".join([*lines, *(f"{name} = {value}" for name, value in asked.mca.items() if value is not None), ""])
+def exports(host: MpiFacts) -> dict[str, str]:
+    return {"MPI_HOME": "@prefix@", **(UNDER_SLURM if host["slurm_pmix"] else {})}
 
 
-def openmpi(asked: Request, host: MpiFacts) -> Recipe:
+def openmpi(asked: Request, host: MpiFacts, has_ucc: bool) -> Recipe:
     cuda, builds_ucx = host["toolkit"] if asked.cuda else None, asked.use_ucx is True
     version, source = asked.openmpi.release(releases.OPENMPI, releases.openmpi_download)
     releases.check_openmpi(version, host["compiler"], bool(asked.openmpi.patches))
@@ -131,6 +121,7 @@ def openmpi(asked: Request, host: MpiFacts) -> Recipe:
             *("--with-slurm", "--libdir=@prefix@/lib", *BUNDLED, *NO_PROBES),
             *(of_five if five else ["--without-verbs", "--enable-mpirun-prefix-by-default"]),
             f"--with-ucx={ucx_path}" if ucx_path else "--without-ucx",
+            *([f"--with-ucc={ucx_path}"] if has_ucc else []),
             # btl/uct uses a part of UCX that changes between releases; pml/ucx does its work.
             "--enable-mca-no-build=btl-uct",
             "--enable-mpi-fortran" if host["fortran"] else "--disable-mpi-fortran",
@@ -142,11 +133,12 @@ def openmpi(asked: Request, host: MpiFacts) -> Recipe:
         "test": [
             CUDA_TEST if cuda else "",
             UCX_TEST if ucx_path else "",
+            *([UCC_TEST] if has_ucc else []),
             RANKS_TEST if five else ON_LOOPBACK + RANKS_TEST,
         ],
         "creates": ["bin/mpicc", "bin/mpiexec", "lib/libmpi.so"],
-        "files": {"etc/openmpi-mca-params.conf": parameters(version, asked)},
-        "exports": {"MPI_HOME": "@prefix@", **(UNDER_SLURM if host["slurm_pmix"] else {})},
+        "files": {parameters.FILE: parameters.for_openmpi(version, asked, has_ucc)},
+        "exports": exports(host),
         "portable": True,
         "disk_mib": 1200,
         "job_memory_mib": 512,

@@ -9,10 +9,14 @@ from .. import values
 from ..build import recipe, source, source_request
 from ..build.model import GivenSource
 
+METHODS = ("auto", "prebuilt", "source")
+
 
 class Request(NamedTuple):
+    method: str
     openmpi: source_request.SourceRequest
     ucx: source_request.SourceRequest
+    names_ucx: bool  # a variable gives the version, the source, patches or options of UCX
     use_ucx: bool | str  # a string is the folder of an existing UCX
     existing: bool | str
     toolkit: str | None
@@ -57,6 +61,8 @@ def normalise(given: values.Variables) -> Request:
     ucx = source_request.read("openmpi_cuda_ucx", given, "ucx_", "")
     toolkit = None if values.unset(given.get("toolkit")) else values.trimmed(given["toolkit"])
     asked = Request(
+        method=values.choice("openmpi_cuda_method", given.get("method", "auto"), METHODS),
+        names_ucx=bool(ucx.asked or ucx.customised),
         openmpi=source_request.read("openmpi_cuda", given, "", "5"),
         ucx=ucx if ucx.asked or ucx.source else ucx._replace(asked="1.19"),
         use_ucx=flag_or_folder("openmpi_cuda_ucx", given.get("ucx", True)),

@@ -16,7 +16,8 @@ def lines(planned: MpiPlan, built: Packages, proof: Proof) -> list[str]:
         found = f"Open MPI {other['version']} in {other['path']} {aware}meets the request, so none is built"
         setup = f"export PATH={other['path']}/bin:$PATH"
     else:
-        found = f"Open MPI for CUDA {planned['cuda']}" if planned["cuda_aware"] else "Open MPI without CUDA"
+        kind = f"for CUDA {planned['cuda']}" if planned["cuda"] else "for CUDA, from conda-forge's packages"
+        found = f"Open MPI {kind if planned['cuda_aware'] else 'without CUDA'}{', with UCC' * planned['has_ucc']}"
         setup = f". {planned['prefix']}/env/{recipes.OPENMPI}.sh"
     launcher = "srun --mpi=pmix" if planned["slurm_pmix"] else "mpiexec"
     after = [f"Next: {setup}; {launcher} -n 2 PROGRAM"]

@@ -11,13 +11,14 @@ from .model import CondaLock, Offer
 
 CHANNEL = "https://conda.anaconda.org/conda-forge"
 TRIPLE = "x86_64-conda-linux-gnu"
-# The conda environment goes into the subfolder env, so that the programs of its dependencies stay off PATH.
 CREATE = """
-{ echo @EXPLICIT; for file in "$PWD"/packages/*; do echo "file://$file"; done; } >list
+{{ echo @EXPLICIT; for file in "$PWD"/packages/*; do echo "file://$file"; done; }} >list
 HOME=$PWD micromamba/bin/micromamba create --no-rc --no-env --offline --yes --quiet --always-copy \\
-  --root-prefix "$PWD/root" --prefix @prefix@/env --file list
-chmod -R go-w @prefix@; mkdir @prefix@/bin
+  --root-prefix "$PWD/root" --prefix {folder} --file list
+chmod -R go-w @prefix@; {then}
 """
+# The conda environment goes into the subfolder env, so that the programs of its dependencies stay off PATH.
+IN_SUBFOLDER = CREATE.format(folder="@prefix@/env", then="mkdir @prefix@/bin")
 LINKED = {
     "python": "python python3 python3.* python3-config pip pip3",
     "cmake": "cmake ctest cpack",
@@ -82,15 +83,21 @@ def exposed(name: str) -> list[str]:
     return [BINUTILS if name == "binutils" else links]
 
 
-def from_conda(name: str, binary: Offer, lock: CondaLock) -> Recipe:
+def conda_sources(files: str, lock: CondaLock) -> list[GivenSource]:
+    """Return the downloads that CREATE needs: micromamba, and these packages."""
+
     def record(file: str, into: str) -> GivenSource:
         return {"url": f"{CHANNEL}/{file}", "sha256": lock["sha256"][file], "into": into}
 
     installer = next(each["files"] for each in lock["binaries"] if each["tool"] == "micromamba")
-    packages: list[GivenSource] = [{**record(file, "packages"), "unpack": False} for file in binary["files"].split()]
+    packages: list[GivenSource] = [{**record(file, "packages"), "unpack": False} for file in files.split()]
+    return [record(installer, "micromamba"), *packages]
+
+
+def from_conda(name: str, binary: Offer, lock: CondaLock) -> Recipe:
     return {
-        "sources": [record(installer, "micromamba"), *packages],
-        "install": [CREATE, *exposed(name)],
+        "sources": conda_sources(binary["files"], lock),
+        "install": [IN_SUBFOLDER, *exposed(name)],
         "exports": {"JAVA_HOME": "@prefix@/env/lib/jvm" if binary["version"][:2] != "8." else "@prefix@/env"}
         if name == "jdk"
         else {},

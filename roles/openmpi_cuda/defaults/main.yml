@@ -1,4 +1,5 @@
 ---
+openmpi_cuda_method: auto
 openmpi_cuda_version: "5"
 openmpi_cuda_source: {}
 openmpi_cuda_patches: []

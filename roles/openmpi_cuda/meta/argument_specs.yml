@@ -4,6 +4,12 @@ argument_specs:
     short_description: Build a CUDA-aware Open MPI with UCX, and bind mpi4py to it
     description: It builds from source, needs no root, and tests that two ranks exchange data.
     options: &options
+      openmpi_cuda_method:
+        type: str
+        default: auto
+        description: >-
+          C(prebuilt) installs conda-forge's packages, and C(source) compiles Open MPI. C(auto) keeps what the prefix
+          has. In a new prefix, it means C(prebuilt) unless another variable asks for a build.
       openmpi_cuda_version:
         type: raw
         default: "5"

@@ -34,6 +34,7 @@ __openmpi_cuda_providers:
     Python.h: [python3-devel]
 
 __openmpi_cuda_variables:
+  method: "{{ openmpi_cuda_method }}"
   version: "{{ openmpi_cuda_version }}"
   source: "{{ openmpi_cuda_source }}"
   patches: "{{ openmpi_cuda_patches }}"

@@ -1,0 +1,48 @@
+"""The run-time parameters of Open MPI and UCC. They can change without a rebuild."""
+
+from __future__ import annotations
+
+from .. import versions
+from .request import Request
+
+FILE, UCC_FILE = "etc/openmpi-mca-params.conf", "share/ucc.conf"
+NOTICE = "# Written by gpunode.hpc, which replaces it when it differs."
+# Open MPI reduces GPU buffers in main memory. Its other collectives already copy from GPU to GPU.
+REDUCTIONS = ("allreduce", "reduce", "reduce_scatter_block")
+# Below this size, starting a kernel takes longer than copying through main memory.
+SMALLEST = "512k"
+WITH_UCC = {
+    "coll_ucc_enable": ("1", "Reduce GPU buffers on the GPU."),
+    "coll_ucc_priority": ("100", "Ask UCC first. What it declines goes to Open MPI's own collectives."),
+    "coll_ucc_cts": (",".join(REDUCTIONS), "The other collectives gain nothing from UCC."),
+}
+
+
+def for_openmpi(version: str, asked: Request, has_ucc: bool, is_prebuilt: bool = False) -> str:
+    quiet = "The CUDA parts cannot load on a host without a driver, and are not needed there."
+    if versions.is_in(version, "5"):
+        ours = {"mca_base_component_show_load_errors": ("^accelerator,rcache,btl/smcuda", quiet)}
+    else:
+        ours = {"opal_warn_on_missing_libcuda": ("0", quiet)}
+    if asked.use_ucx:
+        ours["opal_common_ucx_tls"] = ("any", "Use UCX on a host without InfiniBand too: it copies from GPU to GPU.")
+        ours["opal_common_ucx_devices"] = ("any", "And prefer it there to ob1, which has to pin a file in /tmp.")
+    ours.update(WITH_UCC if has_ucc else {})
+    if is_prebuilt:
+        ours["btl"] = ("^uct,ofi,usnic", "UCX does the work of these.")
+        ours["mtl"] = ("^ofi", "And of this one.")
+    lines = [f"{NOTICE} Set openmpi_cuda_mca instead."]
+    for name, (value, reason) in ours.items():
+        lines += [] if name in asked.mca else [f"# {reason}", f"{name} = {value}"]
+    return "\n".join([*lines, *(f"{name} = {value}" for name, value in asked.mca.items() if value is not None), ""])
+
+
+def for_ucc() -> str:
+    lines = [
+        f"{NOTICE} A variable of the same name overrides a line.",
+        "# UCX copies between GPUs directly, over NVLink where there is one.",
+        "UCC_TLS=ucp,self",
+        "# The score 0 leaves small messages to Open MPI.",
+        f"UCC_TL_UCP_TUNE=allreduce,reduce,reduce_scatter:0-{SMALLEST}:0",
+    ]
+    return "\n".join([*lines, ""])
