@@ -141,7 +141,8 @@ def test_a_boost_gives_priority_and_gpus_until_its_deadline(host):
 
 def test_with_time_limits_a_short_job_uses_the_gpus_that_are_kept(host):
     site(host, gpu_limit=4, user_gpu_limits={}, max_time="3d").passed()
-    _holder, (large,) = jobs.submit(host, "--gpus=1 --time=2-0"), jobs.submit(host, "--gpus=4", user="carol")
+    await_state(host, *jobs.submit(host, "--gpus=1 --time=2-0"), "RUNNING")
+    (large,) = jobs.submit(host, "--gpus=4", user="carol")
     host.run(f"scontrol update JobId={large} Priority=99000000")
     await_age(host, large, BOUND)
     (long,), (short,) = jobs.submit(host, "--gpus=1"), jobs.submit(host, "--gpus=1 --time=1-0")

@@ -15,7 +15,10 @@ OLDEST_DRIVER = "525"
 # What the other packages bring for developers would shadow the host's programs, headers and libraries.
 PRUNE = """
 cd @prefix@; rm -rf sbin etc/conda lib/cmake lib/icu share/doc share/info share/aclocal
-keep() { folder=$1; pattern=$2; shift 2; find $folder -mindepth 1 -maxdepth 1 "$@" | grep -Ev "/($pattern)[^/]*$" | xargs -r rm -rf; }
+keep() {
+  folder=$1; pattern=$2; shift 2
+  find $folder -mindepth 1 -maxdepth 1 "$@" | grep -Ev "/($pattern)[^/]*$" | xargs -r rm -rf
+}
 keep bin 'mpi|ompi|opal|prte|prun|pterm|uc[cx]_'
 keep include 'p?mpi|openmpi|uc[cmpst]'
 keep lib/pkgconfig 'ompi|uc[cx]'

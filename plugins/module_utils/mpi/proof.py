@@ -64,6 +64,7 @@ def exchange(
                 break
             no_gpu = verdict.judge(f"The test with {what}", done.ok, done.text, library)
             results.append(checks.passed(f"{what} sent and summed {'host' if no_gpu else 'host and GPU'} buffers"))
+            results += verdict.speed(done.text)
             if no_gpu and on_gpu:
                 results.append(checks.not_provable(f"GPU buffers, because {no_gpu[0]}", retry=no_gpu[1]))
     return checks.distinct([*results, checks.passed(f"every rank loaded {library}")])

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 
+from .. import checks
+from ..checks import CheckResult
 from ..errors import Fault
 
 # Not tied to the start of a line: Open MPI ends its own messages with a NUL.
 REPORT = re.compile(r"proof rank=(\d+) size=(\d+) host=(\w+) gpu=(\S+) library=(.*)$", re.MULTILINE)
+SLOW = 20
 # The states that mean no GPU is available: the reason to show, and whether it may be temporary.
 NO_GPU = {
     "nodriver": ("the host has no NVIDIA driver library", False),
@@ -16,6 +19,17 @@ NO_GPU = {
     "cuda2": ("the GPU's memory is taken", True),
     "cuda46": ("the GPU is taken", True),
 }
+
+
+def speed(output: str) -> list[CheckResult]:
+    """A sum through main memory takes over a hundred times as long as a transfer. Its result is still right."""
+    found = re.search(r"sum over transfer ([\d.]+)", output)
+    if not found:
+        return []
+    if float(found[1]) <= SLOW:
+        return [checks.passed(f"a sum of 32 MiB on the GPU takes at most {SLOW} times as long as a transfer")]
+    slow = f"that large sums stay on the GPU: one took over {SLOW} times as long as a transfer"
+    return [checks.not_provable(slow, "Use an MPI with UCC: run playbooks/mpi.yml with openmpi_cuda_method=prebuilt")]
 
 
 def judge(what: str, ok: bool, output: str, library: str) -> tuple[str, bool] | None:

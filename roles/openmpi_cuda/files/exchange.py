@@ -1,4 +1,4 @@
-"""What exchange.c does, through mpi4py. GPU buffers are handed over the way CuPy and PyTorch do it."""
+"""The transfer and the sum of exchange.c, through mpi4py. GPU buffers are handed over as CuPy and PyTorch do it."""
 
 from __future__ import annotations
 

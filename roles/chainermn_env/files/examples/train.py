@@ -8,6 +8,7 @@ import json
 import os
 import re
 import socket
+import time
 from pathlib import Path
 from typing import Any
 
@@ -76,26 +77,33 @@ def check_mean(communicator: Any, device: Any) -> None:
         )
 
 
-def train(communicator: Any, device: Any, iterations: int, data: str | None) -> tuple[list[float], str]:
-    """The losses, and a hash of the weights. Each rank starts from other weights, until ChainerMN aligns them."""
+def train(communicator: Any, device: Any, iterations: int, data: str | None) -> tuple[list[float], str, float]:
+    """Return the losses, a hash of the weights, and the median milliseconds of a step.
+
+    Each rank starts from other weights, until ChainerMN aligns them.
+    """
     numpy.random.seed(WORLD.rank)
     images, labels = (each[WORLD.rank :: WORLD.size] for each in mlp.load(data))
     model = mlp.Mlp()
     model.to_device(device)
     communicator.bcast_data(model)
     optimizer = chainermn.create_multi_node_optimizer(chainer.optimizers.SGD(mlp.RATE), communicator).setup(model)
-    losses = []
+    losses, steps = [], []
     for iteration in range(iterations):
+        started = time.perf_counter()
         chosen = numpy.random.randint(len(labels), size=mlp.BATCH)
         loss = chainer.functions.softmax_cross_entropy(model(device.send(images[chosen])), device.send(labels[chosen]))
         model.cleargrads()
         loss.backward()
         optimizer.update()
+        # Reading the loss waits for the GPU.
         losses.append(float(loss.array))
+        steps.append(1000 * (time.perf_counter() - started))
         if WORLD.rank == 0 and iteration % 100 == 99:
-            print(f"iteration {iteration + 1}: loss {numpy.mean(losses[-100:]):.4f}", flush=True)
+            mean, step = numpy.mean(losses[-100:]), numpy.median(steps[-100:])
+            print(f"iteration {iteration + 1}: loss {mean:.4f}, {step:.1f} ms a step", flush=True)
     weights = b"".join(chainer.backend.CpuDevice().send(each.array).tobytes() for each in model.params())
-    return losses, hashlib.sha256(weights).hexdigest()[:16]
+    return losses, hashlib.sha256(weights).hexdigest()[:16], float(numpy.median(steps))
 
 
 def main() -> None:
@@ -121,7 +129,7 @@ def main() -> None:
         apart = WORLD.Split(turn_on_gpu())
         check_mean(chainermn.create_communicator("pure_nccl", apart), device)
         checked.append(f"NCCL (on {apart.size} GPU{'s' * (apart.size > 1)})")
-    losses, weights = train(communicator, device, options.iterations, options.data)
+    losses, weights, step_ms = train(communicator, device, options.iterations, options.data)
     library = re.search(r"/\S+/libmpi\.so\S*", Path("/proc/self/maps").read_text(encoding="utf-8"))
     result = {
         "rank": WORLD.rank,
@@ -132,6 +140,7 @@ def main() -> None:
         "first_loss": losses[0],
         "last_loss": float(numpy.mean(losses[-5:])),
         "weights": weights,
+        "step_ms": round(step_ms, 2),
         "library": library and library[0],
         "modules": [module.__file__ for module in (chainer, chainermn, numpy, mpi4py)],
     }
