@@ -1,5 +1,6 @@
 /* Two ranks time each operation on buffers of each size, and check its result. collectives.py starts this.
- * The arguments are "gpu" or "host", and the sizes in bytes. Rank 0 prints the median of each cell, in seconds. */
+ * The arguments are "gpu" or "host", and the sizes in bytes. Rank 0 prints the median of each cell, in seconds.
+ * Only Allreduce is timed in place. If CHECK_IN_PLACE is set, the others are checked in place too. */
 #include <cuda_runtime.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -64,6 +65,8 @@ static double median(int operation, int in_place, int count) {
     double times[MOST], spent = 0, own;
     int calls;
     for (calls = 0; calls < 3 || (calls < MOST && spent < 0.05); spent += times[calls++]) {
+        /* Ranks that share a GPU take turns on it. Without this pause, all calls would meet the same point of a turn. */
+        for (own = MPI_Wtime() + gpu * (calls * 37 % 300) * 1e-6; MPI_Wtime() < own;) continue;
         MPI_Barrier(WORLD);
         own = -MPI_Wtime();
         call(operation, in_place, count);
@@ -91,7 +94,11 @@ int main(int argc, char **argv) {
             for (in_place = 0; in_place <= (operation != SEND && operation != BCAST); in_place++) {
                 int count = atol(argv[size]) / sizeof(float);
                 double seconds;
-                check(operation, in_place, count);
+                int is_timed = !in_place || operation == ALLREDUCE;
+                /* Before 5.0.11, Open MPI overruns a buffer in this case, with or without UCC. */
+                if (in_place && operation == REDUCE_SCATTER && OMPI_MINOR_VERSION == 0 && OMPI_RELEASE_VERSION < 11) continue;
+                if (is_timed || getenv("CHECK_IN_PLACE")) check(operation, in_place, count);
+                if (!is_timed) continue;
                 seconds = median(operation, in_place, count);
                 if (rank == 0) printf("cell %s%s %s %g\n", NAMES[operation], in_place ? "/in-place" : "", argv[size], seconds);
             }

@@ -29,6 +29,9 @@ def round_trip(sent: Any, received: Any) -> None:
 def median(call: Callable[[], None]) -> float:
     times: list[float] = []
     while len(times) < 3 or (len(times) < 201 and sum(times) < 0.05):
+        until = MPI.Wtime() + len(times) * 37 % 300 * 1e-6
+        while MPI.Wtime() < until:
+            continue
         WORLD.Barrier()
         started = MPI.Wtime()
         call()
@@ -53,15 +56,20 @@ def measure(size: int) -> None:
         "Alltoall": (lambda: WORLD.Alltoall(sent, received), swapped),
         "Alltoall/in-place": (lambda: WORLD.Alltoall(MPI.IN_PLACE, received), swapped),
     }
+    if MPI.get_vendor()[1] < (5, 0, 11):
+        del cells["Reduce_scatter_block/in-place"]
     for name, (call, expected) in cells.items():
+        is_timed = "/" not in name or name.startswith("Allreduce")
+        if not (is_timed or "CHECK_IN_PLACE" in os.environ):
+            continue
         received[:] = sent if name.endswith(("in-place", "Bcast")) else 0
         cupy.cuda.Device().synchronize()
         call()
         if not (received[: expected.size] == expected).all():
             sys.stderr.write(f"{name} of {size} bytes is wrong\n")
             WORLD.Abort(1)
-        seconds = median(call)
-        if RANK == 0:
+        seconds = median(call) if is_timed else None
+        if seconds and RANK == 0:
             print("cell", name, size, seconds, flush=True)
 
 

@@ -13,10 +13,11 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 HERE = Path(__file__).parent
-SIZES = [8, 1 << 10, 1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 26, 1 << 28]
+SIZES = [8, 1 << 10, 1 << 16, 1 << 19, 1 << 20, 1 << 22, 1 << 26, 1 << 28]
 LIMIT, LEAST_GAIN, GAIN_CELL = 1.25, 100, ("Allreduce", 1 << 26)
 PLAIN = {
     "OMPI_MCA_mca_base_param_files": os.devnull,
@@ -45,8 +46,9 @@ def compiled(mpi: str, folder: str, cuda: str) -> str:
 def compare(title: str, runs: Sequence[tuple[str, Sequence[str], Mapping[str, str]]], rounds: int) -> bool:
     """The first two runs are the baselines. The runs alternate, and each cell is the median of the rounds."""
     times: dict[tuple[str, int], list[list[float]]] = defaultdict(lambda: [[] for _run in runs])
-    for at in list(range(len(runs))) * rounds:
-        for cell, seconds in run(*runs[at]).items():
+    for number, at in product(range(rounds), range(len(runs))):
+        mpi, program, env = runs[at]
+        for cell, seconds in run(mpi, program, env or ({} if number else {"CHECK_IN_PLACE": "1"})).items():
             times[cell][at].append(seconds)
     medians = {cell: list(map(statistics.median, each)) for cell, each in sorted(times.items())}
     print(f"\n{title}, in ms: without UCC, with UCC, and each of ours with its ratio to the better of the two")

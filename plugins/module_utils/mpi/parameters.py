@@ -7,14 +7,16 @@ from .request import Request
 
 FILE, UCC_FILE = "etc/openmpi-mca-params.conf", "share/ucc.conf"
 NOTICE = "# Written by gpunode.hpc, which replaces it when it differs."
-# Open MPI reduces GPU buffers in main memory. Its other collectives already copy from GPU to GPU.
-REDUCTIONS = ("allreduce", "reduce", "reduce_scatter_block")
 # Below this size, starting a kernel takes longer than copying through main memory.
-SMALLEST = "512k"
+SMALLEST = "768k"
+# A larger sum goes in pieces, which bounds the GPU memory that UCC takes for it.
+PIECES = "thresh=256M:fragsize=256M:nfrags=1:pdepth=1:sequential"
+# UCC hangs if it declines a call on only some ranks. So it does not get Bcast, Gather and the like, whose root often
+# has another datatype than the other ranks. They already copy from GPU to GPU.
 WITH_UCC = {
     "coll_ucc_enable": ("1", "Reduce GPU buffers on the GPU."),
     "coll_ucc_priority": ("100", "Ask UCC first. What it declines goes to Open MPI's own collectives."),
-    "coll_ucc_cts": (",".join(REDUCTIONS), "The other collectives gain nothing from UCC."),
+    "coll_ucc_cts": ("allreduce,reduce,reduce_scatter_block,alltoall", "The other collectives gain nothing from UCC."),
 }
 
 
@@ -42,7 +44,9 @@ def for_ucc() -> str:
         f"{NOTICE} A variable of the same name overrides a line.",
         "# UCX copies between GPUs directly, over NVLink where there is one.",
         "UCC_TLS=ucp,self",
-        "# The score 0 leaves small messages to Open MPI.",
-        f"UCC_TL_UCP_TUNE=allreduce,reduce,reduce_scatter:0-{SMALLEST}:0",
+        "# The score 0 leaves small sums, and the last two collectives in main memory, to Open MPI.",
+        f"UCC_TL_UCP_TUNE=allreduce,reduce,reduce_scatter:0-{SMALLEST}:0#alltoall,reduce_scatter:host:0",
+        "# By default, a sum in place goes in pieces of 1 MiB on a GPU. That is slow, and hangs beside host buffers.",
+        *(f"UCC_TL_UCP_{name}_PIPELINE={PIECES}" for name in ("ALLREDUCE_SRA_KN", "REDUCE_SRG_KN")),
     ]
     return "\n".join([*lines, ""])
