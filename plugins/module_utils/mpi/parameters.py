@@ -9,6 +9,12 @@ FILE, UCC_FILE = "etc/openmpi-mca-params.conf", "share/ucc.conf"
 NOTICE = "# Written by gpunode.hpc, which replaces it when it differs."
 # Below this size, starting a kernel takes longer than copying through main memory.
 SMALLEST = "768k"
+# The calls that UCC leaves to Open MPI. It rejects the whole list if two entries overlap.
+DECLINED = (
+    f"allreduce,reduce,reduce_scatter:0-{SMALLEST}",
+    f"reduce_scatter:{SMALLEST}-inf:host",
+    "allgather,alltoall:host",
+)
 # A larger sum goes in pieces, which bounds the GPU memory that UCC takes for it.
 PIECES = "thresh=256M:fragsize=256M:nfrags=1:pdepth=1:sequential"
 # UCC hangs if it declines a call on only some ranks. So it does not get Bcast, Gather and the like, whose root often
@@ -16,7 +22,7 @@ PIECES = "thresh=256M:fragsize=256M:nfrags=1:pdepth=1:sequential"
 WITH_UCC = {
     "coll_ucc_enable": ("1", "Reduce GPU buffers on the GPU."),
     "coll_ucc_priority": ("100", "Ask UCC first. What it declines goes to Open MPI's own collectives."),
-    "coll_ucc_cts": ("allreduce,reduce,reduce_scatter_block,alltoall", "The other collectives gain nothing from UCC."),
+    "coll_ucc_cts": ("allreduce,reduce,reduce_scatter_block,allgather,alltoall", "The others gain nothing from UCC."),
 }
 
 
@@ -44,8 +50,8 @@ def for_ucc() -> str:
         f"{NOTICE} A variable of the same name overrides a line.",
         "# UCX copies between GPUs directly, over NVLink where there is one.",
         "UCC_TLS=ucp,self",
-        "# The score 0 leaves small sums, and the last two collectives in main memory, to Open MPI.",
-        f"UCC_TL_UCP_TUNE=allreduce,reduce,reduce_scatter:0-{SMALLEST}:0#alltoall,reduce_scatter:host:0",
+        "# The score 0 leaves a call to Open MPI: small sums, and everything but Allreduce and Reduce in main memory.",
+        f"UCC_TL_UCP_TUNE={'#'.join(f'{each}:0' for each in DECLINED)}",
         "# By default, a sum in place goes in pieces of 1 MiB on a GPU. That is slow, and hangs beside host buffers.",
         *(f"UCC_TL_UCP_{name}_PIPELINE={PIECES}" for name in ("ALLREDUCE_SRA_KN", "REDUCE_SRG_KN")),
     ]

@@ -21,7 +21,7 @@ slurm_single_node_force: false
 slurm_single_node_shards: 0
 slurm_single_node_max_time:
 slurm_single_node_default_time:
-slurm_single_node_overtake_for: 12h
+slurm_single_node_overtake_for: 4h
 slurm_single_node_health_interval: 120
 slurm_single_node_require_empty_gpus: true
 slurm_single_node_accounting: auto

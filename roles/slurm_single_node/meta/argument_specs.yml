@@ -78,7 +78,7 @@ argument_specs:
         description: The time limit of a job that names none.
       slurm_single_node_overtake_for:
         type: raw
-        default: 12h
+        default: 4h
         description: >-
           How long later jobs may pass the first waiting job, before GPUs are kept for it. C(0) allows no passing, and
           C(unlimited) sets no bound.
