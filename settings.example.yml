@@ -16,8 +16,10 @@
 # The time limit of a job that does not ask for one.
 # slurm_single_node_default_time: 1h
 
-# Record all jobs, and let one user hold at most four GPUs at once.
-# slurm_single_node_accounting: true
+# How long later jobs may pass the first waiting job, before GPUs are kept for it.
+# slurm_single_node_overtake_for: 12h
+
+# Let one user hold at most four GPUs at once.
 # slurm_single_node_gpu_limit: 4
 
 # Exceptions to that limit, a queue for short tests, and a queue whose jobs use idle GPUs until other jobs need them.

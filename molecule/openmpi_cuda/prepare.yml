@@ -17,6 +17,7 @@
       ansible.builtin.unarchive:
         src: "{{ lookup('ansible.builtin.pipe', inputs ~ ' toolkit') | from_json }}"
         dest: /usr/local
+      when: lookup('ansible.builtin.env', 'GPUNODE_TEST_OPENMPI') != 'prebuilt'
 
     - name: Make a virtual environment that has no pip
       ansible.builtin.command:

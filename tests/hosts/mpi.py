@@ -5,7 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from plugins.module_utils.mpi import releases
+from plugins.module_utils.mpi import prebuilt, releases
+from plugins.plugin_utils import shipped
 
 from . import images, sources
 
@@ -20,8 +21,25 @@ PYTHON_RING = (
 )
 
 
-def variables(more_records=()):
-    series = os.environ.get("GPUNODE_TEST_OPENMPI", "5")
+# prebuilt; ucc, which compiles Open MPI 5 with the locked UCX and UCC; or a series, which compiles UCX too.
+ROUTE = os.environ.get("GPUNODE_TEST_OPENMPI", "5")
+
+
+def locked_downloads(more_records=()):
+    return [*prebuilt.sources("openmpi", shipped.toolchain_files()["lock"]), *TOOLS, *more_records]
+
+
+def variables(more_records=(), series=ROUTE):
+    if series in ("prebuilt", "ucc"):
+        compiled = ["openmpi5"] * (series == "ucc")
+        return {
+            "gpunode_downloads": str(sources.downloads(*compiled, records=locked_downloads(more_records))),
+            "gpunode_controller_cache": str(ARTIFACTS),
+            "openmpi_cuda_version": "5",
+            "openmpi_cuda_source": sources.source("openmpi5") if compiled else {},
+            "openmpi_cuda_ucx_source": {},
+            "openmpi_cuda_ucx_patches": [],
+        }
     openmpi = f"openmpi{series[0]}"
     records = [*TOOLS, *more_records]
     return {
@@ -34,6 +52,10 @@ def variables(more_records=()):
     }
 
 
+def packages():
+    return ["gcc", "g++", "python3-dev", "openmpi-bin"] if ROUTE == "prebuilt" else images.FOR_MPI
+
+
 if __name__ == "__main__":
-    answers = {"variables": variables, "packages": lambda: images.FOR_MPI, "toolkit": sources.cuda_toolkit}
+    answers = {"variables": variables, "packages": packages, "toolkit": sources.cuda_toolkit}
     print(json.dumps(answers[sys.argv[1]](), default=str))

@@ -80,7 +80,8 @@ def run(host, command, **options):
 def test_snakemake(host):
     run(host, "cat >Snakefile", stdin=SNAKEFILE.encode())
     assert run(host, f"{SNAKEMAKE} >&2; cat gpu.txt").stdout.strip().isdigit()
-    run(host, f"({SNAKEMAKE} never.txt || echo status $?) >second.log 2>&1 &")
+    # Version 2.8 of the plugin does not understand the state "CANCELLED by UID", which sacct prints on every host.
+    run(host, f"({SNAKEMAKE} never.txt --slurm-status-command squeue || echo status $?) >second.log 2>&1 &")
     wait_for(lambda: run(host, "ls started", check=False).stdout, 120, "the job to start")
     run(host, "scancel --me")
     wait_for(lambda: run(host, "grep '^status' second.log", check=False).stdout, 250, "Snakemake to end")

@@ -22,6 +22,10 @@ def planned(cuda="13.0", minor=12, capability="9.0", *, variables=None, of_mpi=N
     folders = dict.fromkeys(("home", "runtime_dir", "driver_dir", "nvml_dir", "nvcc"), "/cuda")
     toolkit = cuda and {**folders, "version": cuda, "lacks": lacks, "has_cudnn_8": False, "registered": True}
     for_mpi = {
+        "architecture": "x86_64",
+        "glibc": "2.36",
+        "driver": None,
+        "current": "compiled",
         "root": False,
         "prefix": "/p",
         "compiler": "gcc 12.2.0",
@@ -32,7 +36,7 @@ def planned(cuda="13.0", minor=12, capability="9.0", *, variables=None, of_mpi=N
         "pythons": [],
         "wheels_for": [python],
     }
-    mpi = mpi_plan.plan(of_mpi or {}, for_mpi, {}, False, caller={"without_cuda": True})
+    mpi = mpi_plan.plan(of_mpi or {}, for_mpi, {}, False, FILES["toolchain"]["lock"], caller={"without_cuda": True})
     host = {
         "path": "/v",
         "data": None,

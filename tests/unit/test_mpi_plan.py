@@ -5,7 +5,7 @@ from plugins.module_utils.build import recipe
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.hardware import toolkit
 from plugins.module_utils.mpi import plan, summary, verdict
-from plugins.plugin_utils import site
+from plugins.plugin_utils import shipped, site
 
 CUDA = {"home": "/cuda", "version": "13.0", "runtime_dir": "/cuda/lib", "driver_dir": "/stubs", "nvml_dir": "/stubs"}
 PYTHON = {"python": "/v/bin/python", "base": "/usr/bin/python3", "abi": "cpython-312-x86_64-linux-gnu", "headers": True}
@@ -13,6 +13,10 @@ OTHER = {"path": "/opt/mpi", "libdir": "/opt/mpi/lib", "version": "5.0.8", "cuda
 HOST = {
     "root": False,
     "prefix": "/p",
+    "architecture": "x86_64",
+    "glibc": "2.36",
+    "driver": "580.105.08",
+    "current": "compiled",
     "compiler": "gcc 13.3.0",
     "fortran": None,
     "present": ["g++", "make", "perl", "patch"],
@@ -24,12 +28,14 @@ HOST = {
     "wheels_for": [],
     "slurm_pmix": True,
 }
+LOCK = shipped.toolchain_files()["lock"]
+NEW = {"current": None}
 PROVIDERS = {"make": ["make"], "ccache": ["ccache"], "Python.h": ["python3-dev"]}
 MACHINE = {"system": "debian 12", "architecture": "x86_64", "cpu": [], "compilers": {"gcc": "gcc 13.3.0"}}
 
 
 def planned(host=None, **variables):
-    return plan.plan(variables, HOST | (host or {}), PROVIDERS, False)
+    return plan.plan(variables, HOST | (host or {}), PROVIDERS, False, LOCK)
 
 
 def recipes(host=None, **variables):
@@ -40,9 +46,73 @@ def tarball(name):
     return {"url": f"/srv/{name}.tar.gz", "sha256": "ab" * 32}
 
 
-def test_with_no_variables():
-    found = {name: each["version"] for name, each in recipes().items()}
-    assert found == {"ucx-cuda": "1.19.1", "openmpi-cuda": "5.0.11", "mpi4py-cpython-312": "4.1.2"}
+def versions_of(host=None, **variables):
+    return {name: each["version"] for name, each in recipes(host, **variables).items()}
+
+
+def test_a_new_prefix_gets_the_prebuilt_mpi_without_a_toolkit_or_build_tools():
+    bare = NEW | {"toolkit": None, "present": []}
+    assert versions_of(bare) == {"openmpi-cuda": "5.0.11", "mpi4py-cpython-312": "4.1.2"}
+    made = recipes(bare, mca={"coll_ucc_priority": 90})["openmpi-cuda"]
+    assert all(each["url"].startswith("https://conda.anaconda.org/conda-forge/") for each in made["sources"])
+    assert "coll_ucc_enable = 1\n" in made["files"]["etc/openmpi-mca-params.conf"]
+    assert "coll_ucc_priority = 90\n" in made["files"]["etc/openmpi-mca-params.conf"]
+    assert (made["exports"]["SLURM_MPI_TYPE"], planned(bare)["notes"]) == ("pmix", [])
+
+
+def test_an_existing_build_stays_and_the_faster_one_is_offered():
+    assert versions_of() == {"ucx-cuda": "1.19.1", "openmpi-cuda": "5.0.11", "mpi4py-cpython-312": "4.1.2"}
+    assert "ucc" not in str(recipes()).lower()
+    assert "set openmpi_cuda_method=prebuilt" in planned()["notes"][-1]
+    assert "ucx-cuda" not in recipes(method="Prebuilt")
+    assert versions_of({"current": "with_ucc"})["ucx-cuda"] == "1.22.0"
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [{"method": "source"}, {"version": "5.0.8"}, {"options": ["--x"]}, {"env": {"CC": "gcc"}}, {"toolkit": "/cuda"}],
+)
+def test_a_compiled_open_mpi_gets_the_locked_ucx_and_ucc(variables):
+    made = recipes(NEW, **variables)
+    assert made["ucx-cuda"]["version"] == "1.22.0"
+    assert "--with-ucc=@ucx-cuda@" in made["openmpi-cuda"]["options"]
+
+
+@pytest.mark.parametrize(
+    ("host", "variables", "cause"),
+    [
+        ({"architecture": "aarch64"}, {}, "this host is aarch64"),
+        ({"driver": "470.256.02"}, {}, "driver 525 or newer"),
+        ({}, {"ucx_version": "1.20.1"}, "a certain UCX"),
+        ({}, {"version": "4.1"}, "openmpi_cuda_version is not 5"),
+    ],
+)
+def test_where_the_lock_does_not_suit_everything_is_compiled_and_the_summary_says_why(host, variables, cause):
+    made = planned(NEW | host, **variables)
+    assert (made["has_ucc"], cause in made["notes"][-1]) == (False, True)
+    with pytest.raises(Refusal, match=f"openmpi_cuda_method is 'prebuilt': .*{cause}"):
+        planned(NEW | host, method="prebuilt", **variables)
+
+
+def test_a_caller_that_needs_no_cuda_gets_the_prebuilt_mpi_unless_the_hosts_own_will_do():
+    def for_caller(others):
+        host = HOST | NEW | {"toolkit": None, "others": others}
+        return plan.plan({}, host, PROVIDERS, False, LOCK, caller={"without_cuda": True})
+
+    assert for_caller([])["has_ucc"]
+    assert for_caller([OTHER | {"cuda": False}])["other"]["path"] == "/opt/mpi"
+
+
+@pytest.mark.parametrize("variables", [{}, {"method": "source"}, {"ucx_version": "1.20.1"}])
+def test_an_offline_folder_gets_every_download_of_the_route(variables):
+    (listed,) = plan.plan(variables, HOST | NEW, PROVIDERS, False, LOCK, gathering=True)["recipes"]
+    used = {source["url"] for each in planned(NEW, **variables)["recipes"] for source in each["sources"]}
+    assert {source["url"] for source in listed["sources"]} == used
+
+
+@pytest.mark.parametrize(("ratio", "status"), [("2.1", "passed"), ("250.0", "not_provable")])
+def test_a_sum_that_is_much_slower_than_a_transfer_is_reported(ratio, status):
+    assert [each["status"] for each in verdict.speed(f"sum over transfer {ratio}\n")] == [status]
 
 
 @pytest.mark.parametrize(("asked", "version"), [(4.1, "4.1.8"), (5, "5.0.11"), (5.0, "5.0.11"), ("V5.0.8\r", "5.0.8")])
@@ -56,7 +126,7 @@ def test_ucx_takes_what_the_host_has():
     rich = {"present": [*HOST["present"], "infiniband/verbs.h"], "gdrcopy": "/usr"}
     assert {"--with-verbs=/usr", "--with-gdrcopy=/usr"} <= set(recipes(rich)["ucx-cuda"]["options"])
     assert {"--without-verbs", "--without-gdrcopy"} <= set(recipes()["ucx-cuda"]["options"])
-    assert (bool(planned(rich)["notes"]), bool(planned()["notes"])) == (False, True)
+    assert ["no InfiniBand" in str(planned(host)["notes"]) for host in (rich, {})] == [False, True]
 
 
 @pytest.mark.parametrize(

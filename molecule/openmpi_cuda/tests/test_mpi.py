@@ -1,17 +1,16 @@
-import os
 import re
 import shlex
 from pathlib import Path
 
 import pytest
-from hosts.mpi import PREFIX, PYTHON_RING
+from hosts.mpi import PREFIX, PYTHON_RING, ROUTE
 
 MPI = f"{PREFIX}/pkg/openmpi-cuda/current"
 ACTIVATE = f". {PREFIX}/env/openmpi-cuda.sh; "
 # The sandbox has no network card, without which Open MPI 4.1 does not start.
 TWO_LOCAL = "--oversubscribe --bind-to none -n 2"
 LOOPBACK = "--mca oob_tcp_if_include lo"
-FOR_OURS = LOOPBACK if os.environ.get("GPUNODE_TEST_OPENMPI") == "4.1" else ""
+FOR_OURS = LOOPBACK if ROUTE == "4.1" else ""
 LAUNCHERS = [f"{MPI}/bin/mpiexec {FOR_OURS} {TWO_LOCAL}", "srun --mpi=pmix --overcommit -n 2"]
 RING = """
 #include <mpi.h>
@@ -70,9 +69,29 @@ def test_open_mpi_and_ucx_have_cuda(user):
     assert {"cuda", "ib", "rdmacm"} <= set(re.findall(r"\w+", modules))
 
 
+@pytest.mark.skipif(ROUTE not in ("prebuilt", "ucc"), reason="an MPI with a compiled UCX has no UCC")
+@pytest.mark.parametrize(("count", "is_declined"), [(1000, True), (1000000, False)])
+def test_ucc_gets_only_the_large_sums(user, count, is_declined):
+    code = (
+        f"from array import array; from mpi4py import MPI; values = array('f', [1]) * {count};"
+        " MPI.COMM_WORLD.Allreduce(MPI.IN_PLACE, values); assert set(values) == {2}"
+    )
+    done = user(f"{LAUNCHERS[0]} --mca coll_ucc_verbose 3 venv/bin/python -c {shlex.quote(code)} 2>&1")
+    assert ("running ucc allreduce" in done.stdout, "ERROR" in done.stdout) == (True, False)
+    assert ("running fallback allreduce" in done.stdout) == is_declined
+
+
+def test_the_script_shadows_none_of_the_hosts_programs_headers_or_libraries(user):
+    program = (
+        '#include <iconv.h>\n#include <iostream>\n#include <mpi.h>\nint main() { std::cout << !iconv_open("", ""); }'
+    )
+    user(f"echo {shlex.quote(program)} >text.cc; {ACTIVATE} mpicxx text.cc -o text; ./text")
+    assert PREFIX not in user(f"{ACTIVATE} command -v gcc openssl xmllint python3 || true").stdout
+
+
 def test_nothing_would_load_the_toolkits_stubs(user):
     paths = user(f"find {PREFIX}/pkg -type f -name '*.so*' -exec readelf -d {{}} + 2>&1 | grep PATH").stdout
-    assert "ucx-cuda" in paths
+    assert ("$ORIGIN" if ROUTE == "prebuilt" else "ucx-cuda") in paths
     assert "stubs" not in paths
 
 

@@ -167,9 +167,10 @@ def plan(
         return {"recipes": []}
     caller = caller or {}
     has_cuda = host["toolkit"] or asked.toolkit or any(each["cuda"] for each in host["others"])
-    if caller.get("without_cuda") and not has_cuda and choose_route(asked, host, lock) != "prebuilt":
-        asked = asked.without_cuda()
-    other = adopted(asked, host["others"])
+    least = asked.without_cuda() if caller.get("without_cuda") and not has_cuda else asked
+    other = adopted(least, host["others"])
+    # The prebuilt MPI has CUDA support without a toolkit.
+    asked = asked if not other and choose_route(asked, host, lock) == "prebuilt" else least
     route = None if other else choose_route(asked, host, lock)
     common: MpiPlan = {"other": other, "prefix": host["prefix"], "slurm_pmix": host["slurm_pmix"]}
     if gathering:
