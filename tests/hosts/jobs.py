@@ -45,7 +45,10 @@ def submit(host, options, count=1, user="alice"):
 
 def settle(host, *states):
     """Wait until the jobs have these states, in the order of their ids. With no states, wait for an empty queue."""
-    wait_for(lambda: queue(host) == list(states), 90, f"the queue to be {states}")
+    try:
+        wait_for(lambda: queue(host) == list(states), 90, f"the queue to be {states}")
+    except TimeoutError as error:
+        raise AssertionError(host.run(DIAGNOSTICS).stdout) from error
 
 
 def release(host, *others):

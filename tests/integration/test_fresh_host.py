@@ -20,7 +20,12 @@ def untouched(footprint):
 def test_the_preview_needs_no_python_apt(host):
     assert host.run("python3 -c 'import apt'", check=False).returncode
     run = play(host, "--check", "--diff").passed()
-    for shown in ("Install slurmctld", "+DefMemPerNode=", "+Name=gpu Type=h100 File=/dev/nvidia1", "ran no checks"):
+    for shown in (
+        "Install mariadb-server, slurmctld",
+        "+DefMemPerNode=",
+        "+Name=gpu Type=h100 File=/dev/nvidia1",
+        "ran no checks",
+    ):
         assert shown in run.output
 
 

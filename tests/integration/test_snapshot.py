@@ -68,7 +68,8 @@ def test_the_preview_is_what_site_then_writes(host, snapshot, tmp_path):
     for name in ("ofed", "gpudirect"):
         role(host, name)
     written = host.run("grep -rl '^[#-]* Written by gpunode.hpc' -I /etc /usr/local").stdout.split()
-    assert sorted(written) == sorted(previewed)
+    # slurmdbd.conf holds a password, which is made on the host.
+    assert sorted(written) == sorted([*previewed, "/etc/slurm/slurmdbd.conf"])
     for name, path in previewed.items():
         real = host.run(f"cat {name}").stdout.replace("gpu-test", "gpu-host")
         for index in range(2):

@@ -13,7 +13,8 @@ def history(host):
 
 
 def test_enabling_accounting_loses_no_job_and_hides_the_database_password(host, site):
-    site().passed()
+    site(accounting=False).passed()
+    site().passed().said("Accounting is off")
     site(gpu_limit=1).failed("slurm_single_node_accounting=true")
     with jobs.none_lost(host, options="--gpus=1 --account=physics") as ids:
         site("--check", accounting=True).passed().said("Install mariadb-server")

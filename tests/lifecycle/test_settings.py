@@ -46,4 +46,4 @@ def test_mixed_models_partitions_and_special_characters_in_a_value(host, tmp_pat
 
 def test_open_ports_are_named_when_the_host_name_is_not_on_loopback(host):
     host.write("/etc/hosts", "127.0.0.1 localhost\n198.51.100.1 gpu-test\n")
-    assert "TCP 6817 and 6818 accept connections from the network" in play(host).passed().words
+    assert "TCP 6817, 6818 and 6819 accept connections from the network" in play(host).passed().words

@@ -1,5 +1,7 @@
 """Accounting by default, and the bound on passing, as they are planned."""
 
+import re
+
 import pytest
 from builders import Planned
 
@@ -26,7 +28,7 @@ def test_a_new_host_gets_accounting_and_may_do_without_its_packages():
     [
         ({"run": {"database_failed": True}}, "could not be installed"),
         ({"accounting": READY | {"obstacle": "another database server uses the port 3306"}}, "port 3306"),
-        ({"prefix": "/opt/slurm"}, "built without MariaDB"),
+        ({"prefix": "/opt/slurm"}, "in /opt/slurm"),
         ({"slurmdbd_conf": "foreign"}, "the site's own"),
     ],
 )
@@ -91,6 +93,11 @@ def test_a_host_without_a_bound_is_told_why(variables, cause):
     planned = Planned(variables, version="23.11.4")
     assert "bf_m" not in planned.conf["schedulerparameters"]
     assert cause in planned.notes if cause else "without end" not in planned.notes
+
+
+def test_the_script_lists_the_resources_in_a_fixed_order():
+    names = re.findall(r'\["(.*)"\] = \{least', Planned().files["/etc/slurm/job_submit.lua"])
+    assert names == ["cpu", "gpu", "gpu:h100", "memory", "node"]
 
 
 def test_a_short_partition_does_not_inherit_a_longer_default_time():

@@ -17,7 +17,16 @@ LAB = {
 }
 FILES = "cd /etc/slurm; tail -n +1 *.conf *.sh *.lua"
 NEW_KEYS = ("EnforcePartLimits", "JobAcctGatherType", "LaunchParameters", "Prolog", "Epilog", "TaskProlog")
-SETTINGS = f"cd /etc/slurm; cat slurm.conf gres.conf cgroup.conf | grep -vE '^(#|{'|'.join(NEW_KEYS)})'"
+# These give each job its turn. The partition cpu gets two keys for that too.
+ORDER_KEYS = (
+    *("SchedulerParameters", "PriorityCalcPeriod", "PriorityFlags"),
+    *("PriorityWeightFairshare", "PriorityWeightAssoc", "PriorityWeightPartition"),
+)
+CPU_JOBS_FIRST = " PriorityTier=2 PriorityJobFactor=0"
+SETTINGS = (
+    f"cd /etc/slurm; cat slurm.conf gres.conf cgroup.conf | grep -vE '^(#|{'|'.join(NEW_KEYS + ORDER_KEYS)})' |"
+    f" sed 's/{CPU_JOBS_FIRST}//' | sort"
+)
 KEY = "sha256sum /etc/munge/munge.key"
 MUNGED = "cat /run/munge/munged.pid"
 FIELDS = "JobName,Partition,AllocTRES"
@@ -52,9 +61,10 @@ def test_the_releases_snapshot_previews_the_same_settings(host, release, tmp_pat
     options = {"gpunode_snapshot": str(tmp_path), **LAB}
     play(host, playbook="playbooks/snapshot.yml", cwd=release, **options).passed()
     runs = [play(host, playbook="playbooks/preview.yml", **where, **options) for where in ({"cwd": release}, {})]
-    old, new = (set(re.findall(r"^[A-Z]\w+=.*", run.passed().output, re.MULTILINE)) for run in runs)
+    shown = (run.passed().output.replace(CPU_JOBS_FIRST, "") for run in runs)
+    old, new = (set(re.findall(r"^[A-Z]\w+=.*", each, re.MULTILINE)) for each in shown)
     assert any(line.startswith("PartitionName=long") for line in new)
-    assert {line.partition("=")[0] for line in old ^ new} == set(NEW_KEYS)
+    assert {line.partition("=")[0] for line in old ^ new} == {*NEW_KEYS, *ORDER_KEYS}
 
 
 def test_the_first_change_after_the_upgrade_can_be_undone(host):

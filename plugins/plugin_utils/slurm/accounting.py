@@ -23,9 +23,8 @@ def obstacle(settings: Settings, host: SlurmFacts) -> str | None:
         return f"{ROLE}_config names a storage for accounting"
     if host["slurmdbd_conf"] == "foreign":
         return f"{host['config_dir']}/slurmdbd.conf is the site's own"
-    lacks_plugin = "accounting_storage_mysql" not in (host["plugins"] or ["accounting_storage_mysql"])
-    if host["prefix"] and ("slurmdbd" in host["absent_programs"] or lacks_plugin):
-        return "this Slurm was built without MariaDB"
+    if host["prefix"] and not host["origin"]["is_built"]:
+        return f"the site has installed this Slurm itself, in {host['prefix']}"
     return (
         "MariaDB or slurmdbd could not be installed" if settings["database_failed"] else host["accounting"]["obstacle"]
     )

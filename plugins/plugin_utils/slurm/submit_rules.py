@@ -26,7 +26,7 @@ def sizes(lines: Sequence[Line]) -> dict[str, list[int]]:
     for node in config.entities(lines, "nodename").values():
         for name, amount in resources(node).items():
             amounts.setdefault(name, []).append(amount)
-    return {name: [min(each), max(each), sum(each)] for name, each in amounts.items()}
+    return {name: [min(each), max(each), sum(each)] for name, each in sorted(amounts.items())}
 
 
 def limits_by_qos(limits: GpuLimits) -> dict[str, int]:

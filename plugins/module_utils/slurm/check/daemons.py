@@ -54,9 +54,10 @@ class Checker:
         own = [*self.ports.values(), *(for_accounting if self.slurm.slurmdbd_conf() == "ours" else [])]
         ports = [port for port in own if not all(map(network.is_loopback, network.listeners(port)))]
         fix = f"map {socket.gethostname()} to 127.0.0.1 in /etc/hosts and run again, or use a firewall"
+        listed = " and ".join(", ".join(map(str, ports)).rsplit(", ", 1))
         warning = (
-            f"TCP {' and '.join(map(str, ports))} accept connections from the network. To close them, "
-            f"{fix if set(ports) <= set(self.ports.values()) else 'use a firewall'}."
+            f"TCP {listed} accept connections from the network. To close them, "
+            f"{fix if paths.DATABASE_PORT not in ports else 'use a firewall'}."
         )
         return [warning] if ports and not self.config.in_cluster else []
 

@@ -11,9 +11,13 @@ from ..model import Accounting
 
 
 def obstacle() -> str | None:
+    missing = packages.missing([paths.DATABASE_PACKAGE])
+    lost = packages.lost_by_install(missing)
+    if lost:
+        return f"installing MariaDB would remove {', '.join(lost)}"
     if not network.listeners(paths.DATABASE_PORT):
         return None
-    if packages.missing([paths.DATABASE_PACKAGE]):
+    if missing:
         return f"another database server uses the port {paths.DATABASE_PORT}"
     is_open = process.run(["mariadb", "--user=root", "--execute=SELECT 1"], env={"HOME": "/root"}).ok
     return None if is_open else "root cannot run mariadb without a prompt (see /root/.my.cnf)"

@@ -141,7 +141,7 @@ def examine(slurm: Slurm, munge_prefix: object) -> Installed:
     # Without a slurmdbd.conf, the database is ours if our backup script has run for it.
     left_over = bool(data_folder()) and os.path.exists(f"{paths.BACKUPS}/slurmdbd.version")
     had_slurm = bool(current.settings) and (not is_ours or bool(backup))
-    previous_slurm_stays = had_slurm and not (slurm.is_built or set(names) - {"mariadb-server"})
+    previous_slurm_stays = had_slurm and not (slurm.is_built or paths.packages_for(paths.DAEMONS, names))
     return Installed(
         munge=munge,
         packages=names,
