@@ -85,7 +85,9 @@ def test_a_key_rotation_across_hosts_loses_no_job(host, others, cluster):
         cluster(playbook=ROTATE, down=["second"]).failed("second did not answer")
         assert host.run(KEY).stdout == before
         cluster(playbook=ROTATE).passed()
+        assert "SlurmdStartTime=None" not in host.run("scontrol show nodes").stdout
     assert before != host.run(KEY).stdout == others[0].run(KEY).stdout
+    assert "IDX:0" not in host.run("scontrol --details show nodes").stdout
 
 
 def test_a_change_that_stops_the_nodes_is_undone_on_all(host, others, cluster):

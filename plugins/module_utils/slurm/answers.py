@@ -40,6 +40,7 @@ class NodeState(NamedTuple):
     extra: str = ""
     free_cores: int = 0
     free_memory_mib: int = 0
+    has_registered: bool = False  # since slurmctld started
 
     def has(self, *words: str) -> bool:
         return not set(self.words).isdisjoint(words)
@@ -144,6 +145,7 @@ def node(shown: str) -> NodeState:
         extra=field("Extra", "(.*)"),
         free_cores=((number("CPUEfctv") or number("CPUTot")) - number("CPUAlloc")) // (number("ThreadsPerCore") or 1),
         free_memory_mib=number("RealMemory") - number("MemSpecLimit") - number("AllocMem"),
+        has_registered=field("SlurmdStartTime") not in ("", "None"),
     )
 
 

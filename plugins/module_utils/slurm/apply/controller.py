@@ -10,6 +10,10 @@ from .. import services
 from ..client import Slurm, unless_down
 from . import database, limits
 
+# This reservation keeps jobs from starting right after a pause. It ends by itself if the run is killed.
+PAUSE, PAUSE_MINUTES = "gpunode-pause", 5
+REGISTER_SECONDS = 15
+
 
 def start(
     slurm: Slurm, daemons: Sequence[str], may_reload: bool, users: Sequence[str], qos_limits: Mapping[str, int] | None
@@ -26,6 +30,8 @@ def start(
         changes += [database.add_cluster(slurm, cluster, state_folder), database.add_users(slurm, cluster, users)]
         changes.append(limits.add_qos(slurm, qos_limits or ()))
     started = services.start(slurm, daemons, may_reload)
+    if started["changed"]:
+        unless_down(end_pause, slurm)
     changes += [started["changed"], isinstance(qos_limits, Mapping) and limits.apply(slurm, qos_limits)]
     if "slurmdbd" in daemons and "accountingstorageenforce" in settings:
         changes.append(database.adopt_jobs(slurm))
@@ -34,7 +40,23 @@ def start(
 
 def pause(slurm: Slurm) -> dict[str, bool]:
     """Stop slurmctld. Running jobs continue, and jobs that finish keep trying to report their result."""
+    if slurm.controller_runs_here():
+        unless_down(slurm.reserve, PAUSE, PAUSE_MINUTES, "ALL", "root")
     return {"changed": system_services.stop(services.describe(slurm)["slurmctld"])}
+
+
+def end_pause(slurm: Slurm) -> None:
+    """Let jobs start once the nodes have registered again.
+
+    Before 24.11.1, slurmctld never gets back the GPU of a job that starts on a node which has not registered yet.
+    """
+
+    def have_registered() -> bool:
+        return all(node.has_registered or not node.takes_jobs for node in slurm.nodes())
+
+    if any(keys["reservationname"] == PAUSE for keys in slurm.show("reservations")):
+        process.wait_until(have_registered, REGISTER_SECONDS)
+        slurm.end_reservation(PAUSE)
 
 
 def resume(slurm: Slurm) -> dict[str, bool]:
@@ -42,4 +64,7 @@ def resume(slurm: Slurm) -> dict[str, bool]:
     daemons = slurm.daemons()
     if "slurmdbd" in daemons:
         system_services.start([database.SERVER, services.describe(slurm)["slurmdbd"]])
-    return services.start(slurm, daemons, may_reload=False)
+    started = services.start(slurm, daemons, may_reload=False)
+    if "slurmctld" in daemons:
+        unless_down(end_pause, slurm)
+    return started
