@@ -1,6 +1,6 @@
 """Accounting is enabled on a host that has jobs, and the host is later uninstalled."""
 
-from hosts import jobs
+from hosts import Sandbox, jobs
 from hosts.base import wait_for
 
 UNINSTALL = "playbooks/uninstall.yml"
@@ -96,3 +96,11 @@ def test_a_purge_after_an_uninstall_removes_the_database(host, site):
     site("-e", "gpunode_purge=true", playbook=UNINSTALL).passed().said("the database slurm_acct_db")
     assert host.run("find /var/lib -name slurm_acct_db; pgrep mariadbd || true").stdout == ""
     site(accounting=True).passed().said("sacct has that job")
+
+
+def test_a_new_host_that_cannot_install_mariadb_goes_on_without_it(site):
+    with Sandbox.temporary() as bare:
+        bare.write("/etc/apt/preferences.d/none", "Package: mariadb-server\nPin: version *\nPin-Priority: -1\n")
+        site(on=bare).passed().said("srun ran job", "MariaDB or slurmdbd could not be installed", "no fair share")
+        assert "mariadb" not in bare.run("cat /var/lib/gpunode/packages.json").stdout
+        assert site(on=bare).passed().changed == 0

@@ -13,7 +13,9 @@
   rescue:
     - name: Report that the packages could not be installed
       ansible.builtin.fail:
-        msg: "{{ ansible_failed_result.msg | default('') }} {{ ansible_failed_result.results | default([]) | selectattr('failed') | map(attribute='msg') | join(' ') }}"
+        msg: >-
+          {{ ansible_failed_result.msg | default('') }}
+          {{ ansible_failed_result.results | default([]) | selectattr('failed') | map(attribute='msg') | join(' ') }}
       when: slurm_single_node_plan.optional_packages is falsy
 
     - name: Go on without accounting
