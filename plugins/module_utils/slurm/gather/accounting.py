@@ -28,7 +28,7 @@ def gather(slurm: Slurm, in_use: bool) -> Accounting:
     users = (unless_down(slurm.default_qos) if listens else None) or {}
     is_ready = {*host.people(), "nobody"} <= set(users) and database.conf_is_current(slurm)
     return Accounting(
-        obstacle=None if in_use else obstacle(),
+        obstacle=None if in_use or "slurmctld" not in slurm.daemons() else obstacle(),
         is_ready=is_ready and system_services.is_current(database.SERVER),
         default_qos=users,
     )
