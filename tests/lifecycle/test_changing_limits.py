@@ -85,7 +85,9 @@ def test_a_job_within_the_limit_gets_its_turn_however_it_is_spelt(host, options)
     jobs.settle(host, *["RUNNING"] * 4)
     host.write("/tmp/steps.sh", "#!/bin/sh\nsrun true\n")
     large = host.run(f"sbatch --parsable {options} /tmp/steps.sh", user="carol").stdout.strip()
+    cpus = field(host, large, "NumCPUs")
     host.run(f"scontrol update JobId={large} Priority=99000000")
+    assert field(host, large, "NumCPUs") == cpus
     for user in ("alice", "bob"):
         jobs.submit(host, "--gpus=1 --array=1-5", user=user)
     await_age(host, large, BOUND)
