@@ -97,11 +97,26 @@ def test_a_job_that_can_never_start_is_refused_in_a_sentence(host, options, sent
     assert sentence in refusal(host, options)
 
 
-@pytest.mark.parametrize(
-    "options", ["--gpus=4 -c 64 --mem=256000", "--mem=0 --exclusive", "--gres=gpu:3 -n3 --ntasks-per-socket=2"]
-)
+@pytest.mark.parametrize("options", ["--gpus=4 -c 64 --mem=256000", "--mem=0 --exclusive"])
 def test_the_largest_requests_start(host, options):
     await_state(host, *jobs.submit(host, options), "RUNNING")
+
+
+def test_tasks_by_socket_run_if_plain_slurm_runs_them(host):
+    """Slurm 26.05 refuses this request by itself."""
+    options, script = "--gres=gpu:3 -n3 --ntasks-per-socket=2", "/etc/slurm/job_submit.lua"
+    plain = "function slurm_job_submit() return 0 end function slurm_job_modify() return 0 end"
+    # Slurm loads the script again when its time, in whole seconds, is later than before.
+    host.run(f"cp {script} /tmp/ours.lua; sleep 1; echo '{plain}' >{script}")
+    try:
+        assert "the server has" not in refusal(host, "--gpus=5")
+        is_accepted = host.run(f"sbatch --test-only {options} --wrap true", user="alice", check=False).returncode == 0
+    finally:
+        host.run(f"sleep 1; cat /tmp/ours.lua >{script}")
+    assert "the server has" in refusal(host, "--gpus=5")
+    assert is_accepted == (host.release != "sid")
+    if is_accepted:
+        await_state(host, *jobs.submit(host, options), "RUNNING")
 
 
 def output_of(host, options, script):

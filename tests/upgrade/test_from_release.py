@@ -94,6 +94,8 @@ def test_a_cluster_of_the_release_keeps_a_node_that_is_down_during_the_upgrade(r
         with jobs.none_lost(first, second, running=3):
             cluster(down=["b"]).said("second: kept as they were")
             cluster().passed()
-        assert first.run(settings).stdout == second.run(settings).stdout == before
+        # The release wrote no submission script for a cluster with these settings.
+        expected = sorted([*before.splitlines(), "JobSubmitPlugins=lua"])
+        assert [sorted(each.run(settings).stdout.splitlines()) for each in (first, second)] == [expected, expected]
         cluster().passed().said("one job ran on 2 nodes")
         play(second).failed("part of a cluster")

@@ -86,7 +86,7 @@ class Install:
         self.daemon = next((name for name in ("slurmd", "slurmctld") if found[name]), "")
         self.installed = bool(self.daemon) and not set(self.absent) & set(COMMANDS)
         self.programs = {
-            name: path or f"/usr/{'' if name in COMMANDS else 's'}bin/{name}" for name, path in found.items()
+            name: path or f"/usr/{'s' if name.startswith('slurm') else ''}bin/{name}" for name, path in found.items()
         }
         self.stepd_option = ["-d", self.programs["slurmstepd"]] if prefix else []
 
