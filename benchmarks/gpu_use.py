@@ -28,7 +28,7 @@ for command in sys.argv[1:]:
     print(time.perf_counter() - started)
 """
 # The Slurm commands that `gpunode status` runs.
-SLURM_CALLS = "squeue --all; sinfo --all --Node"
+SLURM_CALLS = "squeue --all; sinfo --all --Node; scontrol show reservations"
 # What Slurm runs before a job's script, for a job with one GPU.
 HOOKS = "export SLURM_JOB_ID=1 SLURM_JOB_GPUS=0; /etc/slurm/gpunode-prolog.sh; /etc/slurm/gpunode-task-prolog.sh"
 
