@@ -25,9 +25,9 @@ def start(
         database.keep_on_loopback(slurm)
         changes += [system_services.start([database.SERVER])["changed"], database.grant_access(slurm)]
         changes.append(system_services.start([services.describe(slurm)["slurmdbd"]])["changed"])
-        # slurmdbd listens before it has created its tables.
-        process.wait_until(lambda: unless_down(slurm.accounting, "list", "cluster") is not None, 120)
-        changes += [database.add_cluster(slurm, cluster, state_folder), database.add_users(slurm, cluster, users)]
+        known = database.await_users(slurm, cluster)
+        changes.append(not known and database.add_cluster(slurm, cluster, state_folder))
+        changes.append(database.add_users(slurm, cluster, users, known or ["root"]))
         changes.append(limits.add_qos(slurm, qos_limits or ()))
     started = services.start(slurm, daemons, may_reload)
     if started["changed"]:

@@ -12,7 +12,7 @@ from ...errors import Refusal
 from ...system import files, host, managed, packages, process
 from ...system import services as system_services
 from .. import config, paths, syntax
-from ..client import Slurm
+from ..client import Slurm, unless_down
 from ..paths import DATABASE, USERS_ACCOUNT
 
 SERVER = system_services.Service(
@@ -105,6 +105,19 @@ def grant_access(slurm: Slurm) -> bool:
     return not (can_log_in and is_current)
 
 
+def await_users(slurm: Slurm, cluster: str) -> list[str]:
+    """Return the cluster's registered users. slurmdbd listens before it has created its tables, so wait for those."""
+    rows: list[str] = []
+
+    def has_answered() -> bool:
+        answer = unless_down(slurm.accounting, "list", "association", "format=Cluster,User")
+        rows.extend(answer or ())
+        return answer is not None
+
+    process.wait_until(has_answered, 120)
+    return [user for own, _bar, user in (row.partition("|") for row in rows) if own == cluster and user]
+
+
 def add_cluster(slurm: Slurm, cluster: str, state_folder: str) -> bool:
     if cluster in slurm.accounting("list", "cluster", "format=Cluster"):
         return False
@@ -118,10 +131,9 @@ def add_cluster(slurm: Slurm, cluster: str, state_folder: str) -> bool:
     return True
 
 
-def add_users(slurm: Slurm, cluster_name: str, users: Sequence[str]) -> bool:
+def add_users(slurm: Slurm, cluster_name: str, users: Sequence[str], known: Sequence[str]) -> bool:
     """Register the users in accounting, including the user nobody, who runs the test job."""
     cluster = f"cluster={cluster_name}"
-    known = slurm.accounting("list", "association", cluster, "format=User")
     missing = sorted({*host.people(), *users, "nobody"} - set(known))
     # Release 0.3.0 let sacctmgr put names into lower case.
     lowered = [name for name in missing if name.lower() in known and not host.has_account(name.lower())]
