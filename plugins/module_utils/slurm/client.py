@@ -276,6 +276,10 @@ class Slurm(Install):
             if "Nothing modified" not in error.output:
                 raise
 
+    def gpus_by_qos(self) -> dict[str, int]:
+        """Return how many GPUs one user may hold in each QOS."""
+        return {name: limit for name, (limit, _denies) in self.gpu_limits().items()}
+
     def gpu_limits(self) -> dict[str, tuple[int, bool]]:
         """Return each QOS's GPU limit, and whether a job over the limit is rejected (DenyOnLimit) or left waiting."""
         found = {}

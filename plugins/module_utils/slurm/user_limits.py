@@ -49,16 +49,21 @@ def move_jobs(slurm: Slurm, defaults: Mapping[str, str]) -> bool:
     """Move the waiting jobs of these users to their default QOS."""
     queues, moves = queues_with_limits(slurm), defaultdict(list)
     for job in (job for job in slurm.users_jobs("PENDING") if job.user in defaults):
-        if right_qos(job, defaults[job.user], queues) != job.qos:
-            moves[right_qos(job, defaults[job.user], queues)].append(str(job.id))
+        qos = right_qos(job, defaults[job.user], queues)
+        if qos != job.qos:
+            moves[qos].append(str(job.id))
     for qos, ids in moves.items():
         for at in range(0, len(ids), JOBS_PER_REQUEST):
             slurm.update_job(",".join(ids[at : at + JOBS_PER_REQUEST]), QOS=qos)
     return bool(moves)
 
 
+def running_on_gpus(listed: list[Job], user: str) -> list[Job]:
+    return [job for job in listed if job.user == user and job.gpus and not job.is_waiting]
+
+
 def running_ids(listed: list[Job], user: str) -> list[int]:
-    return sorted(job.id for job in listed if job.user == user and job.gpus and not job.is_waiting)
+    return sorted(job.id for job in running_on_gpus(listed, user))
 
 
 def count_running_jobs(slurm: Slurm, changed: Collection[str] = ()) -> None:
@@ -69,14 +74,14 @@ def count_running_jobs(slurm: Slurm, changed: Collection[str] = ()) -> None:
     if not users:
         return
     listed, queues, defaults = slurm.users_jobs(), queues_with_limits(slurm), slurm.default_qos()
-    limits = {name: each[0] for name, each in slurm.gpu_limits().items()}
+    limits = slurm.gpus_by_qos()
     # With this, the association's limit does not apply to a new job in these queues.
     for qos in queues.values():
         slurm.accounting("modify", "qos", qos, "set", f"GrpTRES=gres/gpu={UNLIMITED}")
     records.save(RECORD, users={user: [] for user in users})
     still = {}
     for user in users & set(defaults):
-        running = [job for job in listed if job.user == user and job.gpus and not job.is_waiting]
+        running = running_on_gpus(listed, user)
         limit, total = ordinary_limit(defaults[user], limits), NO_LIMIT
         if limit is not None and any(right_qos(job, defaults[user], queues) != job.qos for job in running):
             total = limit + sum(job.gpus for job in running if job.partition in queues)

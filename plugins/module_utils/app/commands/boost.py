@@ -28,7 +28,7 @@ def read_limit(slurm: Slurm, given: str, users: list[str]) -> int:
     gpus = paths.UNLIMITED if given.strip().lower() == "unlimited" else values.count("--gpus", given, 1)
     if "limits" not in slurm.config().settings.get("accountingstorageenforce", ""):
         raise values.refuse("--gpus", given, "there is no GPU limit to raise. Leave this option out.")
-    defaults, limits = slurm.default_qos(), {name: each[0] for name, each in slurm.gpu_limits().items()}
+    defaults, limits = slurm.default_qos(), slurm.gpus_by_qos()
     for user in users:
         own = defaults.get(user) or "normal"
         if own != "normal" and not own.startswith(user_limits.PERSONAL):

@@ -46,7 +46,7 @@ def describe(boost: Boost) -> str:
 
 def set_limit(slurm: Slurm, user: str, gpus: int | None) -> None:
     """Give the user this GPU limit, or for None the one from the settings."""
-    before, limits = slurm.default_qos().get(user, ""), {name: each[0] for name, each in slurm.gpu_limits().items()}
+    before, limits = slurm.default_qos().get(user, ""), slurm.gpus_by_qos()
     qos = user_limits.usual_qos(user, limits) if gpus is None else f"{paths.BOOST_QOS}{gpus}"
     if qos and qos not in limits:
         slurm.accounting("add", "qos", qos, "Flags=OverPartQOS,DenyOnLimit", f"MaxTRESPerUser=gres/gpu={gpus}")
