@@ -83,7 +83,7 @@ def test_a_compiled_open_mpi_gets_the_locked_ucx_and_ucc(variables):
     [
         ({"architecture": "aarch64"}, {}, "this host is aarch64"),
         ({"driver": "470.256.02"}, {}, "driver 525 or newer"),
-        ({}, {"ucx_version": "1.20.1"}, "a certain UCX"),
+        ({}, {"ucx_version": "1.20.1"}, "a version, a source, patches or options are set for UCX"),
         ({}, {"version": "4.1"}, "openmpi_cuda_version is not 5"),
     ],
 )

@@ -37,8 +37,8 @@ def for_openmpi(version: str, asked: Request, has_ucc: bool, is_prebuilt: bool =
         ours["opal_common_ucx_devices"] = ("any", "And prefer it there to ob1, which has to pin a file in /tmp.")
     ours.update(WITH_UCC if has_ucc else {})
     if is_prebuilt:
-        ours["btl"] = ("^uct,ofi,usnic", "UCX does the work of these.")
-        ours["mtl"] = ("^ofi", "And of this one.")
+        ours["btl"] = ("^uct,ofi,usnic", "UCX replaces these transports.")
+        ours["mtl"] = ("^ofi", "UCX replaces this transport too.")
     lines = [f"{NOTICE} Set openmpi_cuda_mca instead."]
     for name, (value, reason) in ours.items():
         lines += [] if name in asked.mca else [f"# {reason}", f"{name} = {value}"]

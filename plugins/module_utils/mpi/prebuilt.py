@@ -58,7 +58,7 @@ def ucx_obstacle(asked: Request, host: MpiFacts, lock: CondaLock) -> str | None:
     causes = {
         "openmpi_cuda_toolkit is none": not asked.cuda,
         "openmpi_cuda_ucx is not true": asked.use_ucx is not True,
-        "a variable asks for a certain UCX": asked.names_ucx,
+        "a version, a source, patches or options are set for UCX": asked.names_ucx,
         "openmpi_cuda_version is not 5": not versions.is_in(asked.openmpi.asked, "5"),
     }
     return next((cause for cause, holds in causes.items() if holds), host_obstacle(host, lock))

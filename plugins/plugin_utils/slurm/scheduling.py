@@ -79,7 +79,7 @@ def priorities(accounts: bool, cpu_jobs_pass: bool) -> Keys:
         keys.set("PriorityWeightAssoc", BOOST_WEIGHT, "For the users of gpunode boost.")
         keys.set("PriorityCalcPeriod", 1)
     if cpu_jobs_pass:
-        keys.set("PriorityWeightPartition", PARTITION_WEIGHT, "Nothing is kept for a job of the capped partition.")
+        keys.set("PriorityWeightPartition", PARTITION_WEIGHT, "Backfill reserves nothing for CPU-only jobs.")
         keys.set("PriorityFlags", "NO_NORMAL_PART")
     return keys
 

@@ -21,7 +21,7 @@ def require_support(node: Node) -> None:
     if "slurmdbd" not in node.slurm.daemons():
         raise Refusal(f"A boost needs accounting. Set {paths.ROLE}_accounting=true, and run this on the controller.")
     if not (settings.load() or (node.name and node.has_health_check)):
-        raise Refusal("The sampler ends a boost, and it is off on this host. Set gpu_monitor_enabled=true here.")
+        raise Refusal("Nothing would end the boost, because the sampler is off here. Set gpu_monitor_enabled=true.")
 
 
 def read_limit(slurm: Slurm, given: str, users: list[str]) -> int:
@@ -37,7 +37,7 @@ def read_limit(slurm: Slurm, given: str, users: list[str]) -> int:
         if usual is None or gpus < usual:
             held = "any number" if usual is None else usual
             raise values.refuse(
-                "--gpus", given, f"{user} may already hold {held}. Give more, or leave this option out."
+                "--gpus", given, f"{user} may already hold {held}. Give a higher limit, or leave this option out."
             )
     return min(gpus, paths.UNLIMITED)
 
