@@ -55,7 +55,7 @@ def gather(slurm: Slurm) -> Guide:
     known: dict[str, int] = {}
     with contextlib.suppress(Refusal):
         is_enforced = "accountingstorageenforce" in slurm.config().settings
-        known = {name: limit for name, (limit, _denies) in slurm.gpu_limits().items()} if is_enforced else {}
+        known = slurm.gpus_by_qos() if is_enforced else {}
     nodes, visible = [], {line["partitionname"] for line in partitions}
     for node in (node for node in slurm.nodes() if visible.intersection(node.partitions)):
         models = [f"{count} x {name or 'GPU'}" for name, count in re.findall(r"gpu:(?:([^:,(]+):)?(\d+)", node.gres)]
