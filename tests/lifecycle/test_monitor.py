@@ -146,14 +146,15 @@ def test_only_the_idle_element_of_an_array_is_cancelled_and_no_suspended_job(hos
 
 
 def test_a_gpu_in_use_outside_slurm_is_not_free_and_the_owner_is_told(host, tmp_path):
-    host.run("setsid script -qfc 'sleep 99' /tmp/terminal </dev/zero >/dev/null 2>&1 &", user="operator1")
-    wait_for(lambda: host.run("find /dev/pts -user operator1").stdout, 30, "a terminal")
     stray = start_stray(host)
     renders = activity(95, [(stray, 39900)]).replace("<type>C<", "<type>C+G<")
     standin.show(host, 4, {0: renders, 1: activity(100).replace("<used>0", "<used>70000")})
     await_placeholders(host, 2)
     assert [gpu["state"] for gpu in gpunode(host, "status")["gpus"]] == ["occupied", "occupied", "free", "free"]
-    wait_for(lambda: "srun --gpus=1" in host.run("cat /tmp/terminal").stdout, 30, "the message")
+    # The message waits for a terminal that can take it.
+    terminal = "sleep 300 | script -qfc 'sleep 300' /tmp/terminal"
+    host.run(f'touch /tmp/terminal; setsid sh -c "{terminal}" >/dev/null 2>&1 &', user="operator1")
+    wait_for(lambda: "srun --gpus=1" in host.run("cat /tmp/terminal").stdout, 60, "the message")
     metrics = host.run("grep ^gpunode_gpu_free /run/gpunode-monitor/gpunode.prom").stdout
     assert [line.split()[-1] for line in metrics.splitlines()] == ["0", "0", "1", "1"]
     report = play(host, playbook="playbooks/verify.yml", host_report_dir=str(tmp_path))

@@ -37,19 +37,18 @@ def files_in_use(node: Node, uuid: str, found: Occupants) -> list[str]:
 def tell_owners(
     node: Node, known: HealthState, found: Mapping[str, Occupants], working: Mapping[Job, Allocation]
 ) -> None:
-    """Tell each owner once, unless their own job holds the GPU."""
+    """Tell each owner once, unless their own job holds the GPU. A message that no terminal took is tried again."""
     told = []
     for at, device in enumerate(node.devices):
         holders = {job.user for job, each in working.items() if at in each.devices}
         listed = found[device["gpu_uuid"] or ""].processes if device["gpu_uuid"] in found else []
         for process in (each for each in listed if each["user"] not in holders and each["pid"] not in told):
-            told.append(process["pid"])
-            if process["pid"] not in known["told"]:
-                terminals.write(
-                    process["user"],
-                    f"gpunode: Your process {process['pid']} ({process['name']}) uses GPU {device['index']} outside "
-                    "Slurm, so no job can start there. Please end it, and run it as a job: srun --gpus=1 --pty COMMAND",
-                )
+            message = (
+                f"gpunode: Your process {process['pid']} ({process['name']}) uses GPU {device['index']} outside "
+                "Slurm, so no job can start there. Please end it, and run it as a job: srun --gpus=1 --pty COMMAND"
+            )
+            if process["pid"] in known["told"] or terminals.write(process["user"], message):
+                told.append(process["pid"])
     known["told"] = told
 
 
