@@ -18,6 +18,7 @@
           hardware: "{{ __site_facts.hardware }}"
           features: "{{ gpunode_features | default([]) }}"
           tags: "{{ ansible_run_tags | list }}"
+          variables_set: "{{ query('varnames', '^(storage_dir|notifications_urls)$') }}"
       register: __site_plan
 
     - name: Show the skipped roles

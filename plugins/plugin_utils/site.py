@@ -22,9 +22,15 @@ def feature_roles(asked: object) -> list[str]:
     return [role for name, role in known.items() if name in listed and not (name == "mpi" and "chainermn" in listed)]
 
 
-def plan(hardware: Mapping[str, str | None], features: object, tags: Sequence[str] = ()) -> SitePlan:
-    """Choose the roles. `hardware` maps each hardware role to a reason to skip it. A feature's tag also enables it."""
-    tagged = [tag for tag in tags if tag in shipped.features()]
+def plan(
+    hardware: Mapping[str, str | None], features: object, tags: Sequence[str] = (), variables_set: Sequence[str] = ()
+) -> SitePlan:
+    """Choose the roles. `hardware` maps each hardware role to a reason to skip it.
+
+    A feature is also enabled by its tag, and by its main variable if `variables_set` has that.
+    """
+    named = [*tags, *(name.partition("_")[0] for name in variables_set)]
+    tagged = [tag for tag in named if tag in shipped.features()]
     return SitePlan(
         hardware=[role for role, reason in hardware.items() if not reason],
         features=list(dict.fromkeys([*feature_roles(features), *feature_roles(tagged)])),

@@ -37,6 +37,7 @@ MIRRORED = [
     *("slurmdbd", "mariadb-server", "python3-mpi4py", "libopenmpi-dev"),
     *("python3-apt", "python3-pip-whl", "cron", "at"),
     *("prometheus", "prometheus-node-exporter", "nfs-kernel-server", "nfs-common"),
+    *("apprise", "quota", "acl", "e2fsprogs", "bash-completion"),
 ]
 
 # These are in the mirror too, but are downloaded separately because they conflict with each other.
