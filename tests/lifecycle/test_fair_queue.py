@@ -50,6 +50,8 @@ def test_small_jobs_pass_a_large_one_until_the_bound(host):
     host.run(f"scancel {early}")
     await_scheduling(host)
     assert states(host, large, *late) == ["PENDING"] * 3
+    told = gpunode(host, f"job {late[0]}")
+    assert (told["cause"], told["blocked_by"], told["suggestion"]) == ("kept", [int(large)], [])
     host.run(f"scancel {holder}")
     await_state(host, large, "RUNNING")
 

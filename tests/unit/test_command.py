@@ -2,42 +2,26 @@
 
 import json
 import os
-import signal
+import re
+import shutil
+import socket
 import subprocess
 import sys
 import time
+from datetime import datetime
 
 import pytest
 from fake_slurm import job_row, node_record
-from hosts.playbook import ROOT
-from monitored import fake_slurm, node, sample
+from monitored import node, sample
 
+from plugins.module_utils import text
 from plugins.module_utils.app import main
-from plugins.module_utils.app.monitor import sharing, state
-from plugins.module_utils.app.shared import cli
-from plugins.module_utils.slurm.client import Slurm
+from plugins.module_utils.app.monitor import ended, sharing, state
+from plugins.module_utils.hardware.readings import Reading
+from plugins.module_utils.slurm.details import Details
 from plugins.module_utils.system import records
 from plugins.module_utils.system.process import Outcome
 from plugins.plugin_utils import command
-
-
-@pytest.fixture
-def slurm(monkeypatch, tmp_path):
-    found = fake_slurm()
-    monkeypatch.setattr(Slurm, "find", lambda: found)
-    monkeypatch.setattr(state, "MONITOR_FOLDER", str(tmp_path))
-    monkeypatch.setattr(cli, "data_file", (ROOT / "roles/gpunode_command/files").joinpath)
-    monkeypatch.setattr(signal, "signal", lambda *_arguments: None)
-    return found
-
-
-@pytest.fixture
-def gpunode(slurm, capsys):
-    def run(*words, status=0):
-        assert main.main(words) == status
-        return "".join(capsys.readouterr())
-
-    return run
 
 
 def states(gpunode):
@@ -49,8 +33,60 @@ def test_status_is_the_default_and_shows_jobs_without_a_sample(slurm, gpunode):
     assert states(gpunode) == ["free", "free", "allocated", "free"]
     lines = gpunode().splitlines()
     assert lines[0].startswith("dgx: 3 of 4 GPUs free")
-    assert lines[4].split() == ["2", "h100", "-", "-", "7", "alice", "1h", "0m"]
-    assert lines[-1].split() == ["8", "bob", "1", "gpu", "Resources", "train"]
+    assert lines[7].split() == ["2", "h100", "-", "-", "-", "-", "7", "alice"]
+    assert lines[11].split() == ["7", "alice", "train", "2", "-", "-", "1h", "0m"]
+    assert lines[-2].split()[:4] == ["8", "bob", "train", "1"]
+
+
+def test_an_array_counts_as_its_elements_and_has_the_ids_of_squeue(slurm, gpunode):
+    waiting = job_row(9, State="PENDING", JobArrayID="9_[14-513]", Reason="Resources", StartTime="N/A")
+    slurm.job_rows = [waiting, job_row(22, "gpu:h100:4(IDX:0-3)", JobArrayID="9_13", **{"tres-per-job": "gres:gpu:4"})]
+    slurm.job_rows.append(job_row(21, JobArrayID="9_12", State="FAILED"))
+    slurm.node_records = [node_record(state="MIXED", held="gpu:h100:4(IDX:0-3)")]
+    ended.append([Details(9 + at, f"9_{at}", "alice", "x", "gpu", "COMPLETED") for at in range(1, 12)], False)
+    shown, (entry,) = gpunode(), json.loads(gpunode("--json"))["waiting"]
+    assert (entry["id"], entry["label"], entry["elements"], entry["reason"]) == (9, "9_[14-513]", 500, "Resources")
+    for phrase in ("Waiting for GPUs: 500 jobs", "9_13 alice", "12 of 513 done", "no free GPU"):
+        assert phrase in shown
+    assert abs(datetime.fromisoformat(entry["expected_start"]).timestamp() - time.time() - 3600) < 60
+
+
+def test_a_stale_sample_does_not_hide_the_jobs(slurm, gpunode, monkeypatch):
+    monkeypatch.setattr(state, "latest_sample", lambda: sample(node(4), {}, now=time.time() - 3600))
+    slurm.job_rows = [job_row(7, "gpu:h100:4(IDX:0-3)")]
+    shown = gpunode()
+    assert (shown.startswith("dgx: 0 of 4 GPUs free, STALE"), shown.count("7 alice")) == (True, 4)
+
+
+@pytest.mark.parametrize("no_colour", ["", "1"])
+def test_a_terminal_gets_bars_and_colour_in_80_columns(slurm, gpunode, monkeypatch, no_colour):
+    long = {"UserName": "u" * 32, "Name": "\u754c\x1b[2J" * 30}
+    slurm.job_rows = [job_row(7, "gpu:h100:1(IDX:0)", **long), job_row(8, State="PENDING", Reason="x" * 99, **long)]
+    busy = {0: Reading(utilization=50, memory_used_mib=80000, temperature=71, power_w=650)}
+    monkeypatch.setattr(state, "latest_sample", lambda: sample(node(4), {}, busy, now=time.time()))
+    assert not re.search("[\x1b\u2588]", gpunode())
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setattr(os, "environ", {"NO_COLOR": no_colour, "TERM": "xterm"})
+    shown = gpunode()
+    plain = re.sub(r"\x1b\[\d+m", "", shown)
+    assert (plain == shown, "\x1b" in plain) == (bool(no_colour), False)
+    assert "71C   650W  50%  " + "\u2588" * 4 + "\u2591" * 4 in plain
+    assert max(map(text.columns, plain.splitlines())) <= 80
+
+
+def test_watching_goes_on_while_slurm_is_down(slurm, gpunode, monkeypatch, capsys):
+    slurm.failing = {"squeue": Outcome(1, "", "Unable to contact slurm controller")}
+    monkeypatch.setattr(time, "sleep", lambda _seconds: slurm.failing.pop("squeue"))
+    with pytest.raises(KeyError):
+        gpunode("status", "--watch", "--json")
+    assert ["gpus" in json.loads(line) for line in capsys.readouterr().out.splitlines()] == [False, True]
+
+
+def test_a_killed_munged_is_named_at_once(slurm, gpunode, tmp_path):
+    slurm.first_settings = {"authinfo": f"socket={tmp_path}/munge"}
+    with socket.socket(socket.AF_UNIX) as munged:
+        munged.bind(f"{tmp_path}/munge")
+    assert gpunode(status=1).startswith("gpunode: munged does not answer")
 
 
 def test_a_drained_node_has_no_free_gpu(slurm, gpunode):
@@ -90,6 +126,19 @@ def test_the_guide_has_the_nodes_and_queues(gpunode):
     assert ["gpu", "2d", "0h", "2d", "0h", "no", "limit", "the", "default"] in rows
 
 
+def test_the_guide_states_only_what_this_server_has(slurm, gpunode, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda _name: None)
+    assert not re.search(r"shard|container\.sbatch|two-nodes|preemptible|unknown|^\[", gpunode("help"), re.MULTILINE)
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    slurm.node_records = [node_record(gres="gpu:h100:4(S:0),shard:h100:12(S:0)"), node_record("other")]
+    slurm.first_settings["accountingstorageenforce"] = "limits"
+    slurm.failing = {"sacctmgr": Outcome(1, "", "Connection refused")}
+    shown = gpunode("help")
+    for phrase in ("--gres=shard:1", "3 shards", "container.sbatch", "two-nodes", "2d 0h         unknown"):
+        assert phrase in shown
+    assert max(map(len, shown.splitlines())) <= 80
+
+
 def test_an_edited_example_is_kept(gpunode, tmp_path):
     (tmp_path / "train.py").write_text("mine")
     assert "one-gpu.sbatch" in gpunode("examples", str(tmp_path))
@@ -115,9 +164,22 @@ def test_an_unknown_word_is_refused(slurm, words):
 
 
 def test_the_shipped_files_run_by_themselves_and_list_only_the_users_commands(tmp_path):
-    for name, text in command.code()["sources"].items():
+    for name, source in command.code()["sources"].items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(source)
     shown = subprocess.check_output([sys.executable, "-I", "-S", tmp_path, "--help"], text=True)
     listed = [line.split()[0] for line in shown.splitlines() if line.startswith("    ") and line[4] != " "]
-    assert listed == ["boost", "editor", "examples", "gpu", "help", "job", "jupyter", "maintenance", "status", "usage"]
+    assert listed == [
+        "boost",
+        "editor",
+        "examples",
+        "gpu",
+        "help",
+        "job",
+        "jupyter",
+        "log",
+        "maintenance",
+        "shell",
+        "status",
+        "usage",
+    ]

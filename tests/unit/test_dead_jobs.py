@@ -5,6 +5,7 @@ from fake_slurm import job_row
 from monitored import NOW, node
 
 from plugins.module_utils.app.monitor import dead_jobs
+from plugins.module_utils.slurm.paths import REBOOT_MARK
 
 BOOT = NOW - 60
 
@@ -13,7 +14,7 @@ BOOT = NOW - 60
 def commands_for(monkeypatch):
     def clear(alive=(), **fields):
         on = node()
-        monkeypatch.setattr(dead_jobs.files, "read_stripped", lambda path: f"ctxt 5\nbtime {BOOT}\n")
+        monkeypatch.setattr(dead_jobs.kernel.files, "read_stripped", lambda path: f"ctxt 5\nbtime {BOOT}\n")
         monkeypatch.setattr(dead_jobs.host, "jobs_with_processes", lambda: set(alive))
         on.slurm.job_rows = [job_row(7, **fields), job_row(8, StartTime=str(NOW))]
         dead_jobs.clear(on, on.slurm.jobs())
@@ -33,7 +34,8 @@ def commands_for(monkeypatch):
     ],
 )
 def test_a_dead_job_is_requeued_if_it_allows_that_and_otherwise_cancelled(commands_for, fields, command):
-    assert commands_for(**fields) == [command]
+    label = fields.get("JobArrayID", "7")
+    assert commands_for(**fields) == [f"scontrol update JobId={label} AdminComment={REBOOT_MARK}", command]
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from builders import gpu, mig
 from monitored import NOW, job, node, sample
 
 from plugins.module_utils import text
-from plugins.module_utils.app.commands import job as job_command
 from plugins.module_utils.app.commands import usage
+from plugins.module_utils.app.explain import efficiency
 from plugins.module_utils.app.monitor import metrics, sampler, sharing, store
 from plugins.module_utils.app.monitor.allocations import Allocation, Allocations
 from plugins.module_utils.app.monitor.idle import IdlePolicy
@@ -96,7 +96,7 @@ def record(path, *hours, user="alice", retention=400):
     return writer, writer.flush(hours[-1], is_private=False)
 
 
-def test_usage_and_job_agree_with_what_was_sampled(tmp_path):
+def test_usage_and_job_agree_with_what_was_sampled(tmp_path, monkeypatch):
     path = tmp_path / "usage"
     record(path, NOW - 3 * DAY, NOW - HOUR, NOW)
     assert usage.gather("1d", None, None, NOW, str(path))["users"] == [
@@ -104,9 +104,11 @@ def test_usage_and_job_agree_with_what_was_sampled(tmp_path):
     ]
     assert usage.gather("1w", "2d", "alice", NOW, str(path))["users"][0]["held_gpu_hours"] == 2
     assert usage.chart(usage.gather("1d", None, None, NOW, str(path)))[1] == f"alice  {'#' * 10}{'.' * 30}  1.0 of 4.0"
-    use = job_command.gather("7", str(path))
+    monkeypatch.setattr(efficiency.settings, "DATABASE", str(path))
+    measured = efficiency.from_measurements(7)
+    use = efficiency.gather(measured)
     assert [(each["utilization"], each["idle_seconds"]) for each in use["gpus"]] == [(50, 0), (0, 3 * HOUR)]
-    assert "The job hardly used GPU 1." in job_command.lines(use)
+    assert "The job hardly used GPU 1." in efficiency.lines(measured, use, "dgx")
 
 
 def test_old_records_are_deleted(tmp_path):
@@ -122,7 +124,7 @@ def test_a_later_format_is_neither_read_nor_changed(tmp_path):
     before = path.read_bytes()
     assert ("has format 2" in record(path, NOW)[1], path.read_bytes()) == (True, before)
     with pytest.raises(Refusal, match="has format 2"):
-        job_command.gather("7", str(path))
+        efficiency.read_runs(7, str(path))
 
 
 def test_a_damaged_file_is_kept_and_the_samples_in_memory_go_into_a_new_one(tmp_path):
@@ -131,7 +133,7 @@ def test_a_damaged_file_is_kept_and_the_samples_in_memory_go_into_a_new_one(tmp_
     writer, problem = record(path, NOW)
     assert ("damaged" in problem, (tmp_path / "usage.damaged").stat().st_size) == (True, 6993)
     assert writer.flush(NOW, is_private=True) is None
-    assert (path.stat().st_mode & 0o777, len(job_command.gather("7", str(path))["gpus"])) == (0o600, 2)
+    assert (path.stat().st_mode & 0o777, len(efficiency.read_runs(7, str(path)))) == (0o600, 2)
 
 
 @pytest.mark.parametrize(("since", "until", "words"), [("soon", None, "--since.*soon"), ("1d", "2d", "before 2d")])

@@ -1,3 +1,4 @@
+import json
 import re
 from collections import Counter
 
@@ -81,6 +82,9 @@ def test_a_job_past_its_memory_is_killed(alice, node, confined):
     greedy = alice(fill.format(400))
     assert "survived" not in greedy.stdout
     assert re.search(r"oom.kill|Out Of Memory", greedy.stderr)
+    batch = alice("""sbatch --wait --parsable --mem=200 --wrap 'python3 -c "b\\"x\\" * (400 << 20)"'""").stdout.strip()
+    told = json.loads(alice(f"gpunode job {batch} --json").stdout)
+    assert (told["state"], told["cause"], "--mem=1G" in told["explanation"]) == ("OUT_OF_MEMORY", "memory", True)
 
 
 def test_gpus_are_tied_to_their_socket(host, alice, guest):

@@ -1,4 +1,4 @@
-"""What Slurm says about its nodes and jobs. This is the only code that parses those answers."""
+"""What Slurm says about its nodes and its queue."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from .. import values
 from . import paths, syntax
 
 REQUEST_FIELDS = (
-    *("NumNodes", "NumCPUs", "NumTasks", "TimeLimit", "Feature"),
+    *("NumNodes", "NumCPUs", "NumTasks", "TimeLimit", "Feature", "OverSubscribe", "mem-per-tres"),
     *("tres-alloc", "tres-per-job", "tres-per-node", "tres-per-task"),
 )
 JOB_FIELDS = (
     *("JobID", "JobArrayID", "UserName", "Name", "Partition", "State", "Reason", "NodeList", "ReqNodes", "StartTime"),
     *("TimeLeft", "PriorityLong", "Comment", "BatchHost", "BatchFlag", "Requeue", "WorkDir", "Command"),
-    *("QOS", "EligibleTime", *REQUEST_FIELDS),
+    *("QOS", "EligibleTime", "Dependency", *REQUEST_FIELDS),
 )
 
 
@@ -41,6 +41,12 @@ class NodeState(NamedTuple):
     free_cores: int = 0
     free_memory_mib: int = 0
     has_registered: bool = False  # since slurmctld started
+    threads: int = 1  # of each core
+    held_cpus: int = 0
+    held_memory_mib: int = 0
+    held_gres: str = ""
+    load: float = 0
+    features: tuple[str, ...] = ()
 
     def has(self, *words: str) -> bool:
         return not set(self.words).isdisjoint(words)
@@ -60,6 +66,10 @@ class NodeState(NamedTuple):
         is_closed = self.has("DRAIN", "DOWN", "FAIL", "INVALID_REG")
         return self.last_reason.replace(f"{paths.NO_REASON} : ", "", 1) if is_closed else ""
 
+    @property
+    def why_closed(self) -> str | None:
+        return None if self.takes_jobs else ": ".join(filter(None, [self.state.lower(), self.reason]))
+
 
 class Request(NamedTuple):
     """What a job asks for, on all of its nodes together."""
@@ -70,6 +80,37 @@ class Request(NamedTuple):
     minutes: int | None
     gres: tuple[tuple[str, int], ...]  # by names such as gpu, gpu:h100 and shard
     features: str
+    tasks: int = 1
+    mib_per_gpu: int = 0  # 0 if the job asks for its memory in another way
+    is_exclusive: bool = False
+
+
+def element_ranges(label: str) -> list[range]:
+    """Return the indexes in a label such as 9_[1-99:2%4], which stands for several elements of an array."""
+    spans = re.findall(r"[\[,](\d+)(?:-(\d+))?(?::(\d+))?", label)
+    return [range(int(low), int(high or low) + 1, int(step or 1)) for low, high, step in spans]
+
+
+def element_count(label: str) -> int:
+    return sum(map(len, element_ranges(label))) if "[" in label else 1
+
+
+def memory_mib(tres: str) -> int:
+    found = re.search(r"\bmem=([\d.]+)([MGT])", tres)
+    return int(float(found[1]) * values.MIB_PER_UNIT[found[2].lower()]) if found else 0
+
+
+def timestamp(cell: str) -> int:
+    return int(cell) if cell.isdigit() else 0
+
+
+# Most jobs of a long queue have the same values in these fields.
+minutes = functools.lru_cache(maxsize=1024)(syntax.minutes)
+
+
+@functools.lru_cache(maxsize=1024)
+def node_names(host_list: str) -> tuple[str, ...]:
+    return tuple(syntax.host_list(host_list))
 
 
 class Job(NamedTuple):
@@ -92,6 +133,7 @@ class Job(NamedTuple):
     command: str
     qos: str
     eligible: int  # since when a waiting job may start; 0 if it is held or depends on another job
+    dependency: str  # what is left of it, such as afterok:12(unfulfilled)
     request: Request
 
     @property
@@ -104,9 +146,8 @@ class Job(NamedTuple):
 
     @property
     def elements(self) -> int:
-        """The number of jobs that this stands for. A label such as 9_[1-99:2%4] covers an array's waiting elements."""
-        spans = re.findall(r"[\[,](\d+)(?:-(\d+))?(?::(\d+))?", self.label)
-        return sum(len(range(int(low), int(high or low) + 1, int(step or 1))) for low, high, step in spans) or 1
+        """The number of jobs that this stands for. The waiting elements of an array are listed as one."""
+        return element_count(self.label)
 
     @property
     def is_placeholder(self) -> bool:
@@ -146,6 +187,12 @@ def node(shown: str) -> NodeState:
         free_cores=((number("CPUEfctv") or number("CPUTot")) - number("CPUAlloc")) // (number("ThreadsPerCore") or 1),
         free_memory_mib=number("RealMemory") - number("MemSpecLimit") - number("AllocMem"),
         has_registered=field("SlurmdStartTime") not in ("", "None"),
+        threads=number("ThreadsPerCore") or 1,
+        held_cpus=number("CPUAlloc"),
+        held_memory_mib=number("AllocMem"),
+        held_gres=field("GresUsed"),
+        load=float(field("CPULoad", r"([\d.]+)") or 0),
+        features=tuple(field("ActiveFeatures").split(",")),
     )
 
 
@@ -157,39 +204,43 @@ def request(*cells: str) -> Request:
     gres: Counter[str] = Counter()
     for field, times in (("tres-per-job", 1), ("tres-per-node", node_count), ("tres-per-task", max(tasks, 1))):
         gres |= Counter({name: count * times for name, count in syntax.gres_counts(row[field]).items()})
-    memory = re.search(r"\bmem=([\d.]+)([MGT])", row["tres-alloc"])
     return Request(
         node_count=node_count,
         cpus=cpus,
-        memory_mib=int(float(memory[1]) * values.MIB_PER_UNIT[memory[2].lower()]) if memory else 0,
+        memory_mib=memory_mib(row["tres-alloc"]),
         minutes=syntax.minutes(row["TimeLimit"]),
         gres=tuple(gres.items()),
         features=row["Feature"].replace("(null)", ""),
+        tasks=max(tasks, 1),
+        mib_per_gpu=syntax.gres_counts(row["mem-per-tres"])["gpu"],
+        is_exclusive=row["OverSubscribe"] == "NO",
     )
 
 
 def job(cells: Sequence[str]) -> Job:
-    """Parse the JOB_FIELDS of one job."""
-    row = dict(zip(JOB_FIELDS, cells))
+    """Parse the JOB_FIELDS of one job. Naming the arguments would make this twice as slow."""
+    number, label, user, name, partition, state, reason, nodes, required_nodes, start = cells[:10]
+    left, priority, comment, script_host, batch, requeue, work_dir, command, qos, eligible, dependency = cells[10:21]
     return Job(
-        id=int(row["JobID"]),
-        label=row["JobArrayID"],
-        user=row["UserName"],
-        name=row["Name"],
-        partition=row["Partition"],
-        state=row["State"],
-        reason=row["Reason"],
-        is_waiting=not row["NodeList"],
-        nodes=tuple(syntax.host_list(row["NodeList"] or row["ReqNodes"])),
-        start=int(row["StartTime"]) if row["StartTime"].isdigit() else 0,
-        minutes_left=syntax.minutes(row["TimeLeft"]),
-        priority=int(row["PriorityLong"]),
-        comment=row["Comment"],
-        script_host=None if row["BatchFlag"] == "0" else row["BatchHost"],
-        may_requeue=row["BatchFlag"] != "0" and row["Requeue"] != "0",
-        work_dir=row["WorkDir"],
-        command=row["Command"],
-        qos=row["QOS"],
-        eligible=int(row["EligibleTime"]) if row["EligibleTime"].isdigit() else 0,
-        request=request(*cells[-len(REQUEST_FIELDS) :]),
+        int(number),
+        label,
+        user,
+        name,
+        partition,
+        state,
+        reason,
+        not nodes,
+        node_names(nodes or required_nodes),
+        timestamp(start),
+        minutes(left),
+        int(priority),
+        comment,
+        None if batch == "0" else script_host,
+        batch != "0" and requeue != "0",
+        work_dir,
+        command,
+        qos,
+        timestamp(eligible),
+        "" if dependency == "(null)" else dependency,
+        request(*cells[21:]),
     )

@@ -6,7 +6,7 @@ import functools
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from ..errors import Refusal
@@ -51,6 +51,15 @@ def munged_died(settings: Line) -> bool:
     # munged logs each connection that sends nothing, so the kernel's list of sockets is tried first.
     is_listed = re.search(rf" {re.escape(path)}$", files.read_stripped("/proc/net/unix"), re.MULTILINE)
     return is_used and not is_listed and not network.accepts(path)
+
+
+def new_separator() -> str:
+    """A job's name may hold any character, so the separator of fields is random."""
+    return f"|{os.urandom(6).hex()}"
+
+
+def split_rows(text: str, separator: str, width: int) -> Iterator[Sequence[str]]:
+    return zip(*[iter(text.split(separator))] * width)
 
 
 def unless_down(question: Callable[..., Answer], *arguments: object) -> Answer | None:
@@ -124,7 +133,7 @@ class Slurm(Install):
 
     def nodes(self, *names: str) -> list[NodeState]:
         """Return the named nodes, or all nodes."""
-        shown = self.ask("scontrol", "--all", "show", "nodes", *filter(None, [",".join(names)]))
+        shown = self.ask("scontrol", "--all", "--details", "show", "nodes", *filter(None, [",".join(names)]))
         return [answers.node(record) for record in re.split(r"\n(?=NodeName=)", shown) if "State=" in record]
 
     def node(self, name: str) -> NodeState:
@@ -148,16 +157,22 @@ class Slurm(Install):
     def resume(self, name: str) -> bool:
         return self.tell("scontrol", "update", f"NodeName={name}", "State=RESUME")
 
+    def queue_rows(self, fields: Sequence[str], states: str, *options: str) -> Iterator[Sequence[str]]:
+        """Yield these fields of each job that slurmctld has. The first field begins with a line break."""
+        separator = new_separator()
+        layout = ",".join(f"{name}:{separator}" for name in fields)
+        options = ("--all", "--noheader", "--sort=i", f"--states={states}", f"--Format={layout}", *options)
+        return split_rows(self.ask("squeue", *options), separator, len(fields))
+
+    def accounted_rows(self, fields: Sequence[str], *options: str) -> Iterator[Sequence[str]]:
+        """Like `queue_rows`, for the accounting database."""
+        separator = new_separator()
+        layout = ("--parsable", f"--delimiter={separator}", f"--format={','.join(fields)}")
+        return split_rows(self.ask("sacct", "--noheader", *layout, *options, daemon="slurmdbd"), separator, len(fields))
+
     def jobs(self, states: str = ACTIVE, *options: str) -> list[Job]:
         """Return the jobs in these states. The waiting elements of an array are one job."""
-        # A job's name may hold any character, so the separator is random.
-        separator, width = f"|{os.urandom(6).hex()}", len(answers.JOB_FIELDS)
-        layout = ",".join(f"{name}:{separator}" for name in answers.JOB_FIELDS)
-        listed = self.ask(
-            "squeue", "--all", "--noheader", "--sort=i", f"--states={states}", f"--Format={layout}", *options
-        )
-        cells = listed.split(separator)
-        return [answers.job(cells[at : at + width]) for at in range(0, len(cells) - 1, width)]
+        return list(map(answers.job, self.queue_rows(answers.JOB_FIELDS, states, *options)))
 
     def users_jobs(self, states: str = ACTIVE) -> list[Job]:
         """Like `jobs`, but without the placeholders that keep a GPU offline."""
@@ -218,9 +233,8 @@ class Slurm(Install):
         own = (keys for keys in self.show("reservations") if node in syntax.host_list(keys.get("nodes", "")))
         return {keys["reservationname"]: keys.get("state") == "ACTIVE" for keys in own}
 
-    def maintenance(self) -> list[Maintenance]:
+    def maintenance(self, every_reservation: bool = False) -> list[Maintenance]:
         """Return the planned and the current maintenance, without the reservations that playbooks make for a moment."""
-        own = (keys for keys in self.show("reservations") if "MAINT" in keys.get("flags", "").split(","))
         found = (
             Maintenance(
                 name=keys["reservationname"],
@@ -228,8 +242,9 @@ class Slurm(Install):
                 end=int(keys["endtime"]),
                 nodes=keys["nodes"],
             )
-            for keys in own
-            if not keys["reservationname"].startswith("gpunode-")
+            for keys in self.show("reservations")
+            if every_reservation
+            or ("MAINT" in keys.get("flags", "").split(",") and not keys["reservationname"].startswith("gpunode-"))
         )
         return sorted((each for each in found if each["end"] > time.time()), key=lambda each: each["start"])
 

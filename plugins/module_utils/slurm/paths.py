@@ -61,6 +61,8 @@ BLOCKED_FLAG = "/run/gpunode-monitor/blocked"
 REFUSED_FOLDER = "/run/gpunode-monitor/refused"
 # The beginning of the message that such a job gets.
 REFUSED_MARK = "gpunode: This job cannot start"
+# The beginnings of the comments on a job whose GPU had a fault, and on one that a restart of its node has killed.
+FAULT_MARK, REBOOT_MARK = "gpunode: A fault", "gpunode: The job was killed when its node crashed or lost power."
 # The keys of slurm.conf that name a script, and the daemon that runs it.
 SCRIPT_KEYS = {
     **dict.fromkeys(("Prolog", "Epilog", "TaskProlog", "TaskEpilog", "HealthCheckProgram"), "slurmd"),

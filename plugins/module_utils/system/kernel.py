@@ -37,6 +37,11 @@ def modinfo(path: str | None, field: str) -> str:
     return process.run(["modinfo", "--field", field, path]).stdout.strip() if path else ""
 
 
+def boot_time() -> int:
+    found = re.search(r"^btime (\d+)", files.read_stripped("/proc/stat"), re.MULTILINE)
+    return int(found[1]) if found else 0
+
+
 def boot_id() -> str:
     return files.read_stripped("/proc/sys/kernel/random/boot_id")
 

@@ -26,6 +26,7 @@ __gpunode_command_code:
   - slurm/built.py
   - slurm/client.py
   - slurm/config.py
+  - slurm/details.py
   - slurm/install.py
   - slurm/model.py
   - slurm/paths.py

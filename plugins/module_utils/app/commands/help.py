@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
 import getpass
 import re
+import shutil
 import string
 from argparse import Namespace
 from typing import TypedDict
 
 from ... import text
-from ...errors import Refusal
-from ...slurm import paths, syntax, user_limits
+from ...slurm import paths, syntax
 from ...slurm.client import Slurm
-from ...slurm.model import Line
-from ..monitor import boosts
+from ..explain import limits
 from ..shared import cli
 
 SUMMARY = "show a guide for this server, with its GPUs, queues and limits"
@@ -25,6 +23,7 @@ class NodeSize(TypedDict):
     gpus: str
     cpus: int
     memory_mib: int
+    shards_per_gpu: int
 
 
 class Queue(TypedDict):
@@ -40,42 +39,36 @@ class Queue(TypedDict):
 class Guide(TypedDict):
     nodes: list[NodeSize]
     queues: list[Queue]
-
-
-def gpu_limit(partition: Line, known: dict[str, int]) -> int | None:
-    """Return the queue's own limit, or else the limit that the caller has in the ordinary queues."""
-    user, qos = getpass.getuser(), partition.get("qos", "")
-    boosted = (f"{paths.BOOST_QOS}{each['gpus']}" for each in boosts.stored() if each["user"] == user and each["gpus"])
-    own = next(boosted, user_limits.usual_qos(user, known))
-    return user_limits.ordinary_limit(qos if qos.startswith(paths.QUEUE_QOS) else own or qos, known)
+    limits_known: bool  # false while slurmdbd does not answer
 
 
 def gather(slurm: Slurm) -> Guide:
-    partitions = slurm.show("partitions", hidden_too=False)
-    known: dict[str, int] = {}
-    with contextlib.suppress(Refusal):
-        is_enforced = "accountingstorageenforce" in slurm.config().settings
-        known = slurm.gpus_by_qos() if is_enforced else {}
+    partitions, known = slurm.show("partitions", hidden_too=False), limits.by_qos(slurm)
     nodes, visible = [], {line["partitionname"] for line in partitions}
     for node in (node for node in slurm.nodes() if visible.intersection(node.partitions)):
         models = [f"{count} x {name or 'GPU'}" for name, count in re.findall(r"gpu:(?:([^:,(]+):)?(\d+)", node.gres)]
-        nodes.append(NodeSize(name=node.name, gpus=", ".join(models), cpus=node.cpus, memory_mib=node.memory_mib))
+        counts = syntax.gres_counts(node.gres)
+        shards = counts["shard"] // max(1, counts["gpu"])
+        gpus = ", ".join(models)
+        nodes.append(
+            NodeSize(name=node.name, gpus=gpus, cpus=node.cpus, memory_mib=node.memory_mib, shards_per_gpu=shards)
+        )
     queues = [
         Queue(
             name=line["partitionname"],
             is_default=line["default"] == "YES",
             max_minutes=syntax.minutes(line["maxtime"]),
             default_minutes=syntax.minutes(line["defaulttime"]),
-            gpu_limit=gpu_limit(line, known),
+            gpu_limit=limits.of_user(getpass.getuser(), line, known or {}),
             starts_first=int(line["prioritytier"]) > 1 and line["partitionname"] != paths.CPU_PARTITION,
             is_preemptible=line["preemptmode"] != "OFF",
         )
         for line in partitions
     ]
-    return Guide(nodes=nodes, queues=queues)
+    return Guide(nodes=nodes, queues=queues, limits_known=known is not None)
 
 
-def queue_row(queue: Queue) -> list[object]:
+def queue_row(queue: Queue, limits_known: bool) -> list[object]:
     minutes = (queue["max_minutes"], queue["default_minutes"] or queue["max_minutes"])
     times = [text.duration(60 * each) if each else "no limit" for each in minutes]
     applies = {
@@ -84,7 +77,8 @@ def queue_row(queue: Queue) -> list[object]:
         "may be stopped and requeued": queue["is_preemptible"],
     }
     notes = [note for note in applies if applies[note]]
-    return [queue["name"], *times, "no limit" if queue["gpu_limit"] is None else queue["gpu_limit"], ", ".join(notes)]
+    limit = "no limit" if queue["gpu_limit"] is None else queue["gpu_limit"]
+    return [queue["name"], *times, limit if limits_known else "unknown", ", ".join(notes)]
 
 
 def lines(guide: Guide) -> list[str]:
@@ -92,9 +86,27 @@ def lines(guide: Guide) -> list[str]:
         [each["name"], each["gpus"] or "none", each["cpus"], text.gib(each["memory_mib"])] for each in guide["nodes"]
     ]
     nodes = text.table([["NODE", "GPUS", "CPUS", "MEMORY IN GiB"], *sizes], (2, 3))
-    queues = text.table([["QUEUE", "LONGEST", "DEFAULT TIME", "YOUR GPUS", "NOTE"], *map(queue_row, guide["queues"])])
-    template = string.Template(cli.data_file("guide.txt").read_text(encoding="utf-8"))
-    return template.substitute(nodes="\n".join(nodes), queues="\n".join(queues)).splitlines()
+    rows = [queue_row(queue, guide["limits_known"]) for queue in guide["queues"]]
+    queues = text.table([["QUEUE", "LONGEST", "DEFAULT TIME", "YOUR GPUS", "NOTE"], *rows])
+    shards = max((each["shards_per_gpu"] for each in guide["nodes"]), default=0)
+    applies = {
+        "shards": shards,
+        "cluster": len(guide["nodes"]) > 1,
+        "containers": shutil.which("apptainer"),
+        "preemption": any(queue["is_preemptible"] for queue in guide["queues"]),
+        "no-limits": not guide["limits_known"],
+    }
+    # A line that begins with a name in brackets is shown only if that applies to this server.
+    template = re.sub(
+        r"(?m)^\[([-a-z]+)\](.*\n)",
+        lambda line: line[2] if applies[line[1]] else "",
+        cli.data_file("guide.txt").read_text(encoding="utf-8"),
+    )
+    return (
+        string.Template(template)
+        .substitute(nodes="\n".join(nodes), queues="\n".join(queues), shards=shards)
+        .splitlines()
+    )
 
 
 def run(asked: Namespace) -> None:

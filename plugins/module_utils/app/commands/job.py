@@ -1,124 +1,110 @@
-"""`gpunode job`: how well one job has used its GPUs and its memory."""
+"""`gpunode job`: why a job waits or how it has ended, or a list of the caller's recent jobs."""
 
 from __future__ import annotations
 
-import re
-import sqlite3
+import os
+import pwd
+import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from datetime import datetime
-from typing import TypedDict
+from collections.abc import Sequence
 
-from ... import text, values
-from ...errors import Refusal
-from ..monitor import store
-from ..monitor.settings import DATABASE
+from ... import text
+from ...slurm.client import Slurm, SlurmError
+from ...slurm.details import Details
+from ..explain import efficiency, logs, lookup, story
+from ..monitor.node import Node
 from ..shared import cli
 
-SUMMARY = "show how well a job has used its GPUs and memory"
-# Below these thresholds, the output suggests requesting fewer GPUs or less memory.
-LOW_PERCENT, LOW_MEMORY_PART = 10, 0.25
+SUMMARY = "say why a job waits or has ended, or list your recent jobs"
+JOBS_LISTED, LOG_LINES = 20, 10
 
 
-class GpuUse(TypedDict):
-    index: int
-    name: str
-    part: float
-    held_seconds: int
-    idle_seconds: int
-    utilization: float | None
-    peak_memory_mib: int
-    memory_mib: int | None
+def list_recent(asked: Namespace) -> None:
+    user = pwd.getpwuid(os.getuid()).pw_name
+    groups = lookup.recent(Slurm.find(), user)
+    entries, rows = [], []
+    for jobs in groups[-JOBS_LISTED:]:
+        job, state, is_array = jobs[-1], lookup.array_state(jobs), "_" in jobs[-1].label
+        start = min((each.start for each in jobs if each.start), default=0)
+        end = max(each.end or time.time() for each in jobs)
+        progress = lookup.progress(lookup.tally(jobs)) if is_array else None
+        started = text.exact_moment(start) if start else None
+        entries.append({"id": job.group, "name": job.name, "state": state, "start": started, "progress": progress})
+        times = [text.moment(start), text.duration(end - start)] if start else ["", ""]
+        rows.append([job.group, state, *times, job.name, progress or ""])
+    lines = [f"You have had no jobs in the last {lookup.RECENT_DAYS} days. To start one, see: gpunode help"]
+    if rows:
+        lines = text.table([["JOB", "STATE", "STARTED", "TIME", "NAME", "ARRAY"], *rows], (0, 3))
+        lines += [f"These are the last {JOBS_LISTED} of {len(groups)} jobs."] * (len(groups) > JOBS_LISTED)
+        lines.append(f"To see why a job waits or has ended, run: gpunode job {rows[-1][0]}")
+    cli.show(asked, {"jobs": entries}, lines)
 
 
-class JobUse(TypedDict):
-    id: int
-    user: str
-    name: str
-    partition: str
-    start: str
-    last_seen: str
-    runs: int  # more than 1 if the job was requeued; the figures describe the last run
-    peak_memory_mib: int
-    memory_mib: int
-    gpus: list[GpuUse]
+def find(slurm: Slurm, given: str) -> lookup.Found:
+    try:
+        return lookup.find(slurm, given)
+    except (lookup.UnknownJob, SlurmError):
+        number, label = lookup.read_id(given)
+        measured = None if label else efficiency.from_measurements(number)
+        if not measured:
+            raise
+        return lookup.Found([measured], [], is_array=False)
 
 
-def gpu_use(row: sqlite3.Row) -> GpuUse:
-    return GpuUse(
-        index=row["gpu"],
-        name=row["model"],
-        part=row["part"],
-        held_seconds=round(row["held"]),
-        idle_seconds=round(row["idle"]),
-        utilization=round(100 * row["used"] / row["measured"], 1) if row["measured"] else None,
-        peak_memory_mib=row["peak_gpu_mib"],
-        memory_mib=row["gpu_mib"] if row["part"] == 1 else None,
-    )
+def times(job: Details) -> str:
+    if not job.start:
+        return f"Submitted {text.moment(job.submitted)}"
+    ended = f", ended after {text.duration(job.end - job.start)}" if job.end else ""
+    return f"Started {text.moment(job.start)}{job.nodes and f' on {job.nodes}'}{ended}"
 
 
-def gather(given: str, path: str = DATABASE) -> JobUse:
-    if not re.fullmatch(r"[0-9]{1,10}", given):
-        fix = "give the number that gpunode status shows. For an element of an array, that is its SLURM_JOB_ID."
-        raise values.refuse("The job's id", given, fix)
-    with store.reading(path) as connection:
-        rows = connection.execute("SELECT * FROM runs WHERE job = ? ORDER BY start, gpu", [int(given)]).fetchall()
-    if not rows:
-        raise Refusal(
-            f"There is no record of job {given} on this host. A job is recorded on the node where it holds a GPU, "
-            "from the first sample after its start."
-        )
-    latest = [row for row in rows if row["start"] == rows[-1]["start"]]
-    start, last_seen = (datetime.fromtimestamp(rows[-1][key]).isoformat(" ") for key in ("start", "last"))
-    return JobUse(
-        id=int(given),
-        user=rows[-1]["user"],
-        name=rows[-1]["name"],
-        partition=rows[-1]["partition"],
-        start=start,
-        last_seen=last_seen,
-        runs=len({row["start"] for row in rows}),
-        peak_memory_mib=max(row["peak_mib"] for row in latest),
-        memory_mib=rows[-1]["asked_mib"],
-        gpus=[gpu_use(row) for row in latest],
-    )
+def log_lines(tails: Sequence[logs.Tail]) -> list[str]:
+    shown = []
+    for tail in tails:
+        heading = f"The log {text.printable(tail.path)} {'ends with:' if tail.lines else 'is empty.'}"
+        shown += ["", *(text.paragraph(tail.problem) or [heading])]
+        shown += [f"  {text.cut(text.printable(line), text.WIDTH - 2)}" for line in tail.lines[-LOG_LINES:]]
+    return shown
 
 
-def remarks(job: JobUse) -> Iterator[str]:
-    yield f"Main memory: at most {text.gib(job['peak_memory_mib'])} of {text.gib(job['memory_mib'])} GiB."
-    if job["runs"] > 1:
-        yield f"The job was started {job['runs']} times. These are the figures of its last run."
-    unused = [
-        str(gpu["index"]) for gpu in job["gpus"] if gpu["utilization"] is not None and gpu["utilization"] < LOW_PERCENT
-    ]
-    if unused:
-        yield f"The job hardly used GPU {', '.join(unused)}."
-    if 0 < job["peak_memory_mib"] < LOW_MEMORY_PART * job["memory_mib"]:
-        yield "With a smaller --mem, it would leave more memory for other jobs."
-
-
-def lines(job: JobUse) -> list[str]:
-    rows = [
-        [
-            *(gpu["index"], gpu["name"], text.duration(gpu["held_seconds"]), text.percent(gpu["utilization"])),
-            text.duration(gpu["idle_seconds"]),
-            "/".join(text.gib(each) for each in (gpu["peak_memory_mib"], gpu["memory_mib"]) if each is not None)
-            + " GiB",
-        ]
-        for gpu in job["gpus"]
-    ]
-    return [
-        *text.paragraph(f"Job {job['id']} ({job['name']}) of {job['user']}, in the queue {job['partition']}"),
-        f"Started {job['start']}, last measured {job['last_seen']}",
-        *text.table([["GPU", "MODEL", "HELD", "MEAN USE", "IDLE", "PEAK MEMORY"], *rows], (0, 2, 3, 4, 5)),
-        *(line for remark in remarks(job) for line in text.paragraph(remark)),
-    ]
+def describe(asked: Namespace) -> None:
+    node = Node(Slurm.find())
+    found = find(node.slurm, asked.id)
+    job = found.jobs[0]
+    told = story.of_array(node, found) if found.is_array else story.of_job(node, job, found.earlier_runs)
+    label = str(job.group) if found.is_array else lookup.read_id(asked.id)[1] or job.label
+    state, use = lookup.array_state(found.jobs), efficiency.gather(job)
+    paths = [tail.path for tail in told.tails] or ([] if found.is_array else logs.paths_of(job))
+    data = {
+        "id": job.group if found.is_array else job.id,
+        "label": label,
+        "user": job.user,
+        "name": job.name,
+        "partition": job.partition,
+        "state": state,
+        "cause": told.cause,
+        "explanation": " ".join(told.sentences),
+        "blocked_by": told.blocked_by,
+        "expected_start": told.expected_start and text.exact_moment(told.expected_start),
+        "suggestion": told.suggestion,
+        "start": text.exact_moment(job.start) if job.start else None,
+        "end": text.exact_moment(job.end) if job.end and not found.is_array else None,
+        "exit_code": job.exit_code if job.end and not found.is_array else None,
+        "log": paths[0] if paths else None,
+        "log_lines": [line for tail in told.tails for line in tail.lines[-LOG_LINES:]],
+        "elements": lookup.tally(found.jobs) if found.is_array else None,
+        **use,
+    }
+    lines = text.paragraph(f"Job {label} ({job.name}) of {job.user}, in the queue {job.partition}: {state}")
+    lines += [] if found.is_array else [times(job)]
+    lines += ["", *(line for each in told.sentences for line in text.paragraph(each))]
+    measured = [] if found.is_array or not job.start else efficiency.lines(job, use, node.name)
+    cli.show(asked, data, [*lines, *([""] * bool(measured)), *measured, *log_lines(told.tails)])
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID")
+    parser.add_argument("id", nargs="?", metavar="ID", help="such as 12, or 9_1 for one element of an array")
 
 
 def run(asked: Namespace) -> None:
-    found = gather(asked.id)
-    cli.show(asked, found, lines(found))
+    (list_recent if asked.id is None else describe)(asked)

@@ -6,17 +6,16 @@ in its own first 20 seconds, so a single server would keep a dead batch job for 
 
 from __future__ import annotations
 
-import re
-
 from ...slurm.answers import Job
-from ...system import files, host
+from ...slurm.paths import REBOOT_MARK
+from ...system import host, kernel
 from .node import Node
 
 
 def from_before_the_boot(running: list[Job]) -> list[Job]:
     """Return the jobs that started before this host booted, and have no process on it."""
-    booted = re.search(r"^btime (\d+)", files.read_stripped("/proc/stat"), re.MULTILINE)
-    earlier = [job for job in running if booted and job.start < int(booted[1])]
+    booted = kernel.boot_time()
+    earlier = [job for job in running if job.start < booted]
     alive = host.jobs_with_processes() if earlier else set()
     return [job for job in earlier if job.id not in alive]
 
@@ -29,6 +28,7 @@ def clear(node: Node, listed: list[Job]) -> None:
     for job in from_before_the_boot(node.running(listed)):
         if len(job.nodes) > 1 and job.script_host != node.name:
             continue
+        node.slurm.update_job(job.label, AdminComment=REBOOT_MARK)
         if job.may_requeue:
             node.slurm.requeue(job)
         else:

@@ -17,7 +17,7 @@ from ...hardware import readings
 from ...slurm.answers import Job
 from ...slurm.client import DaemonError, Slurm, SlurmError, unless_down
 from ...system import files, process
-from . import attribution, blocking, boosts, lifetime, metrics, settings, sharing, state, store
+from . import attribution, blocking, boosts, ended, lifetime, metrics, settings, sharing, state, store
 from .allocations import Allocation, Allocations
 from .idle import IdlePolicy
 from .model import Sample
@@ -56,6 +56,7 @@ class Sampler:
         self.published = 0.0
         self.allocations = Allocations()
         self.idle = IdlePolicy(chosen)
+        self.recorder = ended.Recorder(chosen.retention_days)
         self.store = store.Writer(chosen.retention_days)
 
     def measure(self, node: Node) -> tuple[Sample, list[Job], dict[int, int]]:
@@ -87,12 +88,13 @@ class Sampler:
         if self.last and not state.is_stale(self.last, now):
             seconds = max(0, now - self.last["time"])
             carry_idle_times(self.last, sample)
-        self.last = sample
+        before, self.last = self.last, sample
         self.store.add(sample, seconds, by_id, attribution.resident_mib(job_of))
         sample["problems"] += filter(None, [self.store.flush(now, node.is_private)])
         with noting_errors(sample["problems"]):
             self.idle.apply(node, sample, by_id)
             boosts.watch(node.slurm, listed)
+            self.recorder.step(node, before, sample, listed)
         try:
             metrics.write(self.settings.metrics_folder, metrics.render(sample, by_id, node.is_private))
         except OSError as error:
