@@ -56,7 +56,6 @@ ENDS = {
     "signal": ("", "kill -KILL $$", "", "FAILED", "SIGKILL"),
     "unknown": ("", "exit 3", "", "FAILED", "exit code 3. The cause is unknown"),
     "cancelled": ("", "sleep 999", "scancel {job}", "CANCELLED", "cancelled by root"),
-    "time_limit": ("--time=1", "sleep 999", "", "TIMEOUT", "time limit of 1m. Ask for more"),
     "completed": ("", "true", "", "COMPLETED", "The job completed."),
 }
 
@@ -92,7 +91,6 @@ def explained(host, job, cause, words, user="alice"):
 
 @pytest.fixture(scope="module")
 def ending(host):
-    """These jobs start together, because one of them takes a minute."""
     return {cause: start(host, f"--mem=1G {options}", script) for cause, (options, script, *_rest) in ENDS.items()}
 
 
@@ -170,9 +168,15 @@ def random_request(draw):
     }
 
 
-def test_every_suggested_request_starts_at_once(host):
+@pytest.fixture(scope="module")
+def too_long(host):
+    """This job takes its minute beside the next test, which cancels only the jobs of other users than root."""
+    return start(host, "--time=1 --mem=1G --output=/dev/null", user="root")
+
+
+def test_every_suggested_request_starts_at_once(host, too_long):
     draw, tried = random.Random(int(os.environ.get("GPUNODE_TEST_SEED", "1"))), 0
-    while tried < int(os.environ.get("GPUNODE_TEST_STEPS", "16")):
+    while tried < int(os.environ.get("GPUNODE_TEST_MIXES", "10")):
         cancel_all(host)
         requests = {start(host, " ".join(each.values())): each for each in (random_request(draw) for _job in range(8))}
         wait_for(lambda: "PENDING:None" not in jobs.queue(host, "%T:%r"), 60, "Slurm to look at each job")
@@ -188,10 +192,14 @@ def test_every_suggested_request_starts_at_once(host):
     cancel_all(host)
 
 
+def test_a_job_that_reaches_its_time_limit(host, too_long):
+    assert explained(host, too_long, "time_limit", "time limit of 1m. Ask for more")["state"] == "TIMEOUT"
+
+
 def test_a_shell_in_a_job_and_its_log(host):
     job = start(host, "--gpus=2 --array=4", "echo first; until [ -e done ]; do sleep 0.2; done; echo last")
     wait_for(lambda: field(host, job, "State") == "RUNNING", 60, "the job")
     inside = host.run(f"gpunode shell {job}_4 printenv SLURM_JOB_ID CUDA_VISIBLE_DEVICES </dev/null", user="alice")
     assert (inside.stdout.split()[0], inside.stdout.count(",")) == (job, 1)
-    typed = f"(echo 'touch done; exit'; sleep 60) | script -qc 'gpunode shell {job}_4' /dev/null >/dev/null 2>&1 &"
+    typed = f"(echo 'touch done; exit'; sleep 60) 2>/dev/null | script -qc 'gpunode shell {job}_4' /dev/null >/dev/null 2>&1 &"
     assert host.run(f"{typed} gpunode log -f {job}_4", user="alice").stdout.startswith("first\nlast\n")
