@@ -95,8 +95,8 @@ def test_every_command_prints_what_the_page_shows(reader):
             r"^(admin|ann)\$ (.*)\n((?:(?!(?:admin|ann)\$ ).*\n)*)", text, re.MULTILINE
         ):
             printed, status = reader.type(user, command)
-            # A GPU counts as idle only after some samples.
-            deadline = time.monotonic() + 120 * (command == "gpunode status")
+            # A GPU counts as idle only after some samples, and a job takes a moment to fail.
+            deadline = time.monotonic() + 120 * command.startswith(("gpunode status", "gpunode job"))
             while missing(shown.splitlines(), printed) and time.monotonic() < deadline:
                 printed, status = reader.type(user, command)
             print(f"{user}$ {command}", *printed, sep="\n")

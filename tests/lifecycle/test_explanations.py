@@ -9,7 +9,7 @@ from hosts import Sandbox, jobs, standin
 from hosts.base import wait_for
 from hosts.monitor import await_placeholders, cancel_all, gpu_of, gpunode
 from hosts.playbook import play
-from hosts.queue import await_state, field, states
+from hosts.queue import await_scheduling, await_state, field, states
 from hosts.servers import FOUR_GPUS
 
 SETTINGS = {
@@ -129,6 +129,15 @@ def test_a_preempted_job_and_one_whose_gpu_fails(host):
     await_placeholders(host, 0)
 
 
+def test_a_job_within_its_gpu_limit_waits_for_resources(host):
+    """With the other reason, QOSMaxGRESPerUser, Slurm would let later jobs pass it without end."""
+    cancel_all(host)
+    await_state(host, start(host, "--mem=240G"), "RUNNING")
+    job = start(host, "--gpus=1", user="bob")
+    await_scheduling(host)
+    assert field(host, job, "Reason") == "Resources"
+
+
 @pytest.mark.parametrize("cause", WAITS)
 def test_a_job_that_waits(host, cause):
     holding, command, options, words = WAITS[cause]
@@ -201,5 +210,7 @@ def test_a_shell_in_a_job_and_its_log(host):
     wait_for(lambda: field(host, job, "State") == "RUNNING", 60, "the job")
     inside = host.run(f"gpunode shell {job}_4 printenv SLURM_JOB_ID CUDA_VISIBLE_DEVICES </dev/null", user="alice")
     assert (inside.stdout.split()[0], inside.stdout.count(",")) == (job, 1)
-    typed = f"(echo 'touch done; exit'; sleep 60) 2>/dev/null | script -qc 'gpunode shell {job}_4' /dev/null >/dev/null 2>&1 &"
-    assert host.run(f"{typed} gpunode log -f {job}_4", user="alice").stdout.startswith("first\nlast\n")
+    typed = f"(echo 'touch done; exit'; sleep 60) | script -qc 'gpunode shell {job}_4' /dev/null"
+    assert host.run(f"({typed}) >/dev/null 2>&1 & gpunode log -f {job}_4", user="alice").stdout.startswith(
+        "first\nlast\n"
+    )

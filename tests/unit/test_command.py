@@ -64,13 +64,13 @@ def test_a_terminal_gets_bars_and_colour_in_80_columns(slurm, gpunode, monkeypat
     slurm.job_rows = [job_row(7, "gpu:h100:1(IDX:0)", **long), job_row(8, State="PENDING", Reason="x" * 99, **long)]
     busy = {0: Reading(utilization=50, memory_used_mib=80000, temperature=71, power_w=650)}
     monkeypatch.setattr(state, "latest_sample", lambda: sample(node(4), {}, busy, now=time.time()))
-    assert not re.search("[\x1b\u2588]", gpunode())
+    assert not re.search("[\x1b\u25a0]", gpunode())
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setattr(os, "environ", {"NO_COLOR": no_colour, "TERM": "xterm"})
     shown = gpunode()
     plain = re.sub(r"\x1b\[\d+m", "", shown)
     assert (plain == shown, "\x1b" in plain) == (bool(no_colour), False)
-    assert "71C   650W  50%  " + "\u2588" * 4 + "\u2591" * 4 in plain
+    assert "71C   650W  50%  " + "\u25a0" * 4 + "\u00b7" * 4 in plain
     assert max(map(text.columns, plain.splitlines())) <= 80
 
 

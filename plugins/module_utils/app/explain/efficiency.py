@@ -119,7 +119,8 @@ def lines(job: Details, use: Use, this_node: str) -> list[str]:
     if use["cpu_percent"] is not None:
         said.append(f"CPUs: {text.percent(use['cpu_percent'])} of {use['cpus']}.")
     if use["peak_memory_mib"]:
-        said.append(f"Main memory: at most {text.gib(use['peak_memory_mib'])} of {text.gib(use['memory_mib'])} GiB.")
+        peak = max(use["peak_memory_mib"], 100)
+        said.append(f"Main memory: at most {text.gib(peak)} of {text.gib(use['memory_mib'])} GiB.")
     elsewhere = [name for name in syntax.host_list(job.nodes) if name != this_node]
     if job.gpus and elsewhere:
         said.append(f"For the GPUs of {elsewhere[0]}, run: srun --nodelist={elsewhere[0]} gpunode job {job.label}")

@@ -65,7 +65,8 @@ def find(slurm: Slurm, given: str, with_accounting: bool = True) -> Found:
     stored, active, accounted, error = ended.with_id(number), [], [], None
     try:
         active = details.in_queue(slurm, f"--jobs={number}")
-        if has_accounting(slurm) and (with_accounting or not (active or stored)):
+        has_past = not active or any(job.has_ended or job.restarts or job.label != str(number) for job in active)
+        if has_accounting(slurm) and (has_past if with_accounting else not (active or stored)):
             accounted = details.accounted(slurm, "--allusers", f"--jobs={label or number}")
     except DaemonError as down:
         error = down

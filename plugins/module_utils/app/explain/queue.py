@@ -110,8 +110,11 @@ class Queue:
     def reservation_on(self, node: NodeState) -> Maintenance | None:
         return next((each for each in self.reservations if node.name in syntax.host_list(each["nodes"])), None)
 
+    def plausible(self, start: int) -> int | None:
+        return start if self.now < start < self.now + YEAR * 0.9 else None
+
     def slurms_start(self, job: Job) -> int | None:
-        return job.start if self.now < job.start < self.now + YEAR * 0.9 else None
+        return self.plausible(job.start)
 
     def expected_start(self, job: Job) -> int | None:
         """Return Slurm's estimate. If it has none, assume that jobs start in order and run to their time limits."""
@@ -136,4 +139,4 @@ class Queue:
             free = [left - wanted for left, wanted in zip(free, taken(each))]
             if each.request.minutes:
                 heapq.heappush(ends, (clock + 60 * each.request.minutes, taken(each)))
-        return clock if clock > self.now else None
+        return self.plausible(clock)

@@ -23,7 +23,7 @@ class Look(NamedTuple):
     def bar(self, part: float | None, whole: float | None, colour: str) -> list[object]:
         """Return the bar's cell, or no cell."""
         filled = min(BAR, -int(-BAR * part // whole)) if part and whole else 0
-        drawn = "" if part is None else "\u2588" * filled + "\u2591" * (BAR - filled)
+        drawn = "" if part is None else "\u25a0" * filled + "\u00b7" * (BAR - filled)
         return [Styled(drawn, colour if filled else DIM)] * self.has_bars
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]], numeric: Sequence[int]) -> list[str]:
