@@ -10,6 +10,20 @@ groups:
         annotations:
           summary: GPU {{ $labels.gpu }} of {{ $labels.instance }} is offline. gpunode status gives the reason.
 
+      - alert: NodeDrained
+        expr: gpunode_node_drained == 1
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: No job starts on {{ $labels.instance }}, because it is drained or down. sinfo -R gives the reason.
+
+      - alert: DiskFilling
+        expr: gpunode_disk_filling == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The disk {{ $labels.mountpoint }} of {{ $labels.instance }} is nearly full. gpunode disk shows who uses it.
+
       - alert: GpuUsedOutsideSlurm
         expr: gpunode_gpu_outside_processes > 0
         for: 10m

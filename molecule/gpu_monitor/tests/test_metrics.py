@@ -40,5 +40,5 @@ def test_the_node_exporter_serves_the_metrics_and_promtool_accepts_them(target, 
 
 def test_promtool_accepts_the_example_rules_and_their_metrics_exist(target, scraped):
     target.write("/tmp/rules.yml", RULES.read_text())
-    assert "5 rules found" in target.run("promtool check rules --lint-fatal /tmp/rules.yml").stdout
+    assert "7 rules found" in target.run("promtool check rules --lint-fatal /tmp/rules.yml").stdout
     assert set(re.findall(r"gpunode_\w+", RULES.read_text())) <= set(re.findall(r"gpunode_\w+", scraped))

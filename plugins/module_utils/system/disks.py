@@ -18,6 +18,21 @@ def mount_of(path: str, mounts: str) -> tuple[str, str]:
     return kind, options
 
 
+def mount_point(path: str) -> str:
+    """Return the mount point of the file system on which a path is, or would be created."""
+    path = os.path.realpath(files.nearest_existing(path))
+    while not os.path.ismount(path):
+        path = os.path.dirname(path)
+    return path
+
+
+def mount_points() -> list[str]:
+    """List all mount points without touching them. The kernel writes spaces and a few other characters in octal."""
+    with open("/proc/self/mounts", "rb") as mounts:
+        points = [row.split(b" ")[1] for row in mounts]
+    return [os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), each)) for each in points]
+
+
 def is_on_network(path: str) -> bool:
     return bool(NETWORK.fullmatch(mount_of(os.path.realpath(path), files.read_stripped("/proc/self/mounts"))[0]))
 

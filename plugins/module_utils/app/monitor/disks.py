@@ -11,7 +11,9 @@ from typing import TypedDict
 from ... import text
 from ...slurm import paths
 from ...slurm.install import Install
-from ...system import files, records
+from ...slurm.model import Line
+from ...system import disks, files, records
+from ...system.host import NOBODY
 from ..storage import settings
 
 MIB = 1 << 20
@@ -34,11 +36,13 @@ class DiskWarning(TypedDict):
     free_inodes: int
 
 
-def watched() -> dict[str, str]:
+def watched(slurm_keys: Line | None = None) -> dict[str, str]:
     """Return what each watched folder holds. Only local accounts are read, because a directory server may be slow."""
     accounts = (line.split(":") for line in files.read_stripped("/etc/passwd").splitlines())
-    homes = [row[5] for row in accounts if len(row) == 7 and row[2].isdigit() and 1000 <= int(row[2]) < 65534]
-    slurm, storage = Install.find().config().settings, settings.load()
+    homes = [
+        row[5] for row in accounts if len(row) == 7 and row[2].isdigit() and settings.FIRST_UID <= int(row[2]) < NOBODY
+    ]
+    slurm, storage = slurm_keys or Install.find().config().settings, settings.load()
     logs = (slurm.get(f"{daemon}logfile", f"{paths.LOG_FOLDER}/") for daemon in paths.DAEMONS)
     state = (slurm.get("statesavelocation", paths.STATE_FOLDER), slurm.get("slurmdspooldir", paths.SPOOL_FOLDER))
     found = {
@@ -53,10 +57,8 @@ def watched() -> dict[str, str]:
 
 def query(folder: str, answers: dict[str, tuple[int, DiskWarning]]) -> None:
     with contextlib.suppress(OSError):
-        path = os.path.realpath(files.nearest_existing(folder))
+        path = disks.mount_point(folder)
         disk = os.statvfs(path)
-        while not os.path.ismount(path):
-            path = os.path.dirname(path)
         if disk.f_blocks and not disk.f_flag & os.ST_RDONLY:
             size, free = (blocks * disk.f_frsize // MIB for blocks in (disk.f_blocks, disk.f_bavail))
             answers[folder] = (
@@ -67,9 +69,12 @@ def query(folder: str, answers: dict[str, tuple[int, DiskWarning]]) -> None:
             )
 
 
-def measure() -> list[DiskWarning]:
-    """Return each watched disk once. A disk that does not answer within a second is left out."""
-    folders, deadline = watched(), time.monotonic() + SECONDS
+def measure(slurm_keys: Line | None = None) -> list[DiskWarning]:
+    """Return each watched disk once. A disk that does not answer within a second is left out.
+
+    A caller that has already read slurm.conf can pass its settings.
+    """
+    folders, deadline = watched(slurm_keys), time.monotonic() + SECONDS
     answers: dict[str, tuple[int, DiskWarning]] = {}
     asked = [folder for folder in folders if not (folder in QUERIES and QUERIES[folder].is_alive())]
     for folder in asked:
@@ -98,8 +103,8 @@ def is_full(disk: DiskWarning) -> bool:
     return has_no_inodes or (lacks_space(disk) and disk["free_mib"] < FULL_MIB)
 
 
-def filling() -> list[DiskWarning]:
-    return [disk for disk in measure() if is_filling(disk)]
+def filling(slurm_keys: Line | None = None) -> list[DiskWarning]:
+    return [disk for disk in measure(slurm_keys) if is_filling(disk)]
 
 
 def describe(warning: DiskWarning) -> str:

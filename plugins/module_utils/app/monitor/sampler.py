@@ -17,12 +17,14 @@ from ...hardware import readings
 from ...slurm.answers import Job
 from ...slurm.client import DaemonError, Slurm, SlurmError, unless_down
 from ...system import files, process
-from . import attribution, blocking, boosts, ended, lifetime, metrics, settings, sharing, state, store
+from . import attribution, blocking, boosts, disk_care, disks, ended, lifetime, metrics, settings, sharing, state, store
 from .allocations import Allocation, Allocations
 from .idle import IdlePolicy
 from .model import Sample
 from .node import Node
 from .settings import Settings
+
+UNREACHABLE = "The sampler cannot reach"
 
 
 def has_stuck_child() -> bool:
@@ -46,7 +48,7 @@ def noting_errors(problems: list[str]) -> Iterator[None]:
     try:
         yield
     except SlurmError as error:
-        problems.append(f"The sampler cannot reach {error.daemon}." if isinstance(error, DaemonError) else str(error))
+        problems.append(f"{UNREACHABLE} {error.daemon}." if isinstance(error, DaemonError) else str(error))
 
 
 class Sampler:
@@ -95,14 +97,20 @@ class Sampler:
             self.idle.apply(node, sample, by_id)
             boosts.watch(node.slurm, listed)
             self.recorder.step(node, before, sample, listed)
+        # A slurmctld that has just failed to answer is not waited for a second time.
+        is_silent = any(problem.startswith(UNREACHABLE) for problem in sample["problems"])
+        in_slurm = None if is_silent else unless_down(node.slurm.node, node.name)
+        measured = disks.measure(node.settings)
         try:
-            metrics.write(self.settings.metrics_folder, metrics.render(sample, by_id, node.is_private))
+            text = metrics.render(sample, by_id, node.is_private, in_slurm, measured)
+            metrics.write(self.settings.metrics_folder, text)
         except OSError as error:
             sample["problems"].append(f"The metrics are not being written: {error}")
         if node.config.in_cluster and abs(now - self.published) >= sharing.SECONDS:
             self.published = now
             unless_down(sharing.publish, node, sample)
         state.save_sample(sample)
+        disk_care.start_if_due(any(map(disks.is_filling, measured)), now)
 
 
 def run() -> None:
