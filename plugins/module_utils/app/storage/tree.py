@@ -17,8 +17,9 @@ WORK_SECONDS, LONGEST_REST = 0.02, 5
 
 @contextlib.contextmanager
 def opened(name: str, parent: int | None = None) -> Iterator[int]:
-    """Open a folder, unless it is a link."""
-    folder = os.open(name, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
+    """Open a folder, unless it is a link. Root leaves its access time alone, by which systemd cleans /tmp."""
+    flags = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW | (0 if os.geteuid() else os.O_NOATIME)
+    folder = os.open(name, flags, dir_fd=parent)
     try:
         yield folder
     finally:
