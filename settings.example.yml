@@ -41,6 +41,9 @@
 # slurm_single_node_config:
 #   MaxArraySize: 10000
 
+# Scratch folders, caches and each job's TMPDIR on the large disk.
+# storage_dir: /data
+
 # Install NVIDIA's driver if the host has none that works.
 # nvidia_driver_install: true
 

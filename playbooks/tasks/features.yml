@@ -32,3 +32,12 @@
     apply: {tags: containers}
   when: "'containers' in __site_plan.features"
   tags: containers
+
+# This comes after the containers, because it adds to Apptainer's configuration.
+- name: Storage
+  ansible.builtin.include_role:
+    name: gpunode.hpc.storage
+    tasks_from: "{{ __site_phase }}"
+    apply: {tags: storage}
+  when: "'storage' in __site_plan.features"
+  tags: storage

@@ -22,6 +22,7 @@ from ..module_utils.lab import containers, homes, users
 from ..module_utils.monitor import service as sampler
 from ..module_utils.provision import signing
 from ..module_utils.steps.entry import Step, run_step
+from ..module_utils.storage import host as storage
 from ..module_utils.system import last_settings, packages
 
 STEPS = {
@@ -44,6 +45,9 @@ STEPS = {
     "unmount": Step(homes.unmount),
     "apptainer_facts": Step(containers.gather, in_check_mode=True),
     "check_container": Step(containers.check),
+    "storage_facts": Step(storage.gather, in_check_mode=True),
+    "set_quotas": Step(storage.set_quotas),
+    "add_scratch_folders": Step(storage.add_scratch_folders),
 }
 
 

@@ -171,6 +171,7 @@ def test_the_shipped_files_run_by_themselves_and_list_only_the_users_commands(tm
     listed = [line.split()[0] for line in shown.splitlines() if line.startswith("    ") and line[4] != " "]
     assert listed == [
         "boost",
+        "disk",
         "editor",
         "examples",
         "gpu",

@@ -7,19 +7,27 @@ import os
 from collections.abc import Iterator
 
 from ..system import records
-from .monitor import settings, state
+from .monitor import disk_care, disks, settings, state
 from .monitor.settings import DATABASE, Settings
 from .monitor.state import IDLE_SAMPLES, health, is_stale, latest_sample, offline_by_admin
+from .storage import folders as storage_folders
+from .storage import quotas
+from .storage import settings as storage_settings
 
 __all__ = [
     "DATABASE",
     "IDLE_SAMPLES",
     "Settings",
+    "disk_care",
+    "disks",
     "health",
     "is_stale",
     "latest_sample",
     "offline_by_admin",
+    "quotas",
     "settings",
+    "storage_folders",
+    "storage_settings",
 ]
 
 

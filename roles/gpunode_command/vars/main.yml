@@ -34,6 +34,7 @@ __gpunode_command_code:
   - slurm/selection.py
   - slurm/syntax.py
   - slurm/user_limits.py
+  - system/disks.py
   - system/files.py
   - system/host.py
   - system/kernel.py
