@@ -53,7 +53,8 @@ def variables(more_records=(), series=ROUTE):
 
 
 def packages():
-    return ["gcc", "g++", "python3-dev", "openmpi-bin"] if ROUTE == "prebuilt" else images.FOR_MPI
+    for_chainer = ["make", "patch"] * (os.environ.get("MOLECULE_SCENARIO_NAME") == "chainermn_env")
+    return ["gcc", "g++", "python3-dev", "openmpi-bin", *for_chainer] if ROUTE == "prebuilt" else images.FOR_MPI
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def slurm(monkeypatch, tmp_path):
     monkeypatch.setattr(cli, "data_file", (ROOT / "roles/gpunode_command/files").joinpath)
     monkeypatch.setattr(signal, "signal", lambda *_arguments: None)
     monkeypatch.setattr(ended, "folder", lambda: tmp_path / "jobs")
-    monkeypatch.setattr(disks, "filling", list)
+    monkeypatch.setattr(disks, "filling", lambda *_settings: [])
     return found
 
 

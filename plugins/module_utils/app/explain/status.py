@@ -247,7 +247,7 @@ def gather(node: Node) -> Status:
         gpus=gpus,
         waiting=queued,
         arrays=describe_arrays(shown, listed, finished),
-        disks=disks.filling(),
+        disks=disks.filling(node.settings),
         killed=oom_kills.of_caller(),
         maintenance=maintenance,
         boosts=boosts.current(),
