@@ -46,6 +46,7 @@ __gpunode_command_code:
   - system/process.py
   - system/proxy.py
   - system/records.py
+  - system/rights.py
 
 # In this role's folder files.
 __gpunode_command_data: [__main__.py, guide.txt, "examples/*.*", "jupyter/*.py"]

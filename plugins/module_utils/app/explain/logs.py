@@ -7,11 +7,11 @@ import os
 import pwd
 import re
 import stat
-from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from ...slurm import details
 from ...slurm.details import Details
+from ...system import rights
 
 TAIL_BYTES, LINE_LENGTH = 65536, 1000
 # A job's last output may arrive this long after its end.
@@ -25,24 +25,14 @@ class Tail(NamedTuple):
     problem: str = ""  # a sentence, if the lines cannot be shown
 
 
-@contextlib.contextmanager
-def rights_for(job: Details) -> Iterator[None]:
+def rights_for(job: Details) -> contextlib.AbstractContextManager[None]:
     if os.geteuid() or job.user == "root":
-        yield
-        return
+        return contextlib.nullcontext()
     try:
-        account, groups, group = pwd.getpwnam(job.user), os.getgroups(), os.getegid()
+        account = pwd.getpwnam(job.user)
     except KeyError as error:
         raise PermissionError(0, f"its owner {job.user} has no account here") from error
-    os.initgroups(job.user, account.pw_gid)
-    os.setegid(account.pw_gid)
-    os.seteuid(account.pw_uid)
-    try:
-        yield
-    finally:
-        os.seteuid(0)
-        os.setegid(group)
-        os.setgroups(groups)
+    return rights.borrowed(account.pw_uid, account.pw_gid, os.getgrouplist(job.user, account.pw_gid))
 
 
 def paths_of(job: Details) -> list[str]:

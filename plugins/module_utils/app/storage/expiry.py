@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from ... import text
 from ...errors import Refusal
-from ...system import files
+from ...system import files, rights
 from . import folders, scan, settings, tree
 
 DAY = 86400
@@ -75,21 +75,6 @@ def delete(folder: int, names: list[str], since: float) -> None:
             os.unlink(names[-1], dir_fd=folder)
 
 
-@contextlib.contextmanager
-def rights_of(owner: os.stat_result) -> Iterator[None]:
-    """Act as a folder's owner, so that nothing is deleted that this user could not delete."""
-    group, groups = os.getegid(), os.getgroups()
-    try:
-        os.setgroups([])
-        os.setegid(owner.st_gid)
-        os.seteuid(owner.st_uid)
-        yield
-    finally:
-        os.seteuid(0)
-        os.setegid(group)
-        os.setgroups(groups)
-
-
 def step(storage: str, user: str, days: int, now: float, rest: float) -> bool:
     """Delete the files of a list that is due, and make the next list. Return whether the user has a new list."""
     top = f"{folders.trusted(storage, settings.SCRATCH)}/{user}"
@@ -100,7 +85,8 @@ def step(storage: str, user: str, days: int, now: float, rest: float) -> bool:
     if 0 <= now - warned < NOTICE:
         return False
     if NOTICE <= now - warned < OUTDATED:
-        with open(path, "rb") as listed, rights_of(owner), tree.opened(top) as folder:
+        # Nothing is deleted that the user could not delete.
+        with open(path, "rb") as listed, rights.borrowed(owner.st_uid, owner.st_gid), tree.opened(top) as folder:
             # The user owns the list, so a line may be anything.
             for line in map(os.fsdecode, iter(lambda: listed.readline(LONGEST_LINE), b"")):
                 names = line[len(top) + 1 : -1].split("/")
