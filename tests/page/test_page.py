@@ -1,9 +1,6 @@
 """The report's page in Chromium, with no network."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 from reports import inspection, report
 
 from plugins.plugin_utils.report import page as report_page
@@ -12,32 +9,9 @@ MARKUP = "<img src=x onerror=\"document.title='run'\"></svg><script>document.tit
 BOXES = "all => all.map(one => one.getBoundingClientRect().toJSON())"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture(params=[1280, 360], ids=["desktop", "phone"])
-def show(request, browser, tmp_path):
-    """Every page must ask for nothing but itself, log no error, and need no scrolling sideways."""
-    context = browser.new_context(viewport={"width": request.param, "height": 800}, offline=True)
-    page, requests, errors = context.new_page(), [], []
-    page.on("request", lambda asked: requests.append(asked.url))
-    page.on("console", lambda message: errors.append(message.text))
-
-    def load(inspections):
-        (tmp_path / "report.html").write_text(report_page.render(report(inspections)))
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    yield load
-    assert (requests, errors) == ([(tmp_path / "report.html").as_uri()], [])
-    assert page.evaluate("document.documentElement.scrollWidth") <= request.param
-    context.close()
+@pytest.fixture
+def show(load):
+    return lambda inspections: load(report_page.render(report(inspections)))
 
 
 def test_the_drawing_has_each_device_and_no_box_or_word_overlaps(show):

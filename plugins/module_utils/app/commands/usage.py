@@ -1,94 +1,71 @@
-"""`gpunode usage`: the GPU hours that each user has held, and has really used."""
+"""`gpunode usage`: the GPU hours that each user has held and used, and how long jobs have waited."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
+import sys
 import time
 from argparse import ArgumentParser, Namespace
-from datetime import datetime
-from typing import TypedDict
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from ... import text, values
-from ..monitor import store
+from ...slurm.client import Slurm
 from ..monitor.settings import DATABASE
 from ..monitor.store import HOUR
 from ..shared import cli, dates
+from ..usage import page, wording
+from ..usage.figures import Figures, Report, Usage
 
-SUMMARY = "show the GPU hours that each user has held and used on this host"
+SUMMARY = "show each user's GPU hours and waiting times"
 BAR = 40
-QUERY = """
-SELECT user, sum(held), sum(used), sum(outside) FROM hours WHERE hour >= ? AND hour < ? AND user = coalesce(?, user)
-GROUP BY user ORDER BY 2 DESC, 1
-"""
-
-
-class UserUsage(TypedDict):
-    user: str
-    held_gpu_hours: float
-    used_gpu_hours: float
-    outside_gpu_hours: float  # hours in which the user had a process on a GPU outside any job
-
-
-class Usage(TypedDict):
-    since: str
-    until: str
-    users: list[UserUsage]
 
 
 def gather(since: str, until: str | None, user: str | None, now: float, path: str = DATABASE) -> Usage:
-    """Sum each user's GPU hours. The records are hourly totals, so the period is widened to whole hours."""
+    """The sampler's records are hourly totals, so the period is widened to whole hours."""
     first, last = dates.ago("--since", since, now), dates.ago("--until", until, now) if until else int(now) + 1
     if first >= last:
         raise values.refuse("--since", since, f"give a time before {until or 'now'}.")
-    first, last = first - first % HOUR, last + -last % HOUR
-    with store.reading(path) as connection:
-        rows = connection.execute(QUERY, (first, last, user)).fetchall()
-    users = [
-        UserUsage(
-            user=name,
-            held_gpu_hours=round(held / HOUR, 4),
-            used_gpu_hours=round(used / HOUR, 4),
-            outside_gpu_hours=round(outside / HOUR, 4),
-        )
-        for name, held, used, outside in rows
-    ]
-    since, until = (datetime.fromtimestamp(max(0, each)).isoformat(" ", "minutes") for each in (first, last))
-    return Usage(since=since, until=until, users=users)
+    if user is not None and not user.isprintable():
+        raise values.refuse("--user", user, "give the name of a user.")
+    first, last = max(0, first - first % HOUR), max(0, last + -last % HOUR)
+    return Report(Slurm.find(), first, min(last, int(now) + 1), user, path).usage(first, last)
 
 
-def heading(usage: Usage) -> str:
-    return f"GPU hours from {usage['since']} to {usage['until']}{'' if usage['users'] else ': none'}"
+def sentences(usage: Usage) -> list[str]:
+    return ["", *(line for sentence in wording.sentences(usage) for line in text.paragraph(sentence))]
 
 
 def table(usage: Usage) -> list[str]:
-    def row(name: str, held: float, used: float, outside: float) -> list[str]:
-        return [name, f"{held:.2f}", f"{used:.2f}", text.percent(100 * used / held if held else None), f"{outside:.2f}"]
+    def part(
+        header: Sequence[str], cells: Callable[[Figures], list[str]], rows: list[tuple[str, Figures]]
+    ) -> list[str]:
+        listed = [["USER", *map(str.upper, header)], *([name, *cells(each)] for name, each in rows)]
+        return text.table(listed, range(1, len(header) + 1)) if rows else []
 
-    figures = {
-        each["user"]: (each["held_gpu_hours"], each["used_gpu_hours"], each["outside_gpu_hours"])
-        for each in usage["users"]
-    }
-    rows = [row(name, *hours) for name, hours in figures.items()]
-    rows += [row("(all)", *map(sum, zip(*figures.values())))] if len(rows) > 1 else []
-    header = ["USER", "HELD", "USED", "USED/HELD", "OUTSIDE SLURM"]
-    return [heading(usage), *(text.table([header, *rows], (1, 2, 3, 4)) if rows else ())]
+    rows = wording.named_rows(usage)
+    waits = part(wording.WAITS_HEADER, wording.waits_cells, [row for row in rows if row[1]["started_jobs"]])
+    hours = part(wording.HOURS_HEADER, wording.hours_cells, rows)
+    return [wording.heading(usage), *hours, *(["", *waits] if waits else ()), *sentences(usage)]
 
 
 def chart(usage: Usage) -> list[str]:
     most, rows = max((each["held_gpu_hours"] for each in usage["users"]), default=0) or 1, []
     for each in usage["users"]:
-        held, used = each["held_gpu_hours"], each["used_gpu_hours"]
-        drawn = ("#" * round(BAR * used / most)).ljust(round(BAR * held / most), ".")
+        held, used, drawn = each["held_gpu_hours"], each["used_gpu_hours"], ""
+        for hours, mark in ((used, "#"), (each["measured_gpu_hours"], "."), (held, "?")):
+            drawn = drawn.ljust(round(BAR * hours / most), mark)
         rows.append([each["user"], drawn.ljust(BAR), f"{used:.1f} of {held:.1f}"])
-    return [heading(usage), *([*text.table(rows, (1, 2)), "# used   . held, and not used"] if rows else ())]
+    bars = [*text.table(rows, (1, 2)), "# used   . held, and not used   ? held, and not measured"] if rows else []
+    return [wording.heading(usage), *bars, *sentences(usage)]
 
 
 def as_csv(usage: Usage) -> list[str]:
     """Format the usage as CSV. A name that a spreadsheet would read as a formula gets a leading apostrophe."""
     written = io.StringIO()
-    writer = csv.DictWriter(written, list(UserUsage.__annotations__))
+    writer = csv.DictWriter(written, ["user", *Figures.__annotations__])
     writer.writeheader()
     writer.writerows(
         {**each, "user": re.sub(r"^(?=\s*[=+@-])", "'", text.printable(each["user"]))} for each in usage["users"]
@@ -103,8 +80,16 @@ def add_options(parser: ArgumentParser) -> None:
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--csv", action="store_true", help="print CSV")
     formats.add_argument("--chart", action="store_true", help="draw a bar for each user")
+    formats.add_argument("--html", nargs="?", const="-", metavar="FILE", help="write a page with charts, or print it")
 
 
 def run(asked: Namespace) -> None:
-    found = gather(asked.since, asked.until, asked.user, time.time())
-    cli.show(asked, found, (as_csv if asked.csv else chart if asked.chart else table)(found))
+    found = gather(asked.since, asked.until, asked.user, time.time(), DATABASE)
+    lines = (page.render if asked.html else as_csv if asked.csv else chart if asked.chart else table)(found)
+    if asked.html and asked.html != "-":
+        Path(asked.html).write_text("\n".join([*lines, ""]), encoding="ascii")
+        lines = [f"Wrote {text.printable(asked.html)}"]
+    cli.show(asked, found, lines)
+    if asked.csv:
+        # CSV has no place for what the figures leave out.
+        sys.stderr.writelines(f"gpunode: {text.printable(note)}\n" for note in found["notes"])
