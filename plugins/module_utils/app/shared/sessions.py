@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import socket
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import NoReturn
@@ -18,7 +17,7 @@ GPU_OPTION = re.compile(r"-G|--gpus|--gres|--tres-per-task|--ntasks-per-gpu")
 
 
 def add_srun_options(parser: ArgumentParser) -> None:
-    parser.epilog = "Other options, such as --time=2:00:00, go to srun. The default is --gpus=1."
+    parser.epilog = "Other options, such as --time=2:00:00, go to Slurm. The default is --gpus=1."
     parser.set_defaults(others=[])
 
 
@@ -36,11 +35,14 @@ def jupyter_program() -> str:
     return found
 
 
+def job_options(slurm: Slurm, kind: str, options: Sequence[str]) -> list[str]:
+    has_gpus = any(map(config.gpu_count, slurm.config().nodes.values()))
+    one_gpu = ["--gpus=1"] if has_gpus and not any(map(GPU_OPTION.match, options)) else []
+    return [f"--job-name={kind}", *one_gpu, *options, "--nodes=1", "--ntasks=1"]
+
+
 def submit(kind: str, options: Sequence[str]) -> NoReturn:
     """Replace this process with srun, so that the job ends when the command is interrupted or its terminal closes."""
     slurm = Slurm.find()
-    has_gpus = any(map(config.gpu_count, slurm.config().nodes.values()))
-    one_gpu = ["--gpus=1"] if has_gpus and not any(map(GPU_OPTION.match, options)) else []
-    words = [f"--job-name={kind}", *one_gpu, *options, "--nodes=1", "--ntasks=1"]
-    environment = {**users_environment(slurm), "GPUNODE_LOGIN_HOST": socket.gethostname()}
-    os.execve(slurm.programs["srun"], ["srun", *words, paths.COMMAND, f"{kind}-in-job"], environment)
+    words = ["srun", *job_options(slurm, kind, options), paths.COMMAND, f"{kind}-in-job"]
+    os.execve(slurm.programs["srun"], words, users_environment(slurm))
