@@ -1,8 +1,8 @@
-"""Plan the role gpunode_command: the version of the command gpunode, and the launcher that names it."""
+"""Plan the role gpunode_command: the version of the command, the launcher that names it, and the shells' files."""
 
 from __future__ import annotations
 
-from ..module_utils.command.install import FOLDER, Code, CommandFacts
+from ..module_utils.command.install import COMPLETION, FOLDER, LOGIN_HINT, Code, CommandFacts
 from ..module_utils.slurm.paths import COMMAND
 from ..module_utils.system import managed, records
 from ..module_utils.system.model import Folder, SystemChanges
@@ -28,8 +28,12 @@ def code() -> Code:
 
 def plan(host: CommandFacts) -> CommandPlan:
     wanted = code()
-    launcher = templates.render(ROLE, "gpunode", folder=wanted["folder"])
-    pending = managed.plan_files({COMMAND: launcher}, host["files"], host["folders"])
+    texts = {
+        COMMAND: templates.render(ROLE, "gpunode", folder=wanted["folder"]),
+        COMPLETION: templates.render(ROLE, "completion.bash", command=COMMAND),
+        LOGIN_HINT: templates.render(ROLE, "login-hint.sh", completion=COMPLETION),
+    }
+    pending = managed.plan_files(texts, host["files"], host["folders"])
     # Every user's gpunode reads the records.
     if records.FOLDER not in host["folders"]:
         pending["folders"].append(Folder(path=records.FOLDER, owner="root", mode="0755"))

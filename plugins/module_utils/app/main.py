@@ -1,7 +1,8 @@
 """The command gpunode. Each file in commands/ is a subcommand, and only the one that runs is imported.
 
 A subcommand has a function `run(asked)`. It may have `add_options(parser)`, and a `SUMMARY` for the help. One without
-a summary is run by Slurm, systemd or a job, and is not listed.
+a summary is run by Slurm, systemd, bash or a job, and is not listed. Bash completes an argument whose metavar is ID
+with the user's jobs.
 """
 
 from __future__ import annotations
@@ -24,13 +25,12 @@ def names() -> list[str]:
     return [name[: -len(".py")].replace("_", "-") for name in listed if name.endswith(".py")]
 
 
-def parse(words: Sequence[str]) -> argparse.Namespace:
+def parser_for(first: str) -> argparse.ArgumentParser:
+    """Return a parser with this subcommand, or with all that are listed if there is none of that name."""
     main = argparse.ArgumentParser("gpunode", description="Show who uses the GPUs, and start work on them.")
     add_json_option(main)
-    commands = main.add_subparsers(metavar="COMMAND")
-    first = next((word for word in words if word != "--json"), None)
-    is_known = first is None or first in names()
-    for name in [first or DEFAULT] if is_known else names():
+    commands, is_known = main.add_subparsers(metavar="COMMAND"), first in names()
+    for name in [first] if is_known else names():
         command = import_module(f".commands.{name.replace('-', '_')}", __package__)
         summary = getattr(command, "SUMMARY", "")
         if summary or is_known:
@@ -38,6 +38,12 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             add_json_option(parser)
             parser.set_defaults(run=command.run)
             getattr(command, "add_options", lambda _parser: None)(parser)
+    return main
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    first = next((word for word in words if word != "--json"), None)
+    main = parser_for(DEFAULT if first is None else first)
     asked, others = main.parse_known_args([*words, DEFAULT] if first is None else words)
     # A subcommand that passes unknown options on sets the default `others`.
     if "run" not in asked or (others and "others" not in asked):

@@ -21,6 +21,8 @@ from ..system.model import FileState
 FOLDER = "/usr/local/lib/gpunode"
 # On Enterprise Linux and Debian sid, sudo does not search the folder of the launcher.
 LINK_FOR_SUDO = "/usr/bin/gpunode"
+LOGIN_HINT, COMPLETION = "/etc/profile.d/gpunode.sh", "/etc/bash_completion.d/gpunode"
+FILES = (COMMAND, COMPLETION, LOGIN_HINT)
 
 
 class CommandFacts(TypedDict):
@@ -35,9 +37,9 @@ class Code(TypedDict):
 
 
 def gather() -> CommandFacts:
-    folders = files.observe_folders([os.path.dirname(COMMAND), records.FOLDER])
+    folders = files.observe_folders([*map(os.path.dirname, FILES), records.FOLDER])
     return CommandFacts(
-        files=files.observe_files([COMMAND]),
+        files=files.observe_files(FILES),
         folders={path: owner for path, owner in folders.items() if os.stat(path).st_mode & 0o001},
         versions=[os.path.dirname(path) for path in glob.glob(f"{FOLDER}/*/python") if os.path.exists(path)],
     )
@@ -70,7 +72,7 @@ def install(code: Code) -> dict[str, bool]:
 
 
 def uninstall(check_mode: bool) -> dict[str, object]:
-    actions = list(removal.file_actions([COMMAND], {}))
+    actions = list(removal.file_actions(FILES, {}))
     if os.path.islink(LINK_FOR_SUDO) and os.readlink(LINK_FOR_SUDO) == COMMAND:
         actions.append(removal.Action(f"Remove {LINK_FOR_SUDO}", partial(os.unlink, LINK_FOR_SUDO)))
     if os.path.exists(FOLDER):
