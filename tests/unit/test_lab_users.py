@@ -44,6 +44,7 @@ def facts(given, accounts=None, groups=None, **more):
         "home_owners": {},
         "open_homes": {},
         "record": {},
+        "jobs": {},
         **more,
     }
 
@@ -125,6 +126,31 @@ def test_what_cannot_be_done_safely_is_refused(hosts, message):
 def test_the_admin_keeps_a_group_that_the_role_gave():
     (plan,) = plans(facts(["admin"], record={"admin": ["sudo"]}))
     assert plan["accounts"] == []
+
+
+def test_a_locked_users_waiting_jobs_are_held_and_the_summary_names_all_jobs():
+    jobs = {
+        "ann": {"running": ["5"], "waiting": ["7_[1-9]"], "held": ["6"]},
+        "ben": {"running": ["1"], "waiting": ["2"], "held": ["3"]},
+        "cai": {"running": [], "waiting": ["8"], "held": []},
+    }
+    accounts = {name: account(3000 + at, name, is_locked=name != "ann") for at, name in enumerate(jobs)}
+    (plan,) = plans(facts([{"name": "ann", "state": "absent"}, "ben"], accounts, jobs=jobs))
+    assert plan["changes"][2:] == [
+        "Hold the waiting jobs of ann: 7_[1-9]",
+        "Release the waiting jobs of ben: 3",
+        "Hold the waiting jobs of cai: 8",
+    ]
+    assert plan["summary"]["notes"] == [
+        "ann is locked, and has jobs (still running: 5; held: 6, 7_[1-9]). To end them, run: sudo scancel --user=ann",
+        "cai is locked, and has jobs (held: 8). To end them, run: sudo scancel --user=cai",
+    ]
+
+
+def test_a_user_is_locked_even_if_slurm_does_not_answer():
+    (plan,) = plans(facts([{"name": "ann", "state": "absent"}], {"ann": account(3000, "ann")}, jobs=None))
+    assert plan["changes"] == ["Change ann: lock the account"]
+    assert plan["summary"]["notes"][0].startswith("Slurm did not answer")
 
 
 def test_only_one_host_creates_a_home_that_is_on_the_network():

@@ -31,6 +31,14 @@ class Account(TypedDict):
     unsafe_paths: list[str]
 
 
+class UserJobs(TypedDict):
+    """A user's jobs, as squeue names them. Those that the user or an admin has held are left out."""
+
+    running: list[str]
+    waiting: list[str]
+    held: list[str]  # because the account was locked
+
+
 class UsersFacts(TypedDict):
     wanted: list[User]
     accounts: dict[str, Account]  # of the wanted users, and of those in the record
@@ -42,6 +50,7 @@ class UsersFacts(TypedDict):
     home_owners: dict[str, int]  # the user id that owns each wanted user's home, if that exists
     open_homes: dict[str, str]  # the homes to close, by user; the value is the reason to wait, or empty
     record: dict[str, list[str]]  # the groups that the role has given to each user
+    jobs: dict[str, UserJobs] | None  # only on Slurm's controller; None if slurmctld does not answer
 
 
 class Share(TypedDict):

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from ..system import accounts, disks, files, host, isolated, records
-from . import privacy
+from . import jobs, privacy
 from .model import Account, User, UsersFacts
 
 RECORD = "lab-users"
@@ -103,6 +103,7 @@ def gather(wanted: list[User]) -> dict[str, UsersFacts]:
         home_owners={name: os.stat(home).st_uid for name, home in homes.items() if os.path.exists(home)},
         open_homes={**{user.pw_name: "" for user in to_close}, **privacy.in_use(to_close)},
         record=record,
+        jobs=jobs.gather(found) if found else {},
     )
     return {"users": facts}
 
@@ -110,8 +111,9 @@ def gather(wanted: list[User]) -> dict[str, UsersFacts]:
 def finish(
     keys: Mapping[str, Sequence[str]], close: Sequence[str], record: Mapping[str, Sequence[str]]
 ) -> dict[str, object]:
-    """Close homes, write keys and save the record. A broken home is reported, and does not stop the work for others."""
-    problems, closed = [], set(records.load(RECORD).get("closed", []))
+    """Hold or release jobs, close homes, write keys and save the record. One broken home does not stop the rest."""
+    problems = jobs.apply(record, {name for name, day in accounts.expiry_days().items() if day == LOCK_DAY})
+    closed = set(records.load(RECORD).get("closed", []))
     for name in close:
         done = isolated.call(partial(privacy.close, pwd.getpwnam(name).pw_dir), name, SECONDS)
         closed.update([] if "error" in done else [name])

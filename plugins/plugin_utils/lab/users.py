@@ -13,6 +13,8 @@ from ...module_utils.summary import Summary
 from .ids import Ids
 from .user_list import FIRST_ID, VARIABLE
 
+JOBS_SHOWN = 5
+
 
 class Group(TypedDict):
     name: str
@@ -147,6 +149,32 @@ def login_problems(facts: UsersFacts) -> Iterator[str]:
             yield f"{name} cannot log in, because anyone may write to {path}. Run: chmod go-w {path}"
 
 
+def locked_users(facts: UsersFacts) -> list[str]:
+    """Return the users who are locked after this run. Those who were taken off the list stay as they are."""
+    is_locked = {name: account["is_locked"] for name, account in facts["accounts"].items()}
+    is_locked.update({user["name"]: not user["is_present"] for user in facts["wanted"] if user["name"] in is_locked})
+    return sorted(name for name in is_locked if is_locked[name])
+
+
+def job_changes(facts: UsersFacts) -> Iterator[str]:
+    locked = locked_users(facts)
+    for name, jobs in (facts["jobs"] or {}).items():
+        verb, labels = ("Hold", jobs["waiting"]) if name in locked else ("Release", jobs["held"])
+        if labels:
+            yield f"{verb} the waiting jobs of {name}: {values.first_few(labels, JOBS_SHOWN)}"
+
+
+def job_notes(facts: UsersFacts) -> Iterator[str]:
+    locked = locked_users(facts)
+    if facts["jobs"] is None and (locked or any(account["is_locked"] for account in facts["accounts"].values())):
+        yield "Slurm did not answer, so no jobs of locked or unlocked users were held or released. A later run does it."
+    for name, jobs in (facts["jobs"] or {}).items():
+        lists = {"still running": jobs["running"], "held": jobs["held"] + jobs["waiting"]}
+        parts = [f"{state}: {values.first_few(labels, JOBS_SHOWN)}" for state, labels in lists.items() if labels]
+        if name in locked and parts:
+            yield f"{name} is locked, and has jobs ({'; '.join(parts)}). To end them, run: sudo scancel --user={name}"
+
+
 def describe(facts: UsersFacts) -> Summary:
     accounts, present = facts["accounts"], [user for user in facts["wanted"] if user["is_present"]]
     absent = [user["name"] for user in facts["wanted"] if not user["is_present"] and user["name"] in accounts]
@@ -161,6 +189,7 @@ def describe(facts: UsersFacts) -> Summary:
             for name, why in facts["open_homes"].items()
             if why
         ),
+        *job_notes(facts),
     ]
     found = values.plural(len(present), "lab user") + (f"; locked: {', '.join(absent)}" if absent else "")
     return Summary(found=[found], notes=list(filter(None, notes)), next=[])
@@ -183,6 +212,7 @@ def plan(facts: UsersFacts, ids: Ids, inventory_name: str) -> UsersPlan:
     changes = [
         *(f"Add the group {group['name']}" for group in groups if group["name"] not in primary),
         *(text for _change, text in planned),
+        *job_changes(facts),
         *(f"Close the home of {name}, which every user can read now" for name in earlier),
         *(f"Give {name} {values.plural(len(listed), 'SSH key')}" for name, listed in keys.items()),
     ]
