@@ -67,7 +67,7 @@ def test_the_figures_cover_every_node_and_each_run_of_a_requeued_job(gpunode):
         14400,
     )
     assert found["notes"] == [
-        "The used hours and those outside Slurm are from only the node dgx, because each node keeps its own records."
+        "The used hours and those outside Slurm are from the node dgx only, because each node keeps its own records."
     ]
 
 
@@ -171,6 +171,11 @@ def test_the_capacity_follows_the_cluster_and_the_samples_cover_the_time_before_
     assert found["notes"][0].startswith("Accounting has recorded the GPUs since 2026-11-02 00:00")
 
 
+@pytest.mark.parametrize(("end", "since"), [(5, "2026-11-02 00:00"), (-5, "2026-11-01 14:00")])
+def test_a_job_that_ran_when_accounting_began_is_no_sign_of_earlier_records(gpunode, end, since):
+    assert gpunode(AccountingSlurm([run("alice", -10, end)]))["recorded_since"] == since
+
+
 @pytest.mark.parametrize("cause", ["accounting is off", "slurmdbd does not answer", "slurmdbd stops halfway"])
 def test_without_accounting_the_report_says_what_is_unknown(gpunode, cause):
     slurm, refused = AccountingSlurm([run("bob", 0, 9)], TWO_NODES), Outcome(1, "", "Connection refused")
@@ -184,7 +189,7 @@ def test_without_accounting_the_report_says_what_is_unknown(gpunode, cause):
     assert (found["full_hours"], found["total"]["started_jobs"]) == (None, None)
     for words in (["--since", "1w"], ["--chart"], ["--csv"], ["--html"]):
         said = " ".join(gpunode(slurm, *words).split())
-        assert (cause in said, "only the node dgx, and waiting times are unknown" in said) == (True, True)
+        assert (cause in said, "the node dgx only, and waiting times are unknown" in said) == (True, True)
 
 
 @pytest.fixture

@@ -63,8 +63,9 @@ def sacct(slurm: Slurm, first: int, last: int, everyone: bool, *options: str) ->
 
 
 def first_run(slurm: Slurm, first: int, last: int, everyone: bool) -> int:
-    """Return since when runs are recorded between two times, or `last` if there is none."""
-    return min([last, *map(int, re.findall(r"\d+", sacct(slurm, first, last, everyone, "--format=Eligible")))])
+    """Return since when the runs that ended between two times are recorded, or `last` if there is none."""
+    ended = re.findall(r"(\d+)\|(\d+)", sacct(slurm, first, last, everyone, "--format=Eligible,End"))
+    return min([last, *(int(eligible) for eligible, end in ended if int(end) < last)])
 
 
 def parse_runs(listed: str, separator: str) -> Iterator[Run]:

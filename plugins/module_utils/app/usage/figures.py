@@ -113,6 +113,7 @@ class Report:
     def __init__(self, slurm: Slurm, first: int, last: int, user: str | None, path: str) -> None:
         self.config, self.user, self.path = slurm.config(), user, path
         self.cluster = sizes.Cluster(self.config)
+        self.has_other_nodes = bool(set(self.config.nodes) - {self.config.node})
         # If a source cannot be used, these say why.
         self.no_samples = self.no_history = ""
         try:
@@ -158,7 +159,7 @@ class Report:
         tallies = {user: Tally(part.users[user] for part in parts if user in part.users) for user in users}
         knows_queue, accounted = self.has_everyone and bool(sums), {user for each in sums for user in each.held}
         # Under PrivateData, the other users' hours are those of this node, which are no share of the whole cluster.
-        is_partial = not (self.no_history or self.has_everyone) and bool(self.config.in_cluster or self.no_samples)
+        is_partial = not (self.no_history or self.has_everyone) and (self.has_other_nodes or bool(self.no_samples))
 
         def figures(tally: Tally, user: str | None) -> Figures:
             is_accounted = user in accounted
@@ -173,7 +174,11 @@ class Report:
         )
 
     def notes(self) -> Iterator[str]:
-        here = f"only the node {self.config.node}" if self.config.in_cluster else "the sampler's records"
+        here = (
+            f"the node {self.config.node} only"
+            if self.has_other_nodes and self.config.node
+            else "the sampler's records"
+        )
         if self.no_history:
             yield f"{self.no_history} So the figures are from {here}, and waiting times are unknown."
             return
@@ -188,7 +193,7 @@ class Report:
             yield f"Accounting has recorded the GPUs since {start}. Earlier figures are from {here}."
         if self.no_samples:
             yield f"The used hours are unknown. {self.no_samples}"
-        elif self.config.in_cluster:
+        elif self.has_other_nodes:
             yield f"The used hours and those outside Slurm are from {here}, because each node keeps its own records."
 
     def usage(self, since: int, until: int) -> Usage:
