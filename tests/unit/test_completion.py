@@ -45,6 +45,8 @@ def test_the_subcommands_are_those_of_the_help(offered, capsys):
         ("gpunode job 1", ["12", "13", "13_1"]),
         ("gpunode job --json 2", ["20"]),
         ("gpunode job 12 ", []),
+        ("gpunode log -f 2", ["20"]),
+        ("gpunode shell --node gpu2 2", ["20"]),
         ("gpunode tunnel 6006 2", ["20"]),
         ("gpunode nosuch ", []),
         ("gpunode 'job \"", []),

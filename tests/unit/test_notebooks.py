@@ -10,7 +10,6 @@ import subprocess
 import pytest
 from fake_slurm import FakeSlurm, job_row
 
-from plugins.module_utils.app import main
 from plugins.module_utils.app.commands import jupyter
 from plugins.module_utils.slurm.client import Slurm
 
@@ -36,15 +35,6 @@ def slurm(monkeypatch, tmp_path):
     monkeypatch.setattr(socket, "gethostname", lambda: "dgx.example.org")
     monkeypatch.setattr(jupyter, "WAIT_SECONDS", 0)
     return found
-
-
-@pytest.fixture
-def gpunode(slurm, capfd):
-    def run(*words, status=0):
-        assert main.main(words) == status
-        return "".join(capfd.readouterr())
-
-    return run
 
 
 @pytest.fixture

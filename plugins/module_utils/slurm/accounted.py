@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, Tuple
 
-from .client import SECONDS, Slurm
+from .client import SECONDS, Slurm, new_separator
 
 # Slurm refuses an earlier timestamp.
 FIRST_TIME = 1000000
@@ -76,7 +76,6 @@ def parse_runs(listed: str, separator: str) -> Iterator[Run]:
 
 def runs(slurm: Slurm, first: int, last: int, everyone: bool) -> Iterator[Run]:
     """Slurm is asked at once, and its answer is parsed when the result is read. Held jobs are not listed."""
-    # A job's name may hold any character, so the separator is random.
-    separator = f"|{os.urandom(6).hex()}"
+    separator = new_separator()
     listed = sacct(slurm, first, last, everyone, f"--delimiter={separator}", f"--format={','.join(RUN_FIELDS)}")
     return parse_runs(listed, separator)
