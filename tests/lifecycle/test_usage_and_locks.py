@@ -28,7 +28,7 @@ def test_the_report_agrees_with_the_runs_that_slurm_has_recorded(host):
     (first,) = jobs.submit(host, "--gpus=3 --mem=100 --requeue", user="ann")
     jobs.settle(host, "RUNNING", "RUNNING")
     jobs.submit(host, "--gres=gpu:2g.20gb:1 --mem=100")
-    wait_for(lambda: gpunode(host, "usage", "root")["full_hours"], 90, "accounting to show a full host")
+    wait_for(lambda: gpunode(host, "usage", "root")["full_hours"] > 3 / 3600, 90, "three seconds of a full host")
     host.run(f"scontrol requeue {first}")
     jobs.settle(host, "RUNNING", "PENDING", "RUNNING")
     host.run(f"gpunode gpu online 1; scontrol update JobId={first} StartTime=now")
@@ -45,7 +45,7 @@ def test_the_report_agrees_with_the_runs_that_slurm_has_recorded(host):
     # Slurm rounds a job's end down, so a sample in its last second can add a little.
     hours = {user: max(seconds[user] / 3600, by_user(found, "measured_gpu_hours")[user]) for user in seconds}
     assert by_user(found, "held_gpu_hours") == pytest.approx(hours, abs=0.0001)
-    assert (by_user(found, "longest_wait_seconds")["alice"] > 0, found["notes"]) == (True, [])
+    assert (by_user(found, "longest_wait_seconds")["alice"] >= 2, found["notes"]) == (True, [])
 
 
 def test_a_user_gets_only_their_own_waiting_times_unless_they_are_an_operator(host):
