@@ -54,14 +54,16 @@ def test_a_cell_sees_the_jobs_gpu_and_ctrl_c_frees_it(with_jupyter, tmp_path, at
 
 
 def test_a_detached_notebook_outlives_its_login_and_only_its_user_gets_the_token(with_jupyter):
-    login, node = with_jupyter
-    command = f". /opt/env/bin/activate; gpunode jupyter --detach --nodelist={node.hostname} --output=/tmp/open"
-    assert login.log_in("cai", command, "-tt").returncode == 0
+    login = node = with_jupyter[0]
+    command = ". /opt/env/bin/activate; gpunode jupyter --detach --output=/tmp/open --nodelist="
+    # These two hosts do not share their homes.
+    assert "does not share your home" in login.log_in("cai", command + with_jupyter[1].hostname).stderr
+    assert login.log_in("cai", command + node.hostname, "-tt").returncode == 0
     shown = wait_for(
         lambda: "token" in (text := login.log_in("cai", "gpunode jupyter --link").stdout) and text, 90, "it"
     )
     link, port, token = re.search(r"http://127\.0\.0\.1:(\d+)/lab\?token=(\w+)", shown).group(0, 1, 2)
-    tunnel = re.search(rf"ssh -N -L {port}:127\.0\.0\.1:{port} -J cai@\S+ cai@192\.0\.2\.2\n", shown)[0]
+    tunnel = re.search(rf"ssh -N -L {port}:127\.0\.0\.1:{port} (-p \d+ )?cai@\S+\n", shown)[0]
     wait_for(lambda: node.run(f"ss -Hltn sport = {port}").stdout, 90, "JupyterLab")
     status, job, gpu, _libraries = node.run(f"/opt/env/bin/python - '{link}'", stdin=CLIENT.encode()).stdout.split()
     assert (status, [f"{job},8:00:00"], gpu.isdigit()) == ("403", jobs.queue(login, "%i,%l"), True)

@@ -103,7 +103,8 @@ def start(slurm: Slurm, options: Sequence[str]) -> list[Notebook]:
     process.wait_until(lambda: all(each["link"] for each in found()), WAIT_SECONDS)
     started = found()
     if not started:
-        raise Refusal(f"Job {job_id} has ended. Its output is in {log_of(job_id)}.")
+        cause = " If that is empty, the job's node does not share your home. Choose this node with --nodelist."
+        raise Refusal(f"Job {job_id} has ended. Its output is in {log_of(job_id)}.{cause * slurm.config().in_cluster}")
     return started
 
 
