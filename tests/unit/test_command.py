@@ -182,5 +182,6 @@ def test_the_shipped_files_run_by_themselves_and_list_only_the_users_commands(tm
         "maintenance",
         "shell",
         "status",
+        "tunnel",
         "usage",
     ]

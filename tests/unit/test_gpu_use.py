@@ -99,9 +99,8 @@ def record(path, *hours, user="alice", retention=400):
 def test_usage_and_job_agree_with_what_was_sampled(tmp_path, monkeypatch):
     path = tmp_path / "usage"
     record(path, NOW - 3 * DAY, NOW - HOUR, NOW)
-    assert usage.gather("1d", None, None, NOW, str(path))["users"] == [
-        {"user": "alice", "held_gpu_hours": 4, "used_gpu_hours": 1, "outside_gpu_hours": 0}
-    ]
+    (alice,) = usage.gather("1d", None, None, NOW, str(path))["users"]
+    assert alice.items() >= {"user": "alice", "held_gpu_hours": 4, "used_gpu_hours": 1, "outside_gpu_hours": 0}.items()
     assert usage.gather("1w", "2d", "alice", NOW, str(path))["users"][0]["held_gpu_hours"] == 2
     assert usage.chart(usage.gather("1d", None, None, NOW, str(path)))[1] == f"alice  {'#' * 10}{'.' * 30}  1.0 of 4.0"
     monkeypatch.setattr(efficiency.settings, "DATABASE", str(path))

@@ -98,7 +98,7 @@ class Install:
         `node` names the slurmd to query. Without it, a Slurm built with --enable-multiple-slurmd would try localhost.
         """
         environment = {"SLURM_CONF": f"{self.config_dir}/slurm.conf", **({"SLURMD_NODENAME": node} if node else {})}
-        gives_times = name in ("squeue", "sacct") or "reservations" in words
+        gives_times = name in ("squeue", "sacct", "sacctmgr") or "reservations" in words
         environment.update({"SLURM_TIME_FORMAT": "%s", "SLURM_BITSTR_LEN": "0"} if gives_times else {})
         return process.run([self.programs[name], *words], seconds, user=user, env=environment)
 

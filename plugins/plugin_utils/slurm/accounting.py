@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from ...module_utils import values
@@ -58,9 +59,11 @@ def is_wanted(settings: Settings, host: SlurmFacts) -> bool:
     return wanted
 
 
-def keys(settings: Settings, address: str, types: Sequence[str]) -> Keys:
+def keys(settings: Settings, address: str, types: Sequence[str], lines: Sequence[Line]) -> Keys:
     planned = Keys(AccountingStorageType=ACCOUNTING_STORAGE, AccountingStorageHost=address)
-    planned.set("AccountingStorageTRES", ",".join(f"gres/{name}" for name in types) or None)
+    # Without its type, a MIG device would be recorded as a whole GPU.
+    mig = sorted({name for line in lines for name in re.findall(r"gpu:\d+[cg]\.[^:]+", line.get("gres", ""))})
+    planned.set("AccountingStorageTRES", ",".join(f"gres/{name}" for name in (*types, *mig)) or None)
     if lab_policy.has_limits(settings["gpu_limits"]):
         planned.set("AccountingStorageEnforce", "limits,qos", "Slurm applies limits only to registered users.")
     return planned

@@ -138,7 +138,7 @@ def plan(
         keys.set("HealthCheckProgram", f"{host['config_dir']}/{paths.HEALTH_SCRIPT}")
         keys.set("HealthCheckInterval", settings["health_interval"])
     keys.set("JobAcctGatherType", accounting.gatherer(host, accounts), "Measure the memory that jobs use.")
-    keys.entries.update(accounting.keys(settings, at["address"], types).entries if accounts else {})
+    keys.entries.update(accounting.keys(settings, at["address"], types, lines).entries if accounts else {})
     keys.entries.update({**lab_policy.keys(settings).entries, **partitions.least_defaults(main, policy).entries})
     apply_overrides(keys, settings, host["saved_cluster"])
     contributions.add_keys(keys, settings["files"], list(settings["config"]), by_role)

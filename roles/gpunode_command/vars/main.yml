@@ -22,12 +22,14 @@ __gpunode_command_code:
   - hardware/snapshot.py
   - hardware/topology.py
   - hardware/xid.py
+  - slurm/accounted.py
   - slurm/answers.py
   - slurm/built.py
   - slurm/client.py
   - slurm/config.py
   - slurm/details.py
   - slurm/install.py
+  - slurm/locked_jobs.py
   - slurm/model.py
   - slurm/paths.py
   - slurm/record.py

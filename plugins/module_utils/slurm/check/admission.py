@@ -30,12 +30,12 @@ done"""
 
 
 def submitters(slurm: Slurm, local_users: Collection[str]) -> list[pwd.struct_passwd]:
-    """Return the users who can log in on this host or who have jobs.
+    """Return the users who can log in on this host or who have jobs, except locked users, whose jobs never start.
 
     Admins are included only if they have jobs, because an admin may have a different account on each node.
     """
     with_jobs = {job.user for job in slurm.users_jobs()} - {"root", "nobody"}
-    names = ({*host.people()} - {*accounts.admins(), *accounts.expired()} | with_jobs) - set(local_users)
+    names = ({*host.people()} - accounts.admins() | with_jobs) - {*local_users, *accounts.expired()}
     found = (pwd.getpwnam(name) for name in sorted(names) if host.has_account(name))
     return [user for user in found if accounts.has_login_shell(user) and os.path.isdir(user.pw_dir)]
 
