@@ -1,0 +1,5 @@
+---
+platforms:
+  - name: instance
+    groups: [gpunode]
+    standin_gpus: 2

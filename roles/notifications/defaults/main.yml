@@ -1,0 +1,5 @@
+---
+notifications_enabled: true
+notifications_urls: []
+notifications_mail_url:
+notifications_delay: 60
