@@ -5,6 +5,7 @@ import email.policy
 import json
 import socketserver
 import threading
+import time
 from http.server import BaseHTTPRequestHandler
 
 
@@ -17,6 +18,8 @@ class Webhook(BaseHTTPRequestHandler):
     def do_POST(self):
         sent = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         record(self.path.split("/")[1], sent["title"], sent["message"])
+        if "(slow)" in sent["title"]:
+            time.sleep(5)
         self.send_response(200)
         self.end_headers()
 

@@ -133,6 +133,14 @@ def test_a_users_own_url_gets_one_message_for_a_job_and_one_for_an_array(target,
     assert explained["explanation"].split(". ")[0] in receivers.messages("alice")[0]["body"]
 
 
+def test_a_restart_while_a_slow_receiver_has_the_message_does_not_repeat_it(target, receivers):
+    job, _hint = sbatch(target, "--mail-type=BEGIN -J slow --wrap true")
+    wait_for(lambda: receivers.messages("alice"), 120, "the message")
+    with stopped(target, "gpunode-notify"):
+        pass
+    receivers.expect([f"Job {job} (slow): Began"], ["alice"])
+
+
 def test_the_test_message(target, receivers):
     target.run("gpunode notify test")
     target.run("gpunode notify test", user="alice")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import pwd
 import re
 import time
@@ -101,7 +102,6 @@ class Courier:
             if time.monotonic() > deadline or self.must_stop():
                 return
             self.last_turn[uid] = time.monotonic()
-            try:
+            # The messages wait while the user's account or home is unavailable.
+            with contextlib.suppress(KeyError, Refusal):
                 self.serve_user(uid, deadline)
-            except (KeyError, Refusal) as error:
-                outbox.log(f"The messages for the user {uid} are kept: {error}")
