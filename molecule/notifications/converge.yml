@@ -3,7 +3,7 @@
   hosts: gpunode
   become: true
   gather_facts: false
-  vars_files: [settings.yml]
+  vars_files: [vars/settings.yml]
   pre_tasks:
     - name: Add the mail program to Slurm's settings
       ansible.builtin.import_role:

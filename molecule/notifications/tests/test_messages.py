@@ -12,7 +12,7 @@ from hosts.base import wait_for
 from hosts.playbook import IN_CLONE, play, role
 
 SCENARIO = Path(__file__).parents[1]
-SETTINGS = yaml.safe_load((SCENARIO / "settings.yml").read_text())
+SETTINGS = yaml.safe_load((SCENARIO / "vars/settings.yml").read_text())
 SECRET = "hunter2"
 ADMIN = ("admin", "admin@lab.example")
 SMALL_DISK = "/data"
