@@ -31,6 +31,9 @@
 # gpu_access_only_through_slurm: true
 # gpu_monitor_idle_warn_after: 30m
 
+# Get a message when a GPU fails, a node is drained or a disk fills. Each entry is an Apprise URL.
+# notifications_urls: [ntfys://ntfy.example.org/TOPIC]
+
 # Leave a GPU to the display or to a service.
 # slurm_single_node_exclude_gpus: [0]
 

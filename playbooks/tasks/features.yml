@@ -41,3 +41,11 @@
     apply: {tags: storage}
   when: "'storage' in __site_plan.features"
   tags: storage
+
+- name: Notifications
+  ansible.builtin.include_role:
+    name: gpunode.hpc.notifications
+    tasks_from: "{{ __site_phase }}"
+    apply: {tags: notifications}
+  when: "'notifications' in __site_plan.features"
+  tags: notifications

@@ -19,6 +19,7 @@ RETURN = "# The roles read its results directly."
 from ..module_utils.access import logins, rules
 from ..module_utils.command import install as command
 from ..module_utils.lab import containers, homes, users
+from ..module_utils.monitor import notifier
 from ..module_utils.monitor import service as sampler
 from ..module_utils.provision import signing
 from ..module_utils.steps.entry import Step, run_step
@@ -32,6 +33,10 @@ STEPS = {
     "remove_command": Step(command.uninstall, in_check_mode=True),
     "start_sampler": Step(sampler.start),
     "stop_sampler": Step(sampler.stop),
+    "notifier_facts": Step(notifier.gather, in_check_mode=True),
+    "start_notifier": Step(notifier.start),
+    "remove_notifier": Step(notifier.remove, in_check_mode=True),
+    "verify_notifier": Step(notifier.verify, in_check_mode=True),
     "load_rules": Step(rules.load),
     "load_login_limits": Step(logins.load),
     "stop_login_limits": Step(logins.stop),

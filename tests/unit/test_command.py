@@ -180,6 +180,7 @@ def test_the_shipped_files_run_by_themselves_and_list_only_the_users_commands(tm
         "jupyter",
         "log",
         "maintenance",
+        "notify",
         "shell",
         "status",
         "tunnel",

@@ -10,6 +10,9 @@ from ..system import records
 from .monitor import disk_care, disks, settings, state
 from .monitor.settings import DATABASE, Settings
 from .monitor.state import IDLE_SAMPLES, health, is_stale, latest_sample, offline_by_admin
+from .notify import sending
+from .notify import settings as notify_settings
+from .notify.outbox import Outbox
 from .storage import folders as storage_folders
 from .storage import quotas
 from .storage import settings as storage_settings
@@ -17,14 +20,17 @@ from .storage import settings as storage_settings
 __all__ = [
     "DATABASE",
     "IDLE_SAMPLES",
+    "Outbox",
     "Settings",
     "disk_care",
     "disks",
     "health",
     "is_stale",
     "latest_sample",
+    "notify_settings",
     "offline_by_admin",
     "quotas",
+    "sending",
     "settings",
     "storage_folders",
     "storage_settings",
