@@ -38,5 +38,5 @@
         inputs:
           plans: >-
             {{ query('ansible.builtin.vars', 'ofed_plan', 'nvidia_driver_plan', 'munge_plan', 'gpunode_command_plan',
-                     'slurm_single_node_plan', 'login_limits_plan', 'gpu_monitor_plan',
-                   'gpudirect_plan', default='') | select | list }}
+                     'slurm_single_node_plan', 'login_limits_plan', 'gpu_monitor_plan', 'backup_plan',
+                     'gpudirect_plan', default='') | select | list }}

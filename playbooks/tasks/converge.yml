@@ -58,6 +58,13 @@
     apply: {tags: access}
   tags: access
 
+- name: Set up the backups
+  ansible.builtin.import_role:
+    name: gpunode.hpc.backup
+    tasks_from: converge
+    rolespec_validate: false
+  tags: backup
+
 # GPUDirect comes after Slurm, which works without it. It plans again if the driver or the RDMA stack has changed.
 - name: Set up GPUDirect
   ansible.builtin.include_role:

@@ -26,7 +26,7 @@
         name: gpunode.hpc.lab_users
         tasks_from: preflight
         apply: {tags: users}
-      when: lab_users | default([]) is truthy and __site_facts.live
+      when: lab_users | default([]) is truthy and __site_facts.live and __site_accounts_pending is undefined
       tags: users
 
     - name: Check the shared homes
@@ -70,3 +70,10 @@
         rolespec_validate: false
       when: __site_facts.live
       tags: access
+
+    - name: Check the settings for backups
+      ansible.builtin.import_role:
+        name: gpunode.hpc.backup
+        tasks_from: preflight
+        rolespec_validate: false
+      tags: backup

@@ -21,6 +21,8 @@ for planner in (
     "monitor.plan",
     "logins.plan",
     "access.plan",
+    "backup.timer.plan",
+    "backup.settings.store",
 ):
     by_name.find(planner)
 

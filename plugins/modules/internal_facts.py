@@ -12,8 +12,8 @@ options:
   parts:
     description: >-
       Any of C(hardware), C(ofed), C(nvidia_driver), C(gpudirect), C(munge), C(slurm), C(gpunode_command),
-      C(gpu_monitor), C(login_limits) and C(gpu_access). With an empty list, the module only checks that it
-      runs as root.
+      C(gpu_monitor), C(login_limits), C(backup) and C(gpu_access). With an empty list, the module only checks
+      that it runs as root.
     type: list
     elements: str
   known:

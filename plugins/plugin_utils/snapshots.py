@@ -132,5 +132,8 @@ def read(folder: Path, variables: Mapping[str, object]) -> HostFacts:
     if (folder / "nvidia-smi.xml").exists() and seen["gpus"]:
         seen = {**gpus.observe_snapshot(str(folder)), "nvidia_smi": seen["nvidia_smi"]}
     observed["gpu_monitor"]["systemd"] = observed["login_limits"]["systemd"] = observed["slurm"]["systemd"]
+    observed["backup"].update(
+        {"systemd": observed["slurm"]["systemd"], "munge_key": observed["munge"]["paths"]["key-file"]}
+    )
     hardware = roles.reasons_to_skip(variables, seen, rdma.has_adapter(folder))
     return {**observed, "gpus": seen, "topology": topology.observe(str(folder)), "hardware": hardware}

@@ -8,11 +8,13 @@ from typing import TypedDict
 from .. import values
 from ..access import logins
 from ..access import rules as access
+from ..backup import timer as backup
 from ..command import install as command
 from ..driver import observe as driver
 from ..gpudirect import observe as gpudirect
 from ..hardware import gpus, roles, topology
 from ..monitor import service as monitor
+from ..munge import apply as munge_apply
 from ..munge import facts as munge
 from ..ofed import observe as ofed
 from ..rdma import observe as rdma
@@ -76,7 +78,7 @@ def gather(request: Request) -> HostFacts:
     host.require_root()
     lock.wait_for_steps()
     parts, variables, facts = list(request["parts"]), request["variables"], HostFacts(live=True)
-    if set(parts) - {"munge", "ofed", "gpunode_command", "login_limits"}:
+    if set(parts) - {"munge", "ofed", "gpunode_command", "login_limits", "backup"}:
         facts["gpus"] = gpus.observe_live(gpu_timeout(variables))
     if "hardware" in parts:
         facts["hardware"] = roles.reasons_to_skip(variables, facts["gpus"], rdma.has_adapter())
@@ -93,6 +95,11 @@ def gather(request: Request) -> HostFacts:
         facts["gpu_monitor"] = services.gather(monitor.SAMPLER)
     if "login_limits" in parts:
         facts["login_limits"] = services.gather(logins.SERVICE)
+    if "backup" in parts:
+        key = (
+            facts["munge"]["paths"]["key-file"] if "munge" in facts else munge_apply.key_path(variables["munge_prefix"])
+        )
+        facts["backup"] = backup.gather(key)
     facts["settings"] = last_settings.read(None)["settings"]
     if "gpu_access" in parts:
         facts["gpu_access"] = access.gather(variables["gpu_access_exempt_users"])

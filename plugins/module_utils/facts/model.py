@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TypedDict
 
 from ..access.model import AccessFacts
+from ..backup.timer import BackupFacts
 from ..command.install import CommandFacts
 from ..driver.model import DriverFacts
 from ..gpudirect.model import GpuDirectFacts
@@ -27,6 +28,7 @@ class HostFacts(TypedDict, total=False):
     gpunode_command: CommandFacts
     gpu_monitor: ServiceFacts
     login_limits: ServiceFacts
+    backup: BackupFacts
     settings: dict[str, list[str]]  # the names of the variables that the last run set, by role
     gpu_access: AccessFacts
     hardware: dict[str, str | None]  # for each hardware role, why it is skipped on this host

@@ -113,6 +113,8 @@ def plan(facts: HostFacts, own: NodePlan, cluster: ClusterPlan, inventory_name: 
         "settle": settle,
         "force": settings["force"],
         "address_command": member["command"] if member["pending"] else [],
+        "version": host["version"],
+        "cluster_name": shared["settings"]["clustername"],
         "daemons": daemons,
         "start": start,
         # Replacing somebody else's file needs a restart, because it is unknown what slurmctld has loaded.

@@ -181,6 +181,8 @@ class HostPlan(SystemChanges):
     settle: bool  # after the check, there is a checkpoint to keep or restore, or a history entry to add
     force: bool
     address_command: list[str]
+    version: str  # of the Slurm that the host has, or is going to get
+    cluster_name: str
     daemons: list[str]
     start: bool  # a daemon may have to start, reload or stop
     may_reload: bool

@@ -87,6 +87,11 @@ argument_specs:
       gpunode_build_ccache:
         type: raw
         description: Set it to false to build without ccache even if ccache is installed.
+      gpunode_backup_dir:
+        type: path
+        description: >-
+          The controller's folder of backups, or for restore.yml one archive. The default is gpunode-backup in the
+          working folder.
       gpunode_snapshot:
         type: path
         description: >-

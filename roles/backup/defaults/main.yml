@@ -1,0 +1,4 @@
+---
+backup_enabled: true
+backup_keep: 7
+backup_host_dir: /var/backups/gpunode
