@@ -79,6 +79,7 @@ def test_a_damaged_archive_is_refused_before_any_change(old, host, tmp_path):
 def test_a_new_host_becomes_the_old_server(old, host):
     host.run("touch later.log", user="alice")
     run = restore(host, old.folder).passed().said("Restored the backup of gpu-test", "These jobs are held")
+    run.said("'Add the accounts: bob'")
     assert host.run(IDENTITY).stdout == old.identity
     (written,) = old.folder.glob("*-settings.yml")
     assert (yaml.safe_load(written.read_text()), written.name in run.words) == (SETTINGS, True)

@@ -21,7 +21,6 @@ from plugins.module_utils.backup import fresh_host, restore, timer
 from plugins.module_utils.errors import Refusal
 from plugins.module_utils.slurm import archive
 from plugins.module_utils.system import managed
-from plugins.module_utils.system.process import Outcome
 from plugins.plugin_utils import shipped
 from plugins.plugin_utils.backup import copies, settings
 from plugins.plugin_utils.backup import timer as planner
@@ -197,7 +196,7 @@ def slurm(tmp_path, monkeypatch):
     conf = f"StateSaveLocation={tmp_path}/state\nAccountingStorageType=accounting_storage/slurmdbd\nNodeName=dgx\n"
     fake = FakeSlurm({"/etc/slurm/slurm.conf": conf}, slurmdbd_conf="ours")
     fake.controller_runs_here, fake.job_rows = lambda: True, [job_row(1, Name="gpunode-proof", State="COMPLETED")]
-    fake.failing["sacct"] = Outcome(0, "gpunode-proof\n", "")
+    fake.accounted_rows = lambda *_words: [("1", "gpunode-proof")]
     return fake
 
 
@@ -212,7 +211,7 @@ def record_a_job(_slurm):
     ("change", "message"),
     [
         (lambda slurm: slurm.job_rows.append(job_row(5, State="COMPLETED")), "its queue has jobs"),
-        (lambda slurm: slurm.failing.update(sacct=Outcome(0, "train\n", "")), "its accounting has jobs"),
+        (lambda slurm: setattr(slurm, "accounted_rows", lambda *_words: [("5", "train")]), "its accounting has jobs"),
         (lambda slurm: setattr(slurm, "slurmdbd_conf", lambda: None), "job ids up to 41"),
         (lambda slurm: setattr(slurm, "controller_runs_here", lambda: False), "has a saved queue"),
         (record_a_job, "has records of jobs"),

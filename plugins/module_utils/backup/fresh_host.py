@@ -18,7 +18,7 @@ from ..slurm.client import Slurm
 from ..system import host, records
 
 FIRST_ID = 1000
-# Without accounting, only the next job id shows that jobs have run. The test jobs of a few runs stay below this.
+# Without accounting, only the next job id shows that jobs have run. A node's test jobs of a few runs take fewer.
 TEST_JOB_IDS = 30
 OWN_JOBS = (paths.TEST_JOB, paths.PLACEHOLDER_JOB)
 Key = TypeVar("Key")
@@ -56,10 +56,10 @@ def signs_of_history(slurm: Slurm) -> Iterator[str]:
     elif any(job.name not in OWN_JOBS for job in slurm.jobs("all")):
         yield "its queue has jobs"
     elif "slurmdbd" in slurm.daemons():
-        options = ("--noheader", "--allusers", "--allocations", "--parsable2", "--starttime=2001-01-01")
-        names = slurm.ask("sacct", *options, "--format=JobName", daemon="slurmdbd", seconds=600).splitlines()
-        yield from ["its accounting has jobs"] if set(names) - set(OWN_JOBS) else []
-    elif archive.next_job_id(state) > TEST_JOB_IDS:
+        rows = slurm.accounted_rows(["JobID", "JobName"], "--allusers", "--allocations", "--starttime=2001-01-01")
+        names = {name for _id, name in rows}
+        yield from ["its accounting has jobs"] if names - set(OWN_JOBS) else []
+    elif archive.next_job_id(state) > TEST_JOB_IDS * len(slurm.config().nodes):
         yield f"it has given out job ids up to {archive.next_job_id(state) - 1}"
 
 
@@ -133,7 +133,8 @@ def plan(slurm: Slurm, manifest: archive.Manifest) -> RestorePlan:
     if not resumes:
         refuse_history(slurm)
     missing, groups = list(filter(is_missing, manifest["accounts"])), new_groups(manifest["group_ids"])
-    known = {name: gid for name, gid in manifest["group_ids"].items() if name in groups or look_up(grp.getgrnam, name)}
+    present = {name for name in manifest["group_ids"] if look_up(grp.getgrnam, name)}
+    known = {name: gid for name, gid in manifest["group_ids"].items() if name in groups or name in present}
     accounts: list[NewAccount] = [
         {
             **each,

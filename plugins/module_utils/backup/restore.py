@@ -5,25 +5,23 @@ from __future__ import annotations
 import contextlib
 import glob
 import os
-import re
 import shutil
 import sqlite3
 import struct
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from .. import checks, values
 from ..app import interface as app
 from ..errors import Refusal
-from ..slurm import archive, folders, paths
-from ..slurm.answers import Job
+from ..slurm import archive, details, folders, paths
 from ..slurm.apply import controller, database, limits, switch
 from ..slurm.client import Slurm, unless_down
 from ..slurm.model import Line
 from ..slurm.plan import impact
-from ..system import files, host, isolated, process, records, removal
+from ..system import files, isolated, process, records, removal
 from . import fresh_host
 
 DRAIN_REASON = "gpunode restore: the backup is being loaded"
@@ -75,36 +73,40 @@ def forget_test_jobs() -> dict[str, object]:
     return {}
 
 
-def log_pattern(slurm: Slurm, job: Job) -> str:
-    shown = re.search(r"^ +StdOut=(.*)", slurm.ask("scontrol", "show", "job", str(job.id)), re.MULTILINE)
-    return glob.escape(shown[1]).replace(NO_INDEX, "*") if shown else ""
-
-
-def unsafe_to_start(logs: Mapping[Job, str]) -> dict[str, list[int]]:
+def unsafe_to_start(jobs: Sequence[details.Details]) -> dict[str, list[int]]:
     """A job that has a log may have run after the backup, and one without its working folder would fail at once."""
-    has_log = {job: any(map(os.path.isfile, glob.iglob(pattern))) for job, pattern in logs.items()}
-    return {"ids": [job.id for job in logs if has_log[job] or not os.path.isdir(job.work_dir)]}
+
+    def has_log(job: details.Details) -> bool:
+        return any(map(os.path.isfile, glob.iglob(glob.escape(job.output or "").replace(NO_INDEX, "*"))))
+
+    return {"ids": [job.id for job in jobs if has_log(job) or not os.path.isdir(job.work_dir)]}
+
+
+def hold_unsafe_jobs(slurm: Slurm, ids: Container[int]) -> Iterator[str]:
+    """Look at each job's files as its owner, because root may not be able to read a home on NFS."""
+    waiting = [job for job in details.in_queue(slurm, states="PENDING") if job.id in ids]
+    for user in sorted({job.user for job in waiting}):
+        own = [job for job in waiting if job.user == user]
+        unsafe = set(isolated.call(partial(unsafe_to_start, own), user, SECONDS).get("ids", [job.id for job in own]))
+        for job in (job for job in own if job.id in unsafe):
+            if slurm.tell("scontrol", "uhold", job.label.partition("_[")[0]):
+                yield job.label
 
 
 def settle_jobs(slurm: Slurm) -> list[str]:
     """End the jobs that died with the old server, and hold those that their owners should look at first."""
-    held, cancelled = [], []
-    waiting: dict[str, dict[Job, str]] = {}
+    held, cancelled, waiting = [], [], set()
     for job in slurm.jobs():
-        name = job.label if not job.is_waiting else job.label.partition("_[")[0]
         if job.is_placeholder:
             slurm.cancel(job.id)
-        elif not (job.script_host is not None and (job.is_waiting or job.may_requeue)):
-            cancelled += [name] * slurm.cancel(job.label)
+        elif job.script_host is None or not (job.is_waiting or job.may_requeue):
+            cancelled += [job.label] * slurm.cancel(job.label)
         elif not job.is_waiting:
-            held += [name] * slurm.tell("scontrol", "requeuehold", name.partition("+")[0])
+            held += [job.label] * slurm.tell("scontrol", "requeuehold", job.label.partition("+")[0])
+        # A job without a priority is held already, perhaps by an admin.
         elif job.priority:
-            waiting.setdefault(job.user, {})[job] = log_pattern(slurm, job)
-    for user, logs in waiting.items():
-        # The paths are the user's, and root may not be able to read a home on NFS.
-        found = isolated.call(partial(unsafe_to_start, logs), user, SECONDS) if host.has_account(user) else {}
-        for job in (job for job in logs if job.id in found.get("ids", [job.id])):
-            held += [job.label] * slurm.tell("scontrol", "uhold", job.label.partition("_[")[0])
+            waiting.add(job.id)
+    held += hold_unsafe_jobs(slurm, waiting)
     said = {
         "These jobs are held, because they may have run after the backup or lack their working folder. "
         "Their owners can start them with scontrol release": held,

@@ -18,6 +18,8 @@ from ...system import accounts, host, network, process, records
 from ..monitor import settings, store
 
 SAVE_SECONDS, DUMP_SECONDS = 60, 3600
+# Debian gives these ids to the accounts of packages, such as slurm.
+SERVICE_IDS = range(64000, 65000)
 SPARE_PARTITION = "gpunode-backup"
 
 
@@ -91,7 +93,7 @@ def copy_records(folder: Path) -> None:
 def describe(slurm: Slurm) -> archive.Server:
     """Accounts from a directory service are left out, because the new host gets them from there."""
     expiry, groups, sampler = accounts.expiry_days(), grp.getgrall(), settings.load()
-    people = [pwd.getpwnam(name) for name in host.people() if name in expiry]
+    people = [pwd.getpwnam(name) for name, uid in host.people().items() if name in expiry and uid not in SERVICE_IDS]
     listed = [
         archive.Account(
             name=user.pw_name,
