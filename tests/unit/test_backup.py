@@ -19,7 +19,7 @@ from plugins.module_utils.app.backup import contents
 from plugins.module_utils.app.monitor import store
 from plugins.module_utils.backup import fresh_host, restore, timer
 from plugins.module_utils.errors import Refusal
-from plugins.module_utils.slurm import archive
+from plugins.module_utils.slurm import archive, details
 from plugins.module_utils.system import managed
 from plugins.plugin_utils import shipped
 from plugins.plugin_utils.backup import copies, settings
@@ -258,3 +258,16 @@ def test_the_state_is_replaced_except_for_what_belongs_to_the_new_host(tmp_path,
     assert archive.next_job_id(new) == 200000
     last_ran, last_reset = struct.unpack(">qq", (new / "priority_last_decay_ran").read_bytes())
     assert (last_ran != 1799000000, last_reset) == (True, 7)
+
+
+def test_a_job_that_may_have_run_or_would_fail_at_once_is_unsafe_to_start(tmp_path):
+    (tmp_path / "[a]-9_2.out").touch()
+    cases = [
+        {"output": f"{tmp_path}/new.out"},
+        {"output": "/dev/null"},
+        {"output": f"{tmp_path}/[a]-9_{restore.NO_INDEX}.out"},
+        {"restarts": 1},
+        {"work_dir": f"{tmp_path}/gone"},
+    ]
+    job = details.Details(0, "", "ann", "train", "gpu", "PENDING", work_dir=str(tmp_path))
+    assert restore.unsafe_to_start([job._replace(id=at, **case) for at, case in enumerate(cases)])["ids"] == [2, 3, 4]

@@ -74,12 +74,15 @@ def forget_test_jobs() -> dict[str, object]:
 
 
 def unsafe_to_start(jobs: Sequence[details.Details]) -> dict[str, list[int]]:
-    """A job that has a log may have run after the backup, and one without its working folder would fail at once."""
+    """A job that has a log may have run after the backup, and one without its working folder would fail at once.
+
+    On a host with another name, Slurm itself has already requeued the jobs that were running.
+    """
 
     def has_log(job: details.Details) -> bool:
         return any(map(os.path.isfile, glob.iglob(glob.escape(job.output or "").replace(NO_INDEX, "*"))))
 
-    return {"ids": [job.id for job in jobs if has_log(job) or not os.path.isdir(job.work_dir)]}
+    return {"ids": [job.id for job in jobs if job.restarts or has_log(job) or not os.path.isdir(job.work_dir)]}
 
 
 def hold_unsafe_jobs(slurm: Slurm, ids: Container[int]) -> Iterator[str]:
