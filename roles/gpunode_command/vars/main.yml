@@ -24,10 +24,12 @@ __gpunode_command_code:
   - hardware/xid.py
   - slurm/accounted.py
   - slurm/answers.py
+  - slurm/archive.py
   - slurm/built.py
   - slurm/client.py
   - slurm/config.py
   - slurm/details.py
+  - slurm/folders.py
   - slurm/install.py
   - slurm/locked_jobs.py
   - slurm/model.py
@@ -36,6 +38,7 @@ __gpunode_command_code:
   - slurm/selection.py
   - slurm/syntax.py
   - slurm/user_limits.py
+  - system/accounts.py
   - system/disks.py
   - system/files.py
   - system/host.py
@@ -48,6 +51,7 @@ __gpunode_command_code:
   - system/process.py
   - system/proxy.py
   - system/records.py
+  - system/removal.py
   - system/rights.py
 
 # In this role's folder files.
