@@ -48,6 +48,12 @@ def old(tmp_path_factory):
         host.run("srun --gpus=1 sleep 2", user="alice")
         jobs.release(host)
         wait_for(lambda: share(host), 90, "alice's share")
+        wait_for(
+            lambda: host.run(f"grep -rs '\"id\": {known.ended},' /var/lib/gpunode/jobs", check=False).stdout,
+            90,
+            "its end",
+        )
+        known.log = json.loads(host.run(f"gpunode job {known.ended} --json").stdout)["log"]
         known.history = jobs.history(host, "ElapsedRaw,AllocTRES")
         known.running, known.final = (jobs.submit(host, f"--gpus=1 {each}")[0] for each in ("--requeue", ""))
         jobs.settle(host, "RUNNING", "RUNNING")
@@ -102,6 +108,9 @@ def test_no_job_id_is_used_again(old, host):
     assert int(new) > int(old.last)
     assert wait_for(lambda: owner_of_record(host, new), 90, "the job's record") == "bob"
     assert owner_of_record(host, old.ended) == "alice"
+    # The accounting does not know where a job's log is.
+    shown = json.loads(host.run(f"gpunode job {old.ended} --json", user="alice").stdout)
+    assert shown["log"] == old.log is not None
 
 
 def test_a_host_with_history_is_refused_before_any_change(old, host):

@@ -59,9 +59,10 @@ def replace_state(unpacked: Path, state: str, first: int, has_database: bool) ->
 
 
 def replace_records(unpacked: Path) -> None:
-    for path in (unpacked / name for name in archive.LAB_RECORDS if (unpacked / name).exists()):
-        mode = path.stat().st_mode & 0o644
-        with files.replacing(f"{records.FOLDER}/{path.name}", mode) as new, path.open("rb") as saved:
+    for name, path in archive.lab_records(unpacked).items():
+        target = Path(records.FOLDER, name)
+        target.parent.mkdir(0o700, exist_ok=True)
+        with files.replacing(str(target), path.stat().st_mode & 0o644) as new, path.open("rb") as saved:
             shutil.copyfileobj(saved, new)
 
 

@@ -26,7 +26,7 @@ MEMBER = re.compile(r"\w[\w.+-]*(/\w[\w.+-]*)*", re.ASCII)
 NAME = re.compile(r"gpunode-(?P<host>.+)-(?P<time>\d{8}T\d{6}Z)\.tar\.gz")
 LARGEST_MANIFEST, CHUNK = 256 << 20, 1 << 20
 # The records in /var/lib/gpunode that belong to the lab. The others describe one installation, and are made again.
-LAB_RECORDS = ("usage.sqlite", "boosts.json", "limit-changes.json", "gpu-offline.json", "lab-users.json")
+LAB_RECORDS = ("usage.sqlite", "boosts.json", "limit-changes.json", "gpu-offline.json", "lab-users.json", "jobs/*")
 # This record exists from the moment that a restore begins to replace Slurm's data until it has finished.
 RESTORE_RECORD = "restore"
 # The variables of the last run, which become the member SETTINGS.
@@ -63,6 +63,10 @@ class Server(TypedDict):
 class Manifest(Server):
     format: int
     files: dict[str, str]  # the SHA-256 of each other member
+
+
+def lab_records(folder: Path) -> dict[str, Path]:
+    return {str(path.relative_to(folder)): path for pattern in LAB_RECORDS for path in folder.glob(pattern)}
 
 
 def next_job_id(state_folder: str) -> int:

@@ -77,11 +77,10 @@ def dump_database(slurm: Slurm, target: Path) -> None:
 
 def copy_records(folder: Path) -> None:
     folder.mkdir()
-    for name in archive.LAB_RECORDS:
-        source = Path(records.FOLDER, name)
+    for name, source in archive.lab_records(Path(records.FOLDER)).items():
         if source.suffix != ".sqlite":
             copy(source, folder, name)
-        elif source.exists():
+        else:
             with store.reading(str(source)) as old, contextlib.closing(sqlite3.connect(folder / name)) as new:
                 # A backup would wait for ever for a writer, whereas this gives up.
                 old.execute("BEGIN")

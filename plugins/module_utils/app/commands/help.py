@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import getpass
+import os
 import re
 import shutil
 import string
@@ -13,6 +14,7 @@ from ... import text
 from ...slurm import paths, syntax
 from ...slurm.client import Slurm
 from ..explain import limits
+from ..notify import settings as notify_settings
 from ..shared import cli
 
 SUMMARY = "show a guide for this server, with its GPUs, queues and limits"
@@ -93,6 +95,7 @@ def lines(guide: Guide) -> list[str]:
         "shards": shards,
         "cluster": len(guide["nodes"]) > 1,
         "containers": shutil.which("apptainer"),
+        "notifications": os.path.exists(notify_settings.MAIL_PROG),
         "preemption": any(queue["is_preemptible"] for queue in guide["queues"]),
         "no-limits": not guide["limits_known"],
     }
