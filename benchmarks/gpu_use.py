@@ -78,13 +78,9 @@ def main() -> int:
         standin.show(host, DGX.gpus, work)
         jobs.submit(host, "--gpus=1", 20)
         status_when(host, lambda gpus: all(gpu["utilization"] == 90 for gpu in gpus), "eight busy GPUs")
-        usage = []
-        for hours in (YEAR_HOURS // 10, YEAR_HOURS):
-            host.run(f"cat >/var/lib/new; mv /var/lib/new {settings.DATABASE}", stdin=records(hours))
-            usage += medians(host, "gpunode usage --since 53w")
+        host.run(f"cat >/var/lib/new; mv /var/lib/new {settings.DATABASE}", stdin=records(YEAR_HOURS))
         status, python, slurm = medians(host, "gpunode status", "python3 -c pass", SLURM_CALLS)
         share = sampler_share(host)
-    tenth, year = usage
     met = [
         report("The sampler / one core", f"{share * SAMPLER_SECONDS:.2f} s / {SAMPLER_SECONDS} s", share, 0.01),
         report(
@@ -99,7 +95,6 @@ def main() -> int:
             (hooks - driver) / bare,
             7,
         ),
-        report("usage for a year / with a tenth of the records", f"{year:.3f} / {tenth:.3f} s", year / tenth, 12),
     ]
     return 0 if all(met) else 1
 

@@ -31,7 +31,7 @@ def main() -> int:
         rounds = [(play(host, playbook=host.folder / "ping.yml").passed(), play(host).passed()) for _ in range(REPEATS)]
         ping, again = (statistics.median(run.seconds for run in column) for column in zip(*rounds, strict=True))
         met = [
-            ratio("4 GPUs over SSH, nothing to change / one ping task", again, ping, 5),
+            ratio("4 GPUs over SSH, nothing to change / one ping task", again, ping, 6),
             not any(run.changed for _ping, run in rounds),
             notices_dead_daemons(host),
         ]

@@ -69,8 +69,9 @@ def replace_records(unpacked: Path) -> None:
 def forget_test_jobs() -> dict[str, object]:
     """The test jobs of the new controller had the ids of the old one's first jobs."""
     if os.path.exists(app.DATABASE):
-        with contextlib.closing(sqlite3.connect(app.DATABASE, timeout=60)) as connection, connection:
+        with contextlib.closing(sqlite3.connect(app.DATABASE, timeout=60)) as connection:
             connection.execute("DELETE FROM runs WHERE name = ?", [paths.TEST_JOB])
+            connection.commit()
     return {}
 
 

@@ -20,7 +20,7 @@ class Look(NamedTuple):
     has_bars: bool = False
     has_colour: bool = False
 
-    def bar(self, part: float | None, whole: float | None, colour: str) -> list[object]:
+    def meter(self, part: float | None, whole: float | None, colour: str) -> list[object]:
         """Return the bar's cell, or no cell."""
         filled = min(BAR, -int(-BAR * part // whole)) if part and whole else 0
         drawn = "" if part is None else "\u25a0" * filled + "\u00b7" * (BAR - filled)
@@ -48,8 +48,8 @@ def host_lines(node: NodeStatus, look: Look) -> list[str]:
     cpus = f"{node['held_cpus']} of {node['cpus']} held by jobs, load {node['load']:.1f}"
     memory = f"{text.gib(node['held_memory_mib'])} of {text.gib(node['memory_mib'])} GiB held by jobs{used}"
     rows = [
-        [Styled("CPUs", DIM), *look.bar(node["held_cpus"], node["cpus"], GREEN), cpus],
-        [Styled("Memory", DIM), *look.bar(node["held_memory_mib"], node["memory_mib"], CYAN), memory],
+        [Styled("CPUs", DIM), *look.meter(node["held_cpus"], node["cpus"], GREEN), cpus],
+        [Styled("Memory", DIM), *look.meter(node["held_memory_mib"], node["memory_mib"], CYAN), memory],
     ]
     return text.table(rows, (), look.has_colour) if node["cpus"] else []
 
@@ -76,9 +76,9 @@ def gpu_table(gpus: Sequence[GpuStatus], look: Look) -> list[str]:
                 "-" if celsius is None else Styled(f"{celsius}C", RED * (celsius >= HOT_CELSIUS)),
                 "-" if gpu["power_w"] is None else f"{gpu['power_w']}W",
                 text.percent(gpu["utilization"]),
-                *look.bar(gpu["utilization"], 100, GREEN),
+                *look.meter(gpu["utilization"], 100, GREEN),
                 "-" if used is None or not total else f"{text.gib(used)}/{text.gib(total)} GiB",
-                *look.bar(used, total, YELLOW if used and total and used > NEARLY_FULL * total else CYAN),
+                *look.meter(used, total, YELLOW if used and total and used > NEARLY_FULL * total else CYAN),
                 holder(gpu),
             ]
         )

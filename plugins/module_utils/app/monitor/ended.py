@@ -62,7 +62,7 @@ def append(jobs: Sequence[Details], is_private: bool) -> None:
     lines = defaultdict(list)
     for job in jobs:
         stored = {name: value for name, value in job._asdict().items() if value is not None}
-        for path in {path_of(job.id), path_of(job.group)}:
+        for path in dict.fromkeys(map(path_of, (job.id, job.group))):
             lines[path].append(json.dumps({"format": records.FORMAT, **stored}))
     folder().mkdir(0o700, exist_ok=True)
     folder().chmod(0o700 if is_private else 0o755)

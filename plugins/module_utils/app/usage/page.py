@@ -122,8 +122,8 @@ def by_user(usage: Usage) -> str:
     for each in usage["users"]:
         held, used, measured = each["held_gpu_hours"], each["used_gpu_hours"], each["measured_gpu_hours"]
         parts = zip(USE_COLOURS.items(), (used, measured - used, held - measured))
-        bar = "".join(block(part / top, colour, f"{name}: {part:.1f}", "width") for (name, colour), part in parts)
-        bars.append(f"<span>{escaped(each['user'])}</span><div>{bar}</div><b>{held:,.1f}</b>\n")
+        blocks = "".join(block(part / top, colour, f"{name}: {part:.1f}", "width") for (name, colour), part in parts)
+        bars.append(f"<span>{escaped(each['user'])}</span><div>{blocks}</div><b>{held:,.1f}</b>\n")
     rows = ([name, *wording.hours_cells(each), *wording.waits_cells(each)] for name, each in wording.named_rows(usage))
     return (
         f'<section id="users"><h2>GPU hours held, by user</h2><div class="bars">{"".join(bars)}</div>'
