@@ -36,7 +36,6 @@ STEPS = {
     "notifier_facts": Step(notifier.gather, in_check_mode=True),
     "start_notifier": Step(notifier.start),
     "remove_notifier": Step(notifier.remove, in_check_mode=True),
-    "verify_notifier": Step(notifier.verify, in_check_mode=True),
     "load_rules": Step(rules.load),
     "load_login_limits": Step(logins.load),
     "stop_login_limits": Step(logins.stop),

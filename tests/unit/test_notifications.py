@@ -8,6 +8,7 @@ import signal
 import socket
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 from builders import Planned
@@ -18,8 +19,9 @@ from plugins.module_utils.app import main
 from plugins.module_utils.app.monitor import disks, state
 from plugins.module_utils.app.notify import delivery, jobs, outbox, problems, sending, service, settings, user_urls
 from plugins.module_utils.errors import Refusal
+from plugins.module_utils.report import services as report
 from plugins.module_utils.slurm import record
-from plugins.module_utils.system import files, process
+from plugins.module_utils.system import files, process, services
 from plugins.module_utils.system.process import Outcome
 from plugins.plugin_utils import notifications, shipped
 
@@ -105,6 +107,22 @@ def test_a_receiver_that_was_down_catches_up_in_order_and_the_other_gets_no_repe
     logged = capsys.readouterr().err
     assert "URL 2 of notifications_urls (slack): the receiver cannot be reached" in logged
     assert "hunter2" not in logged + str([(argv, options["env"]) for argv, options in world.runs])
+
+
+def test_the_report_fails_for_a_dead_service_and_for_an_overdue_message(world, monkeypatch):
+    def status(pid):
+        monkeypatch.setattr(services, "find", lambda _service: SimpleNamespace(running=lambda: pid))
+        return [each["status"] for each in report.notifications()]
+
+    assert (status(None), status(7)) == (["failed"], ["passed"])
+    world.down = {CHAT}
+    notifier = world.start()
+    world.lasts(notifier, FAULT)
+    assert status(7) == ["passed"]
+    world.lasts(notifier, FAULT, 700)
+    assert status(7) == ["failed"]
+    monkeypatch.setattr(settings, "FILE", "/nonexistent")
+    assert status(None) == []
 
 
 def test_attempts_get_rarer_and_end_after_three_days(world):

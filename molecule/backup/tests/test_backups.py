@@ -5,7 +5,7 @@ import json
 import pytest
 from hosts import disk
 from hosts.base import wait_for
-from hosts.playbook import ROOT, play
+from hosts.playbook import IN_CLONE, play
 
 FOLDER, RECORDS = "/srv/backups", "/var/lib/gpunode"
 BACKUP = f"gpunode backup --folder={FOLDER} --keep=2"
@@ -36,7 +36,7 @@ def test_only_root_can_read_an_archive(target):
     assert "backup" not in target.run("sinfo --all").stdout
 
 
-def test_a_killed_backup_is_recorded_and_leaves_the_earlier_ones(target, stalled_dump):
+def test_a_killed_backup_is_recorded_and_leaves_the_earlier_ones(target, stalled_dump, tmp_path):
     before = archives(target)
     target.run(f"setsid {BACKUP} >/dev/null 2>&1 & echo $! >/run/backup.pid")
     stalled_dump()
@@ -44,6 +44,9 @@ def test_a_killed_backup_is_recorded_and_leaves_the_earlier_ones(target, stalled
     target.run("kill -KILL -$(cat /run/backup.pid)")
     assert "killed" in wait_for(lambda: error(target), 60, "the record")
     assert archives(target) == before
+    play(target, playbook="playbooks/verify.yml", env=IN_CLONE, host_report_dir=str(tmp_path)).failed(
+        "Failed: host.backup."
+    )
 
 
 def test_a_full_disk_is_recorded_and_leaves_the_earlier_ones(target):
@@ -87,7 +90,7 @@ def test_uninstall_keeps_the_archives_and_a_purge_deletes_only_them(target, tmp_
         "- {hosts: all, become: true, gather_facts: false,"
         " tasks: [{import_role: {name: gpunode.hpc.backup, tasks_from: uninstall}}]}"
     )
-    options = {"playbook": tmp_path / "play.yml", "env": {"ANSIBLE_COLLECTIONS_PATH": str(ROOT / "collections")}}
+    options = {"playbook": tmp_path / "play.yml", "env": IN_CLONE}
     before = archives(target)
     target.run(f"touch {FOLDER}/notes.txt")
     play(target, **options, backup_host_dir=FOLDER).passed()

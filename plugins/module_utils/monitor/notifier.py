@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Mapping
 
 from .. import checks, values
-from ..app.interface import Outbox, notify_settings, sending
+from ..app.interface import notify_settings, sending
 from ..errors import Refusal
 from ..slurm.paths import COMMAND
 from ..system import files, host, packages, process, records, removal, services
@@ -20,7 +19,6 @@ SERVICE = services.Service(
     watch=[notify_settings.FILE, notify_settings.UNIT],
     pid_seconds=30,
 )
-OVERDUE_SECONDS = 600
 
 
 class NotifierFacts(ServiceFacts):
@@ -70,15 +68,3 @@ def remove(check_mode: bool) -> dict[str, bool]:
         for path in present:
             removal.delete(path)
     return {"changed": is_active or bool(present)}
-
-
-def verify() -> dict[str, object]:
-    """Nothing else notices that this service is dead, or that the admin's receiver takes no messages."""
-    if not os.path.exists(notify_settings.FILE):
-        return {"checks": [checks.not_provable("Notifications are turned off, or not set up yet")]}
-    if not services.find(SERVICE).running():
-        raise Refusal(f"{SERVICE.name} does not run.")
-    late = [each for each in Outbox().messages if each["uid"] is None and time.time() - each["time"] > OVERDUE_SECONDS]
-    if late:
-        raise Refusal(f"{values.plural(len(late), 'message')} for the admin could not be delivered so far.")
-    return {"checks": [checks.passed(f"{SERVICE.name} runs, and no message for the admin is overdue")]}

@@ -14,7 +14,7 @@ from ..rdma import observe as rdma_info
 from ..slurm import record, selection
 from ..slurm.client import Slurm
 from ..system import host
-from . import adapters, disks, findings, gpus, slurm, use
+from . import adapters, disks, findings, gpus, services, slurm, use
 from .software import Software
 
 GPU_KEYS = ("index", "minor", "name", "pci_address", "memory_mib", "numa_node", "pcie")
@@ -36,6 +36,8 @@ def examine(asked: Mapping[str, Any], sources: Mapping[str, str]) -> dict[str, A
         "slurm.daemons", lambda: slurm.examine(install, listed, topology, asked, excluded)
     )
     found += [*use_findings, *use.login_limits(install), *findings.guarded("host.disks", disks.examine)]
+    found += findings.guarded("host.backup", services.backups)
+    found += findings.guarded("host.notifications", services.notifications)
     found += [*slurm_findings, *(adapters.transfers(rdma, asked) if "ofed" in wanted else [])]
     if rdma["pairs"] and seen["status"] == "ok" and "gpudirect" in wanted:
         found += findings.guarded("gpudirect.transfer", lambda: adapters.gpudirect(listed, asked))

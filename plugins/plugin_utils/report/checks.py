@@ -12,6 +12,8 @@ CHECKS = {
     "host.examined": "The host can be examined",
     "host.logins": "Logins give way to jobs",
     "host.disks": "The disks have room",
+    "host.backup": "The last backup has succeeded",
+    "host.notifications": "Notifications are delivered",
     "gpu.driver": "The driver sees every GPU",
     "gpu.fabric": "The fabric manager matches the driver's version",
     "gpu.next_boot": "The kernel that boots next has the driver's module",
