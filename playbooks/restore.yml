@@ -7,7 +7,7 @@
   vars:
     __restore_layout: "{{ lookup('gpunode.hpc.targets', 'layout') }}"
     __restore_is_cluster: "{{ lookup('gpunode.hpc.targets', 'any') == __restore_layout.pattern | default('') }}"
-    __restore_resumes: "{{ hostvars[common_controller or inventory_hostname].backup_restore_plan.resumes }}"
+    __restore_resumes: "{{ hostvars[common_controller or inventory_hostname].__backup_restore_plan.resumes }}"
     __site_slurm_role: gpunode.hpc.{{ 'slurm_cluster' if __restore_is_cluster else 'slurm_single_node' }}
     common_controller: "{{ __restore_layout.controller if __restore_is_cluster else '' }}"
   tasks:

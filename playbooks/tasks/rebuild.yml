@@ -9,7 +9,7 @@
   ansible.builtin.import_role:
     name: gpunode.hpc.backup
     tasks_from: restore_accounts
-  when: backup_restore_plan.resumes is defined
+  when: __backup_restore_plan.resumes is defined
 
 - name: Set up the hardware, Slurm and the features
   ansible.builtin.import_tasks: site.yml

@@ -27,7 +27,7 @@
         step: plan_restore
         options:
           manifest: "{{ __backup_chosen.manifest }}"
-      register: backup_restore_plan
+      register: __backup_restore_plan
 
     - name: Read the settings and the munge key from the archive
       gpunode.hpc.internal_output:
@@ -47,5 +47,5 @@
       ansible.builtin.debug:
         msg:
           - Restore {{ __backup_chosen.text }}, in {{ __backup_chosen.path }}
-          - "Add the accounts: {{ backup_restore_plan.accounts | map(attribute='name') | join(', ') or 'none' }}"
+          - "Add the accounts: {{ __backup_restore_plan.accounts | map(attribute='name') | join(', ') or 'none' }}"
       changed_when: ansible_check_mode

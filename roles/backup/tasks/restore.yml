@@ -25,14 +25,14 @@
         options:
           folder: "{{ __backup_scratch }}"
           force: "{{ __backup_force }}"
-      register: backup_restore_result
+      register: __backup_restore_result
 
     - name: Show the summary of the restore
       gpunode.hpc.internal_summary:
         plan:
           found: ["Restored {{ __backup_chosen.text }}"]
           notes: "{{ __backup_saved.notes }}"
-        result: "{{ backup_restore_result }}"
+        result: "{{ __backup_restore_result }}"
   always:
     - name: Remove the archive from the host
       ansible.builtin.file:

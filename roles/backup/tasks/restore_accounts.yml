@@ -10,7 +10,7 @@
   ansible.builtin.group:
     name: "{{ item.key }}"
     gid: "{{ item.value }}"
-  loop: "{{ backup_restore_plan.groups | dict2items }}"
+  loop: "{{ __backup_restore_plan.groups | dict2items }}"
   when: not ansible_check_mode
 
 # As in the role lab_users, "*" disables password logins without locking the account.
@@ -26,7 +26,7 @@
     expires: "{{ item.expiry_day * 86400 if item.expiry_day else omit }}"
     password: "*"
     umask: "077"
-  loop: "{{ backup_restore_plan.accounts }}"
+  loop: "{{ __backup_restore_plan.accounts }}"
   loop_control:
     label: "{{ item.name }}"
   when: not ansible_check_mode
