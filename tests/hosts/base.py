@@ -19,11 +19,13 @@ cat >zip_bytecode.py; echo 'import zip_bytecode' >zip_bytecode.pth; python3 -c '
 
 
 def wait_for(condition, seconds, what):
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (result := condition()):
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - started
+        if waited > seconds:
             raise TimeoutError(f"waited {seconds} s for {what}")
-        time.sleep(0.2)
+        # Most conditions start programs on a host, which takes CPU time from the other tests.
+        time.sleep(0.2 if waited < 3 else 0.6)
     return result
 
 

@@ -26,6 +26,7 @@ FOR_MPI = [
     *("gcc", "g++", "make", "perl", "patch", "ccache", "autoconf", "automake", "libtool", "python3-dev"),
     *("zlib1g-dev", "libnuma-dev", "libibverbs-dev", "librdmacm-dev", "openmpi-bin"),
 ]
+FOR_SLURM = ["munge", "slurmd", "slurmctld", "slurm-client", "libpmix-dev", "logrotate", "slurmdbd", "mariadb-server"]
 FOR_MODULES = ["dkms", "linux-headers-amd64"]
 MIRRORED = [
     *SYSTEMD,
@@ -33,8 +34,8 @@ MIRRORED = [
     *("rdma-core", "ibverbs-providers", "ibverbs-utils", "rdmacm-utils", "infiniband-diags", "perftest", "opensm"),
     *("kmod", "dkms", "mokutil", "gpg", "ca-certificates", "libarchive-tools"),
     *("cmake", "tcl"),
-    *("munge", "slurmd", "slurmctld", "slurm-client", "libpmix-dev", "logrotate"),
-    *("slurmdbd", "mariadb-server", "python3-mpi4py", "libopenmpi-dev"),
+    *FOR_SLURM,
+    *("python3-mpi4py", "libopenmpi-dev"),
     *("python3-apt", "python3-pip-whl", "cron", "at"),
     *("prometheus", "prometheus-node-exporter", "nfs-kernel-server", "nfs-common"),
     *("apprise", "quota", "acl", "e2fsprogs", "bash-completion"),
@@ -206,6 +207,22 @@ def root_folder(release):
         go_offline(root)
 
     return cached(f"root{release}", (base.name, MIRRORED, RIVALS), build)
+
+
+def root_with_dependencies(release):
+    """The same with what Slurm's packages depend on, which takes a quarter of a first run to install."""
+    base = root_folder(release)
+
+    def build(root):
+        run("cp", "-a", f"{base}/.", root)
+        script = (
+            f"apt-get update; needed=$(apt-get install --simulate --no-install-recommends {' '.join(FOR_SLURM)} |"
+            f" awk '/^Inst/ {{print $2}}' | grep -vxE 'slurm.*|dbus.*|{'|'.join(FOR_SLURM)}');"
+            " apt-get install -y --no-install-recommends python3-apt $needed"
+        )
+        inside(root, script)
+
+    return cached(f"prepared{release}", (base.name, FOR_SLURM), build)
 
 
 def guest_disk(release, name, extra):

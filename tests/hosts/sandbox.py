@@ -47,6 +47,8 @@ def connect(*sandboxes):
 
 
 class Sandbox(Host):
+    root = staticmethod(images.root_folder)
+
     @property
     def init(self):
         return (self.folder / "init.process").read_text().split()[0]
@@ -57,7 +59,7 @@ class Sandbox(Host):
 
     def start(self):
         namespaces = ["--mount", "--pid", "--uts", "--net", "--ipc"]
-        arguments = [self.folder, images.root_folder(self.release), self.hostname, images.authorize_script()]
+        arguments = [self.folder, self.root(self.release), self.hostname, images.authorize_script()]
         outer = self.spawn("sandbox", ["unshare", *namespaces, "--kill-child", "sh", "-ec", BOOT, "-", *arguments])
 
         def booted_init():

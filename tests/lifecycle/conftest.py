@@ -1,9 +1,17 @@
 """Changes to a host that runs real Slurm. Each test file has its own sandboxes."""
 
 import pytest
-from hosts import Sandbox, standin
+from hosts import Sandbox, images, standin
 from hosts.jobs import WIDE
 from hosts.playbook import play
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _dependencies_installed():
+    """The scenarios and the other suites begin with a bare host."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Sandbox, "root", staticmethod(images.root_with_dependencies))
+        yield
 
 
 @pytest.fixture(scope="module")

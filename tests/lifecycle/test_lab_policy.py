@@ -107,7 +107,9 @@ def test_the_guide_has_this_hosts_gpus_queues_and_the_users_own_limits(host):
     assert max(map(len, shown.splitlines())) <= 80
     assert [queue["gpu_limit"] for queue in gpunode(host, "help")["queues"]] == [1, 2, None]
     copied = gpunode(host, "examples")["copied"]
-    assert {path.rpartition("/")[2] for path in copied} == {*re.findall(r"[\w-]+\.sbatch", shown), "train.py"}
+    # The guide leaves out the scripts that cannot run on this server.
+    unmentioned = {path.rpartition("/")[2] for path in copied} ^ set(re.findall(r"[\w-]+\.sbatch", shown))
+    assert unmentioned == {"train.py", "container.sbatch", "two-nodes.sbatch"}
     assert gpunode(host, "examples")["copied"] == []
 
 

@@ -59,7 +59,9 @@ def test_jobs_an_offline_gpu_users_and_records_are_kept(host, site, release):
     assert host.run(LAUNCHER).stdout != launcher
     assert (host.run(ACCOUNTS).stdout, jobs.queue(host, "%i:%T:%S")[:-1]) == (accounts, queue[:-1])
     assert host.log_in("ann", "stat -c %a .").stdout == "700\n"
-    assert (gpunode(host, f"job {earlier}"), held_hours(host)["ann"]) == (use, hours["ann"])
+    # The answer has gained keys, and those of the release keep their values.
+    explained = gpunode(host, f"job {earlier}")
+    assert ({key: explained[key] for key in use}, held_hours(host)["ann"]) == (use, hours["ann"])
     wait_for(lambda: held_hours(host)["alice"] > hours["alice"], 60, "the new sampler to add to the records")
     assert status_when(host, lambda gpus: gpus[1]["offline"] == "fan", "the GPU to stay offline")["waiting"]
     assert sorted(gpu_of(host, job) for job in ids[:2]) == [0, 2]
