@@ -93,6 +93,7 @@ def test_uninstall_keeps_the_archives_and_a_purge_deletes_only_them(target, tmp_
     options = {"playbook": tmp_path / "play.yml", "env": IN_CLONE}
     before = archives(target)
     target.run(f"touch {FOLDER}/notes.txt")
+    target.run(f"install -D /etc/munge/munge.key {FOLDER}/.unfinished@$(hostname -s)@killed/content/munge.key")
     play(target, **options, backup_host_dir=FOLDER).passed()
     assert archives(target) == before
     assert target.run(f"find /etc/systemd {RECORDS} -name '*backup*' ! -name 'dpkg-*'").stdout == ""

@@ -9,7 +9,7 @@ from typing import TypedDict
 from .. import values
 from ..slurm import archive
 from ..slurm.install import Install
-from ..system import files, host, managed, network, process, records
+from ..system import files, host, managed, network, process, records, removal
 from ..system.model import FileState
 
 TIMER = "gpunode-backup.timer"
@@ -45,10 +45,11 @@ def store_settings(settings: str) -> dict[str, object]:
 
 
 def remove_data(folder: str, purge: object, check_mode: bool) -> dict[str, object]:
-    """Remove the records. A purge also removes this host's archives, but nothing else in their folder."""
+    """Remove the records. A purge also removes this host's backups, finished or not, but nothing else beside them."""
     found = [path for path in (f"{records.FOLDER}/{name}.json" for name in RECORDS) if os.path.lexists(path)]
     if values.flag("gpunode_purge", purge):
         found += map(str, archive.by_host(folder).get(network.short_hostname(), []))
+        found += archive.unfinished(folder)
     for path in () if check_mode else found:
-        os.unlink(path)
+        removal.delete(path)
     return {"changed": bool(found), "changes": [f"Delete {path}" for path in found]}

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import IO, TypedDict
 
 from ..errors import Refusal
-from ..system import files
+from ..system import files, network
 
 FORMAT = 1
 MANIFEST, DUMP, KEY, SETTINGS = "manifest.json", "accounting.sql.gz", "munge.key", "settings.json"
@@ -24,6 +24,8 @@ STATE, RECORDS, CONFIG = "state", "records", "config"
 # No part of a name begins with a dot, so no member can lead out of its folder.
 MEMBER = re.compile(r"\w[\w.+-]*(/\w[\w.+-]*)*", re.ASCII)
 NAME = re.compile(r"gpunode-(?P<host>.+)-(?P<time>\d{8}T\d{6}Z)\.tar\.gz")
+# The prefix of a backup's working folder. It has the host's name, because several hosts may share a folder.
+UNFINISHED = f".unfinished@{network.short_hostname()}@"
 LARGEST_MANIFEST, CHUNK = 256 << 20, 1 << 20
 # The records in /var/lib/gpunode that belong to the lab. The others describe one installation, and are made again.
 LAB_RECORDS = ("usage.sqlite", "boosts.json", "limit-changes.json", "gpu-offline.json", "lab-users.json", "jobs/*")
@@ -86,6 +88,11 @@ def by_host(folder: str | Path) -> dict[str, list[Path]]:
         if match:
             found.setdefault(match["host"], []).append(path)
     return found
+
+
+def unfinished(folder: str) -> list[str]:
+    """Return the working folders that this host's killed backups left behind."""
+    return [str(path) for path in Path(folder).glob(f"{UNFINISHED}*")]
 
 
 def checksum(stream: IO[bytes], copy: IO[bytes] | None = None) -> str:

@@ -16,8 +16,6 @@ from ..backup import contents, outcome
 from ..monitor import state
 from ..shared import cli
 
-# Several hosts may share a folder, so the name of unfinished work has the host's name.
-UNFINISHED = f".unfinished@{network.short_hostname()}@"
 SPARE_BYTES = 8 << 20
 
 
@@ -27,8 +25,8 @@ def prepare_folder(folder: str, earlier: list[Path]) -> None:
     info = os.stat(folder)
     if info.st_uid != os.geteuid() or info.st_mode & 0o022:
         raise Refusal(f"Others than root can write to {folder}. Change that, or set backup_host_dir.")
-    for path in Path(folder).glob(f"{UNFINISHED}*"):
-        removal.delete(str(path))
+    for path in archive.unfinished(folder):
+        removal.delete(path)
     # A backup must not take the last room from slurmctld, which would then lose jobs.
     if not disks.has_room(folder, SPARE_BYTES + 3 * sum(path.stat().st_size for path in earlier[-1:])):
         raise Refusal(f"The disk of {folder} is too full. Make room there, or set backup_host_dir.")
@@ -40,7 +38,7 @@ def make(slurm: Slurm, folder: str, keep: int, munge_key: str) -> Path:
         raise Refusal("A restore of this host has not finished. Run restore.yml again.")
     earlier = archive.by_host(folder).get(network.short_hostname(), [])
     prepare_folder(folder, earlier)
-    with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=folder) as scratch:
+    with tempfile.TemporaryDirectory(prefix=archive.UNFINISHED, dir=folder) as scratch:
         content, packed = Path(scratch, "content"), f"{scratch}/archive"
         server = contents.gather(slurm, munge_key, content)
         archive.write(packed, server, content)
