@@ -20,7 +20,6 @@ from ..system import host, records
 FIRST_ID = 1000
 # Without accounting, only the next job id shows that jobs have run. A node's test jobs of a few runs take fewer.
 TEST_JOB_IDS = 30
-OWN_JOBS = (paths.TEST_JOB, paths.PLACEHOLDER_JOB)
 Key = TypeVar("Key")
 Entry = TypeVar("Entry")
 
@@ -40,7 +39,7 @@ def has_recorded_use() -> bool:
         return False
     try:
         with contextlib.closing(sqlite3.connect(f"file:{app.DATABASE}?mode=ro", uri=True)) as connection:
-            return bool(connection.execute("SELECT 1 FROM runs WHERE name NOT IN (?, ?)", OWN_JOBS).fetchone())
+            return bool(connection.execute("SELECT 1 FROM runs WHERE name NOT IN (?, ?)", paths.OWN_JOBS).fetchone())
     except sqlite3.Error:
         return True
 
@@ -53,12 +52,12 @@ def signs_of_history(slurm: Slurm) -> Iterator[str]:
         return
     if not slurm.controller_runs_here():
         yield f"{state} has a saved queue, and slurmctld does not run"
-    elif any(job.name not in OWN_JOBS for job in slurm.jobs("all")):
+    elif any(job.name not in paths.OWN_JOBS for job in slurm.jobs("all")):
         yield "its queue has jobs"
     elif "slurmdbd" in slurm.daemons():
         rows = slurm.accounted_rows(["JobID", "JobName"], "--allusers", "--allocations", "--starttime=2001-01-01")
         names = {name for _id, name in rows}
-        yield from ["its accounting has jobs"] if names - set(OWN_JOBS) else []
+        yield from ["its accounting has jobs"] if names - set(paths.OWN_JOBS) else []
     elif archive.next_job_id(state) > TEST_JOB_IDS * len(slurm.config().nodes):
         yield f"it has given out job ids up to {archive.next_job_id(state) - 1}"
 

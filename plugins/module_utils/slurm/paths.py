@@ -44,6 +44,7 @@ MUNGE_SOCKET = "/run/munge/munge.socket.2"
 TEST_JOB = "gpunode-proof"
 # The name of the jobs with which root keeps a GPU offline, and the QOS that frees them from the GPU limits.
 PLACEHOLDER_JOB, PLACEHOLDER_QOS, PLACEHOLDER_MIB = "gpunode-offline", "offline-gpus", 200
+OWN_JOBS = (TEST_JOB, PLACEHOLDER_JOB)
 COMMAND = "/usr/local/bin/gpunode"
 WAIT_SCRIPT = "gpunode-wait-for-gpus.sh"
 HEALTH_SCRIPT = "gpunode-health.sh"

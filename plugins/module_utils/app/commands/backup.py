@@ -24,7 +24,7 @@ def prepare_folder(folder: str, earlier: list[Path]) -> None:
     Path(folder).mkdir(0o700, parents=folder == paths.BACKUPS, exist_ok=True)
     info = os.stat(folder)
     if info.st_uid != os.geteuid() or info.st_mode & 0o022:
-        raise Refusal(f"Others than root can write to {folder}. Change that, or set backup_host_dir.")
+        raise Refusal(f"Users other than root can write to {folder}. Make it private to root, or set backup_host_dir.")
     for path in archive.unfinished(folder):
         removal.delete(path)
     # A backup must not take the last room from slurmctld, which would then lose jobs.

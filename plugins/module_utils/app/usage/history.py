@@ -15,7 +15,6 @@ from ...slurm.client import Slurm
 from ..monitor.store import is_test_job
 from . import sizes
 
-OWN_JOBS = (paths.PLACEHOLDER_JOB, paths.TEST_JOB)
 QUESTIONS_AT_ONCE = 3
 
 
@@ -89,7 +88,7 @@ class History:
                 holding[start] += gpus
                 holding[end] -= gpus
             # The GPUs of these jobs are not free, but no user holds them or waits for them.
-            if name in OWN_JOBS and (
+            if name in paths.OWN_JOBS and (
                 (user, name) == ("root", paths.PLACEHOLDER_JOB) or is_test_job(name, (ended or last) - (started or end))
             ):
                 continue
