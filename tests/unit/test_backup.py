@@ -1,6 +1,7 @@
 """Archives, the plan of the timer, and what a restore refuses."""
 
 import base64
+import contextlib
 import gzip
 import io
 import json
@@ -195,29 +196,58 @@ def slurm(tmp_path, monkeypatch):
     monkeypatch.setattr(fresh_host.records, "load", lambda _name: {})
     conf = f"StateSaveLocation={tmp_path}/state\nAccountingStorageType=accounting_storage/slurmdbd\nNodeName=dgx\n"
     fake = FakeSlurm({"/etc/slurm/slurm.conf": conf}, slurmdbd_conf="ours")
-    fake.controller_runs_here, fake.job_rows = lambda: True, [job_row(1, Name="gpunode-proof", State="COMPLETED")]
-    fake.accounted_rows = lambda *_words: [("1", "gpunode-proof")]
+    fake.controller_runs_here = lambda: True
+    with contextlib.closing(sqlite3.connect(fresh_host.app.DATABASE)) as connection:
+        connection.executescript(store.SCHEMA)
+    for add in PLACES:
+        add(fake, 1, "nobody", "gpunode-proof", 5)
+        add(fake, 2, "root", "gpunode-offline", 9000)
     return fake
 
 
-def record_a_job(_slurm):
-    with sqlite3.connect(fresh_host.app.DATABASE) as connection:
-        connection.executescript(store.SCHEMA)
-        connection.execute("INSERT INTO runs (job, start, gpu, name) VALUES (5, 1, 0, 'train')")
-    connection.close()
+def queue_a_job(slurm, number, user, name, seconds):
+    times = {"StartTime": "1000", "EndTime": str(1000 + seconds)}
+    slurm.job_rows.append(job_row(number, UserName=user, Name=name, State="COMPLETED", **times))
+
+
+def account_a_job(slurm, number, user, name, seconds):
+    job = {"JobIDRaw": str(number), "JobID": str(number), "User": user, "JobName": name, "State": "COMPLETED"}
+    slurm.sacct_rows.append(job | {"NodeList": "dgx", "Start": "1000", "End": str(1000 + seconds)})
+
+
+def record_a_job(_slurm, number, user, name, seconds):
+    with contextlib.closing(sqlite3.connect(fresh_host.app.DATABASE, isolation_level=None)) as connection:
+        insert = "INSERT INTO runs (job, start, gpu, user, name, last) VALUES (?, 1000, 0, ?, ?, ?)"
+        connection.execute(insert, (number, user, name, 1000 + seconds))
+
+
+PLACES = {queue_a_job: "its queue has jobs", account_a_job: "its accounting has jobs", record_a_job: "records of jobs"}
+
+
+@pytest.mark.parametrize(("add", "message"), PLACES.items())
+@pytest.mark.parametrize(("name", "seconds"), [("train", 5), ("gpunode-offline", 5), ("gpunode-proof", 9000)])
+def test_a_users_job_is_history_under_any_name(slurm, add, message, name, seconds):
+    fresh_host.refuse_history(slurm)
+    add(slurm, 5, "ann", name, seconds)
+    with pytest.raises(Refusal, match=message):
+        fresh_host.plan(slurm, archive.read(SAMPLE))
+
+
+def test_a_restore_forgets_only_the_test_jobs(slurm):
+    record_a_job(slurm, 5, "ann", "gpunode-proof", 9000)
+    restore.forget_test_jobs()
+    with contextlib.closing(sqlite3.connect(fresh_host.app.DATABASE)) as connection:
+        assert connection.execute("SELECT job FROM runs").fetchall() == [(2,), (5,)]
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda slurm: slurm.job_rows.append(job_row(5, State="COMPLETED")), "its queue has jobs"),
-        (lambda slurm: setattr(slurm, "accounted_rows", lambda *_words: [("5", "train")]), "its accounting has jobs"),
         (lambda slurm: setattr(slurm, "slurmdbd_conf", lambda: None), "job ids up to 41"),
         (lambda slurm: setattr(slurm, "controller_runs_here", lambda: False), "has a saved queue"),
-        (record_a_job, "has records of jobs"),
     ],
 )
-def test_every_kind_of_history_is_refused_but_test_jobs_are_not(slurm, change, message):
+def test_history_whose_jobs_cannot_be_listed_is_refused(slurm, change, message):
     fresh_host.refuse_history(slurm)
     change(slurm)
     with pytest.raises(Refusal, match=message):

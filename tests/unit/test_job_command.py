@@ -153,6 +153,16 @@ def record(slurm, before=None, now=None):
     return now["problems"]
 
 
+def test_a_users_job_is_recorded_under_any_name_and_the_collections_own_jobs_are_not(slurm):
+    jobs = [("root", "offline", 9000), ("nobody", "proof", 5), ("ann", "offline", 5), ("ann", "proof", 9000)]
+    slurm.job_rows = [
+        job_row(number, UserName=user, Name=f"gpunode-{name}", State="FAILED", StartTime="1", EndTime=str(end))
+        for number, (user, name, end) in enumerate(jobs, 1)
+    ]
+    assert record(slurm) == []
+    assert [number for number in range(1, 5) if ended.with_id(number)] == [3, 4]
+
+
 def test_a_recorded_job_is_explained_without_slurm(finished, slurm, told, gpunode, tmp_path):
     finished(TORCH)
     before = told(7)

@@ -13,7 +13,8 @@ from typing import TypedDict, TypeVar
 from .. import values
 from ..app import interface as app
 from ..errors import Refusal
-from ..slurm import archive, paths, releases
+from ..slurm import archive, details, paths, releases
+from ..slurm.answers import is_own_job
 from ..slurm.client import Slurm
 from ..system import host, records
 
@@ -39,7 +40,7 @@ def has_recorded_use() -> bool:
         return False
     try:
         with contextlib.closing(sqlite3.connect(f"file:{app.DATABASE}?mode=ro", uri=True)) as connection:
-            return bool(connection.execute("SELECT 1 FROM runs WHERE name NOT IN (?, ?)", paths.OWN_JOBS).fetchone())
+            return not all(is_own_job(*run) for run in connection.execute("SELECT user, name, last - start FROM runs"))
     except sqlite3.Error:
         return True
 
@@ -52,12 +53,12 @@ def signs_of_history(slurm: Slurm) -> Iterator[str]:
         return
     if not slurm.controller_runs_here():
         yield f"{state} has a saved queue, and slurmctld does not run"
-    elif any(job.name not in paths.OWN_JOBS for job in slurm.jobs("all")):
+    elif not all(job.is_own for job in details.in_queue(slurm)):
         yield "its queue has jobs"
     elif "slurmdbd" in slurm.daemons():
-        rows = slurm.accounted_rows(["JobID", "JobName"], "--allusers", "--allocations", "--starttime=2001-01-01")
-        names = {name for _id, name in rows}
-        yield from ["its accounting has jobs"] if names - set(paths.OWN_JOBS) else []
+        accounted = details.accounted(slurm, "--allusers", "--allocations", "--starttime=2001-01-01")
+        if not all(job.is_own for job in accounted):
+            yield "its accounting has jobs"
     elif archive.next_job_id(state) > TEST_JOB_IDS * len(slurm.config().nodes):
         yield f"it has given out job ids up to {archive.next_job_id(state) - 1}"
 

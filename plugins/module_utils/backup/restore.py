@@ -70,7 +70,9 @@ def forget_test_jobs() -> dict[str, object]:
     """The test jobs of the new controller had the ids of the old one's first jobs."""
     if os.path.exists(app.DATABASE):
         with contextlib.closing(sqlite3.connect(app.DATABASE, timeout=60)) as connection:
-            connection.execute("DELETE FROM runs WHERE name = ?", [paths.TEST_JOB])
+            connection.execute(
+                "DELETE FROM runs WHERE name = ? AND last - start < ?", [paths.TEST_JOB, paths.TEST_JOB_SECONDS]
+            )
             connection.commit()
     return {}
 

@@ -22,6 +22,16 @@ JOB_FIELDS = (
 )
 
 
+def is_own_job(user: str, name: str, seconds: float) -> bool:
+    """Whether this is a placeholder or a test job. Anyone can give a job their names, and test jobs run as any user.
+
+    So only root has placeholders, and a long job is never a test job.
+    """
+    if name == paths.TEST_JOB:
+        return seconds < paths.TEST_JOB_SECONDS
+    return (user, name) == ("root", paths.PLACEHOLDER_JOB)
+
+
 class Maintenance(TypedDict):
     name: str
     start: int

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -61,6 +62,10 @@ class Details(NamedTuple):
     @property
     def has_ended(self) -> bool:
         return self.state in ENDED or self.state == "COMPLETING"
+
+    @property
+    def is_own(self) -> bool:
+        return answers.is_own_job(self.user, self.name, self.start and (self.end or time.time()) - self.start)
 
     @property
     def group(self) -> int:

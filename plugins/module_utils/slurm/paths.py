@@ -41,7 +41,7 @@ SLURMDBD = {"slurmdbdpidfile": "/run/slurmdbd/slurmdbd.pid", "slurmdbdlogfile": 
 # The ports on which srun listens, where a firewall needs to know them.
 SRUN_PORTS = "60001-63000"
 MUNGE_SOCKET = "/run/munge/munge.socket.2"
-TEST_JOB = "gpunode-proof"
+TEST_JOB, TEST_JOB_SECONDS = "gpunode-proof", 600
 # The name of the jobs with which root keeps a GPU offline, and the QOS that frees them from the GPU limits.
 PLACEHOLDER_JOB, PLACEHOLDER_QOS, PLACEHOLDER_MIB = "gpunode-offline", "offline-gpus", 200
 OWN_JOBS = (TEST_JOB, PLACEHOLDER_JOB)

@@ -18,7 +18,7 @@ from pathlib import Path
 from ...slurm import details
 from ...slurm.answers import Job
 from ...slurm.details import Details
-from ...slurm.paths import FAULT_MARK, OWN_JOBS
+from ...slurm.paths import FAULT_MARK
 from ...system import files, records
 from .model import Sample
 from .node import Node
@@ -100,9 +100,9 @@ class Recorder:
         labels = {**{job.id: job.label for job in listed}, **{job.id: job.label for job in active}}
         for job_id, note in new_faults(before or sample, sample).items():
             node.slurm.update_job(labels.get(job_id, job_id), AdminComment=note.replace('"', "'"))
-        new = [job for job in listed if job not in self.written and job.name not in OWN_JOBS]
+        new = [job for job in listed if job not in self.written]
         try:
-            append(new, node.is_private)
+            append([job for job in new if not job.is_own], node.is_private)
             if any(job.id % IDS_PER_FILE == 0 for job in new):
                 prune(self.retention_days)
         except OSError as error:

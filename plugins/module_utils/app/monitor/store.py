@@ -9,8 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...errors import Refusal
-from ...slurm.answers import Job
-from ...slurm.paths import TEST_JOB
+from ...slurm.answers import Job, is_own_job
 from . import salvage
 from .model import Sample
 from .settings import DATABASE
@@ -43,12 +42,6 @@ DO UPDATE SET last = excluded.last, held = held + excluded.held, measured = meas
 """
 # While the file cannot be written, up to this many rows are kept in memory: about three hours of eight GPUs.
 MAX_PENDING_ROWS = 20000
-TEST_JOB_SECONDS = 600
-
-
-def is_test_job(name: str, seconds: float) -> bool:
-    """Test jobs run as any user, and anyone can give a job their name. So a long job never counts as one."""
-    return name == TEST_JOB and seconds < TEST_JOB_SECONDS
 
 
 def check_format(connection: sqlite3.Connection, path: str) -> int:
@@ -99,7 +92,7 @@ class Writer:
             for each in card["jobs"]:
                 job, held = jobs[each["id"]], max(0, min(seconds, sample["time"] - each["start"]))
                 used, measured = held * (each["utilization"] or 0) / 100, held * (each["utilization"] is not None)
-                if not is_test_job(job.name, now - each["start"]):
+                if not is_own_job(job.user, job.name, now - each["start"]):
                     self.pending.append((ADD_HOUR, (*where, job.user, held * each["part"], used * each["part"], 0)))
                 labels = (job.user, job.name[:200], job.partition, ", ".join(each["mig"]) or card["name"])
                 sizes = (each["part"], card["memory_mib"], job.request.memory_mib // max(1, job.request.node_count))

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from ...errors import Refusal
 from ...slurm import accounted, paths
 from ...slurm.accounted import Period, Run
+from ...slurm.answers import is_own_job
 from ...slurm.client import Slurm
-from ..monitor.store import is_test_job
 from . import sizes
 
 QUESTIONS_AT_ONCE = 3
@@ -88,9 +88,7 @@ class History:
                 holding[start] += gpus
                 holding[end] -= gpus
             # The GPUs of these jobs are not free, but no user holds them or waits for them.
-            if name in paths.OWN_JOBS and (
-                (user, name) == ("root", paths.PLACEHOLDER_JOB) or is_test_job(name, (ended or last) - (started or end))
-            ):
+            if name in paths.OWN_JOBS and is_own_job(user, name, (ended or last) - (started or end)):
                 continue
             if has_started:
                 held[user] += gpus * (end - start)
