@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define WORLD MPI_COMM_WORLD
-#define MOST 201
+#define MOST 41
 enum { SEND, ALLREDUCE, BCAST, ALLGATHER, REDUCE_SCATTER, ALLTOALL, OPERATIONS };
 static const char *NAMES[] = {"Send", "Allreduce", "Bcast", "Allgather", "Reduce_scatter_block", "Alltoall"};
 static int rank, gpu;
@@ -60,21 +60,29 @@ static int ascending(const void *one, const void *other) {
     return (*(const double *)one > *(const double *)other) - (*(const double *)one < *(const double *)other);
 }
 
-/* A call takes as long as its slower rank. A cell gets at least 3 calls, and more for up to 50 ms. */
+/* A call takes as long as its slower rank. */
+static double timed(int operation, int in_place, int count) {
+    static int calls;
+    double own, slower;
+    /* Ranks that share a GPU take turns on it. Without this pause, all calls would meet the same point of a turn. */
+    for (own = MPI_Wtime() + gpu * (calls++ * 37 % 300) * 1e-6; MPI_Wtime() < own;) continue;
+    MPI_Barrier(WORLD);
+    own = -MPI_Wtime();
+    call(operation, in_place, count);
+    own += MPI_Wtime();
+    MPI_Allreduce(&own, &slower, 1, MPI_DOUBLE, MPI_MAX, WORLD);
+    return slower;
+}
+
+/* A small call takes one turn or two, so the median of single calls would jump between those times. Up to 1 MiB, a
+ * sample is therefore the mean of 8 calls. A cell gets at least 3 samples, and more for up to 50 ms. */
 static double median(int operation, int in_place, int count) {
-    double times[MOST], spent = 0, own;
-    int calls;
-    for (calls = 0; calls < 3 || (calls < MOST && spent < 0.05); spent += times[calls++]) {
-        /* Ranks that share a GPU take turns on it. Without this pause, all calls would meet the same point of a turn. */
-        for (own = MPI_Wtime() + gpu * (calls * 37 % 300) * 1e-6; MPI_Wtime() < own;) continue;
-        MPI_Barrier(WORLD);
-        own = -MPI_Wtime();
-        call(operation, in_place, count);
-        own += MPI_Wtime();
-        MPI_Allreduce(&own, times + calls, 1, MPI_DOUBLE, MPI_MAX, WORLD);
-    }
-    qsort(times, calls, sizeof(double), ascending);
-    return times[calls / 2];
+    double times[MOST] = {0}, spent = 0;
+    int samples, at, batch = count * sizeof(float) <= 1 << 20 ? 8 : 1;
+    for (samples = 0; samples < 3 || (samples < MOST && spent < 0.05); spent += batch * times[samples++])
+        for (at = 0; at < batch; at++) times[samples] += timed(operation, in_place, count) / batch;
+    qsort(times, samples, sizeof(double), ascending);
+    return times[samples / 2];
 }
 
 int main(int argc, char **argv) {

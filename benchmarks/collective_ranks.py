@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import statistics
 import sys
@@ -16,6 +17,7 @@ cupy.zeros(1)
 from mpi4py import MPI  # noqa: E402
 
 WORLD, RANK = MPI.COMM_WORLD, MPI.COMM_WORLD.rank
+CALLS = itertools.count()
 
 
 def round_trip(sent: Any, received: Any) -> None:
@@ -26,16 +28,21 @@ def round_trip(sent: Any, received: Any) -> None:
         WORLD.Send(sent, 0)
 
 
-def median(call: Callable[[], None]) -> float:
+def timed(call: Callable[[], None]) -> float:
+    until = MPI.Wtime() + next(CALLS) * 37 % 300 * 1e-6
+    while MPI.Wtime() < until:
+        continue
+    WORLD.Barrier()
+    started = MPI.Wtime()
+    call()
+    return float(WORLD.allreduce(MPI.Wtime() - started, MPI.MAX))
+
+
+def median(call: Callable[[], None], size: int) -> float:
     times: list[float] = []
-    while len(times) < 3 or (len(times) < 201 and sum(times) < 0.05):
-        until = MPI.Wtime() + len(times) * 37 % 300 * 1e-6
-        while MPI.Wtime() < until:
-            continue
-        WORLD.Barrier()
-        started = MPI.Wtime()
-        call()
-        times.append(WORLD.allreduce(MPI.Wtime() - started, MPI.MAX))
+    batch = 8 if size <= 1 << 20 else 1
+    while len(times) < 3 or (len(times) < 41 and batch * sum(times) < 0.05):
+        times.append(statistics.fmean(timed(call) for _call in range(batch)))
     return statistics.median(times)
 
 
@@ -68,7 +75,7 @@ def measure(size: int) -> None:
         if not (received[: expected.size] == expected).all():
             sys.stderr.write(f"{name} of {size} bytes is wrong\n")
             WORLD.Abort(1)
-        seconds = median(call) if is_timed else None
+        seconds = median(call, size) if is_timed else None
         if seconds and RANK == 0:
             print("cell", name, size, seconds, flush=True)
 

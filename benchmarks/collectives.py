@@ -58,10 +58,11 @@ def compare(title: str, runs: Sequence[tuple[str, Sequence[str], Mapping[str, st
     if "host" in title:
         return True
     worst = max(max(ours) / min(plain, ucc) for plain, ucc, *ours in medians.values())
+    print(f"Worst cell: {worst:.2f} (limit {LIMIT})")
+    if GAIN_CELL not in medians:
+        return worst <= LIMIT
     gain = medians[GAIN_CELL][0] / max(medians[GAIN_CELL][2:])
-    print(
-        f"Worst cell: {worst:.2f} (limit {LIMIT}). Allreduce of 64 MiB: {gain:.0f} times as fast (least {LEAST_GAIN})"
-    )
+    print(f"Allreduce of 64 MiB: {gain:.0f} times as fast (least {LEAST_GAIN})")
     return worst <= LIMIT and gain >= LEAST_GAIN
 
 
@@ -69,7 +70,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mpi", nargs=2, action="append", required=True, metavar=("FOLDER", "PYTHON"))
     parser.add_argument("--cuda", default="/usr/local/cuda")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--sizes", nargs="+", default=list(map(str, SIZES)), help="in bytes, in ascending order")
     parser.add_argument("--parts", nargs="+", default=["C", "mpi4py", "host"], choices=["C", "mpi4py", "host"])
     asked, met = parser.parse_args(), []
