@@ -4,6 +4,7 @@ import pytest
 
 from plugins.module_utils.app.monitor import login_memory, oom_kills, oom_scores
 from plugins.module_utils.errors import Refusal
+from plugins.module_utils.system.process import Outcome
 from plugins.plugin_utils import logins
 
 HOST = {"systemd": True, "files": {}, "folders": {}, "is_current": False, "is_active": False}
@@ -59,8 +60,32 @@ def test_the_limits_are_on_by_default_where_there_is_systemd():
 )
 def test_logins_may_take_what_is_available_but_for_a_margin(available, zfs, expected):
     host, logins = {"MemTotal": 256 << 30, "MemAvailable": int(available * 2**30)}, {"inactive_file": 20 << 30}
-    assert login_memory.limit(host, zfs, logins, 30 << 30) == expected * 2**30
-    assert login_memory.limit(host | {"MemAvailable": 0}, {}, {}, 0) == 1 << 30
+    assert login_memory.limit(host, zfs, login_memory.unreclaimable(logins, 30 << 30)) == expected * 2**30
+    assert login_memory.limit(host | {"MemAvailable": 0}, {}, 0) == 1 << 30
+
+
+@pytest.mark.parametrize("hard", [64 << 20, 2 << 30, 900 << 30])
+def test_the_soft_limit_stays_ahead_of_the_logins_until_it_meets_the_hard_one(hard):
+    for held in range(0, hard, hard // 100):
+        assert min(hard, held + hard // 16) <= login_memory.soft_limit(hard, held) <= hard
+    assert login_memory.soft_limit(hard, 0) == hard * 7 // 8
+
+
+def test_the_sites_own_limits_are_never_exceeded(tmp_path, monkeypatch):
+    for name, content in {"current": "0", "max": "max", "high": "max"}.items():
+        (tmp_path / f"memory.{name}").write_text(content)
+    site = {"--property=MemoryMax": "1073741824\n", "--property=MemoryHigh": "infinity\n"}
+    monkeypatch.setattr(login_memory, "SLICE", str(tmp_path))
+    monkeypatch.setattr(login_memory, "limit", lambda *_amounts: 64 << 30)
+    monkeypatch.setattr(login_memory.process, "run", lambda words, _seconds: Outcome(0, site[words[3]], ""))
+
+    def in_force():
+        login_memory.Limiter().step()
+        return [int((tmp_path / f"memory.{name}").read_text()) >> 20 for name in ("max", "high")]
+
+    assert in_force() == [1024, 896]
+    site["--property=MemoryHigh"] = "524288000\n"
+    assert in_force() == [1024, 500]
 
 
 def test_the_kernels_tables_of_memory_are_read(tmp_path):

@@ -46,9 +46,12 @@ def test_a_logout_leaves_a_jobs_shared_memory_alone(server):
     assert jobs.release(server) == job.stdout.split()
 
 
-@pytest.mark.parametrize("processes", [1, 20])
-def test_the_greedy_login_gives_way_and_neither_the_job_nor_another_login(server, processes):
-    """With 20 processes, each of the greedy user's is smaller than the other user's one."""
+@pytest.mark.parametrize(("processes", "unseen_seconds"), [(1, 0), (20, 0), (20, 10)])
+def test_the_greedy_login_gives_way_and_neither_the_job_nor_another_login(server, processes, unseen_seconds):
+    """With 20 processes, each of the greedy user's is smaller than the other user's one.
+
+    A real host can fill its memory between two rounds of the service. To get that here, the service is paused.
+    """
     total = int(server.run("free -m | awk '/Mem/ {print $2}'").stdout)
     server.run("rm -f /tmp/*.holds; pkill -f '^python3 .*hog' || true")
     script = f"{hog(total * 55 // 100, 'job')} && echo $SLURM_JOB_ID >>/tmp/ended"
@@ -58,14 +61,16 @@ def test_the_greedy_login_gives_way_and_neither_the_job_nor_another_login(server
     await_file(server, "/tmp/editor.holds")
     before = server.log_in("bob", "gpunode --json").stdout
     greedy = f"setsid {hog(total * 45 // 100 // processes, 'greedy')} >/dev/null 2>&1 &"
+    server.run("sleep 3; systemctl kill --signal=STOP gpunode-logins")
     server.log_in("bob", f"for i in $(seq {processes}); do {greedy} done")
+    server.run(f"sleep {unseen_seconds}; systemctl kill --signal=CONT gpunode-logins")
     wait_for(
         lambda: json.loads(server.run("gpunode --json", user="bob").stdout)["killed"] != json.loads(before)["killed"],
         300,
         "a kill",
     )
     assert "logins give way" in " ".join(server.run("sleep 20; gpunode", user="bob").stdout.split())
-    assert server.log_in("root", "pgrep -u carol python3").returncode == 0
+    assert server.log_in("root", "pgrep -u carol python3").returncode == 0, server.run("dmesg | grep Killed").stdout
     server.run("pkill -u bob python3", check=False)
     assert jobs.release(server) == job
 
@@ -74,6 +79,12 @@ def test_a_login_can_use_the_memory_that_no_job_uses(server):
     total = int(server.run("touch /tmp/release; free -m | awk '/Mem/ {print $2}'").stdout)
     assert server.log_in("bob", hog(total * 3 // 4, "free")).returncode == 0
     server.run("rm /tmp/release")
+
+
+def test_the_service_leaves_no_limit_behind(server):
+    limits = "cat /sys/fs/cgroup/user.slice/memory.max /sys/fs/cgroup/user.slice/memory.high"
+    assert "max" not in server.run(limits).stdout
+    assert server.run(f"systemctl stop gpunode-logins; {limits}; systemctl start gpunode-logins").stdout == "max\nmax\n"
 
 
 def test_a_user_who_runs_out_of_processes_stops_neither_jobs_nor_root(server):
