@@ -53,7 +53,11 @@ def choose_route(asked: Request, host: MpiFacts, lock: CondaLock) -> str:
     return "compiled" if kept == "compiled" or prebuilt.ucx_obstacle(asked, host, lock) else "with_ucc"
 
 
-def checked_toolkit(asked: Request, host: MpiFacts, compiles_ucx: bool) -> Toolkit:
+def compiles_ucx(asked: Request, route: str | None) -> bool:
+    return route == "compiled" and asked.use_ucx is True
+
+
+def checked_toolkit(asked: Request, host: MpiFacts, route: str | None) -> Toolkit:
     cuda = host["toolkit"]
     if not cuda:
         place = "it has no include/cuda.h" if asked.toolkit else "no CUDA toolkit is in the usual places"
@@ -63,7 +67,7 @@ def checked_toolkit(asked: Request, host: MpiFacts, compiles_ucx: bool) -> Toolk
             f"{place}. Install one, name its folder, or set it to none to build without CUDA.",
         )
     parts = [(cuda["driver_dir"], "the stub libcuda.so", "cuda-driver-dev")]
-    if compiles_ucx:
+    if compiles_ucx(asked, route):
         parts.append((cuda["runtime_dir"], "libcudart.so", "cuda-cudart-dev"))
         parts.append((cuda["nvml_dir"], "nvml.h and its stub", "cuda-nvml-dev"))
     lacking = [part for folder, *part in parts if not folder]
@@ -83,10 +87,10 @@ def check_named_ucx(asked: Request, found: InstalledUcx | None) -> None:
 
 def prerequisites(asked: Request, host: MpiFacts, route: str | None, also: Sequence[str]) -> list[str]:
     """What the host lacks, by the name of a program or a header."""
-    wanted, compiles_ucx = list(also), route == "compiled" and asked.use_ucx is True
+    wanted, with_ucx = list(also), compiles_ucx(asked, route)
     if route in ("compiled", "with_ucc"):
-        parts = [asked.openmpi, *([asked.ucx] if compiles_ucx else [])]
-        wanted += ["g++", "make", "perl", *(OPTIONAL if compiles_ucx else OPTIONAL[:2])]
+        parts = [asked.openmpi, *([asked.ucx] if with_ucx else [])]
+        wanted += ["g++", "make", "perl", *(OPTIONAL if with_ucx else OPTIONAL[:2])]
         wanted += ["patch"] if any(part.patches for part in parts) else []
         wanted += ["git", "autoreconf", "libtoolize", "flex"] if any("git" in part.source for part in parts) else []
     lacking = [
@@ -106,7 +110,7 @@ def packages_for(lacking: Sequence[str], providers: Mapping[str, Sequence[str]],
 
 def notes(asked: Request, host: MpiFacts, route: str | None, lock: CondaLock) -> list[str]:
     found = []
-    if route == "compiled" and asked.use_ucx is True and "infiniband/verbs.h" not in host["present"]:
+    if compiles_ucx(asked, route) and "infiniband/verbs.h" not in host["present"]:
         found.append("UCX has no InfiniBand, because the host lacks the verbs headers. Install them, and run again")
     if route and asked.cuda and asked.openmpi.asked == "5.0.10":
         found.append("Open MPI 5.0.10 crashes in an in-place MPI_Reduce_scatter_block on GPU buffers. Use 5.0.11")
@@ -125,7 +129,7 @@ def downloads(asked: Request, route: str | None, lock: CondaLock) -> list[GivenS
         own.append(asked.openmpi.release(releases.OPENMPI, releases.openmpi_download)[1])
     if route == "with_ucc":
         own += prebuilt.sources("ucx", lock)
-    elif route == "compiled" and asked.use_ucx is True:
+    elif compiles_ucx(asked, route):
         own.append(asked.ucx.release(releases.UCX, releases.ucx_download)[1])
     return [*own, asked.mpi4py_source or releases.MPI4PY, *releases.PYTHON_TOOLS.values()]
 
@@ -136,10 +140,9 @@ def builds_for(
     """Return the recipes of UCX and Open MPI, and the toolkit that they are compiled with."""
     if route in (None, "prebuilt"):
         return [prebuilt.openmpi(asked, host, lock)] if route else [], None
-    compiles_ucx = route == "compiled" and asked.use_ucx is True
-    cuda = checked_toolkit(asked, host, compiles_ucx) if asked.cuda else None
+    cuda = checked_toolkit(asked, host, route) if asked.cuda else None
     check_named_ucx(asked, host["ucx"])
-    below = [recipes.ucx(asked, host, cuda)] if cuda and compiles_ucx else []
+    below = [recipes.ucx(asked, host, cuda)] if cuda and compiles_ucx(asked, route) else []
     below += [prebuilt.ucx(lock)] if route == "with_ucc" else []
     return [*below, recipes.openmpi(asked, host, route == "with_ucc")], cuda
 
