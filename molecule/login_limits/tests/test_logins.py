@@ -14,6 +14,13 @@ open(sys.argv[2], "w").close()
 while not os.path.exists("/tmp/release"):
     time.sleep(0.5)
 """
+# A real host can fill its memory between two rounds of the service. This pauses the service to get the same here.
+PAUSE = """cd /sys/fs/cgroup/user.slice
+systemctl kill --signal=STOP gpunode-logins
+until [ "$(sed -n 's/^anon //p' memory.stat)" -gt $(($(cat memory.max) * 4 / 5)) ]; do sleep 0.2; done
+sleep 3
+systemctl kill --signal=CONT gpunode-logins
+"""
 
 
 @pytest.fixture(scope="module", params=["running", "rebooted"])
@@ -46,12 +53,9 @@ def test_a_logout_leaves_a_jobs_shared_memory_alone(server):
     assert jobs.release(server) == job.stdout.split()
 
 
-@pytest.mark.parametrize(("processes", "unseen_seconds"), [(1, 0), (20, 0), (20, 10)])
-def test_the_greedy_login_gives_way_and_neither_the_job_nor_another_login(server, processes, unseen_seconds):
-    """With 20 processes, each of the greedy user's is smaller than the other user's one.
-
-    A real host can fill its memory between two rounds of the service. To get that here, the service is paused.
-    """
+@pytest.mark.parametrize(("processes", "is_unseen"), [(1, False), (20, False), (20, True)])
+def test_the_greedy_login_gives_way_and_neither_the_job_nor_another_login(server, processes, is_unseen):
+    """With 20 processes, each of the greedy user's is smaller than the other user's one."""
     total = int(server.run("free -m | awk '/Mem/ {print $2}'").stdout)
     server.run("rm -f /tmp/*.holds; pkill -f '^python3 .*hog' || true")
     script = f"{hog(total * 55 // 100, 'job')} && echo $SLURM_JOB_ID >>/tmp/ended"
@@ -61,9 +65,10 @@ def test_the_greedy_login_gives_way_and_neither_the_job_nor_another_login(server
     await_file(server, "/tmp/editor.holds")
     before = server.log_in("bob", "gpunode --json").stdout
     greedy = f"setsid {hog(total * 45 // 100 // processes, 'greedy')} >/dev/null 2>&1 &"
-    server.run("sleep 3; systemctl kill --signal=STOP gpunode-logins")
+    if is_unseen:
+        server.write("/usr/local/bin/pause.sh", PAUSE)
+        server.run("sleep 3; systemd-run --collect sh /usr/local/bin/pause.sh; sleep 3")
     server.log_in("bob", f"for i in $(seq {processes}); do {greedy} done")
-    server.run(f"sleep {unseen_seconds}; systemctl kill --signal=CONT gpunode-logins")
     wait_for(
         lambda: json.loads(server.run("gpunode --json", user="bob").stdout)["killed"] != json.loads(before)["killed"],
         300,
@@ -85,6 +90,13 @@ def test_the_service_leaves_no_limit_behind(server):
     limits = "cat /sys/fs/cgroup/user.slice/memory.max /sys/fs/cgroup/user.slice/memory.high"
     assert "max" not in server.run(limits).stdout
     assert server.run(f"systemctl stop gpunode-logins; {limits}; systemctl start gpunode-logins").stdout == "max\nmax\n"
+
+
+def test_the_service_starts_again_after_a_round_that_hangs(server):
+    restarts = "systemctl show -P NRestarts gpunode-logins"
+    before = int(server.run(f"sleep 5; {restarts}").stdout)
+    server.run("systemctl kill --signal=STOP gpunode-logins; sleep 31; systemctl kill --signal=CONT gpunode-logins")
+    wait_for(lambda: int(server.run(restarts).stdout) > before, 60, "the restart")
 
 
 def test_a_user_who_runs_out_of_processes_stops_neither_jobs_nor_root(server):

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import os
+import signal
 import time
 from argparse import Namespace
 
 from ...system import files
 from ..monitor import lifetime, login_memory, oom_kills, oom_scores
 from ..shared import cli
+
+ROUND_SECONDS = 30
 
 
 def run(_asked: Namespace) -> None:
@@ -20,6 +23,8 @@ def run(_asked: Namespace) -> None:
         log = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
         os.lseek(log, 0, os.SEEK_END)
     for _round in lifetime.rounds("logins"):
+        # If a round hangs, the soft limit would hold all logins back. systemd lifts it when the alarm ends the service.
+        signal.alarm(ROUND_SECONDS)
         scorer.step()
         limiter.step()
         # Each read returns one message, until there is none.
