@@ -54,8 +54,9 @@ def test_a_jobs_tmpdir_is_private_and_is_removed_without_following_links(target)
 
 
 def test_a_batch_job_and_its_steps_share_one_and_a_job_that_it_submits_gets_another(target):
-    inner = "sbatch --quiet -o inner --wrap 'echo \\$TMPDIR'"
-    target.run(f'sbatch -o outer --wrap "echo \\$TMPDIR; srun printenv TMPDIR; {inner}"', user="alice")
+    # In a container, Slurm 22.05 prints errors about the root cgroup at the end of each step.
+    inner = "sbatch --quiet -o inner -e inner.err --wrap 'echo \\$TMPDIR'"
+    target.run(f'sbatch -o outer -e outer.err --wrap "echo \\$TMPDIR; srun printenv TMPDIR; {inner}"', user="alice")
     other = wait_for(lambda: target.run("cat inner", user="alice", check=False).stdout, 90, "the inner job")
     first, second = target.run("cat outer", user="alice").stdout.split()
     assert first == second != other.strip()
