@@ -113,7 +113,7 @@ def test_a_replaced_card_gets_jobs_and_the_waiting_job_is_kept(reader):
     host.run(f"sed -i s/{standin.uuid(2)}/{standin.uuid(99)}/ /etc/standin-gpus/*")
     host.run("scontrol update NodeName=gpu1 State=RESUME")
     host.run(f"{reader.in_clone}bin/setup && bin/setup verify", user="operator1")
-    host.run("test -e waited", user="ann")
+    host.run("test -e waited || { gpunode job; gpunode status; exit 1; }", user="ann")
     monitor.await_placeholders(host, 0)
     host.run("srun --partition=preemptible --gpus=4 --immediate=30 true", user="ann")
 

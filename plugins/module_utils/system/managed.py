@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import posixpath
 import re
@@ -14,8 +13,15 @@ NOTICE = "Written by gpunode.hpc: change its variables, not this file. Checksum"
 HEADER = re.compile(rf"^(?:#|--) {re.escape(NOTICE)} ([0-9a-f]+)\n", re.MULTILINE)
 
 
+def sha256(data: bytes) -> str:
+    # Importing this loads OpenSSL, which a job's prolog does not need.
+    import hashlib
+
+    return hashlib.sha256(data).hexdigest()
+
+
 def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    return sha256(json.dumps(value, sort_keys=True).encode())
 
 
 def with_header(lines: Iterable[str], comment: str = "#") -> str:

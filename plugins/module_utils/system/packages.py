@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import fnmatch
-import hashlib
 import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import Refusal
-from . import files, process, proxy, records
+from . import files, managed, process, proxy, records
 
 SECONDS = 300
 RECORD = "packages"
@@ -82,7 +81,7 @@ def is_as_packaged(path: str) -> bool:
         return False
     listed = process.run(["rpm", "--query", "--dump", "--file", path]).stdout
     recorded = re.search(rf"^{re.escape(path)} \d+ \d+ (\w+) ", listed, re.MULTILINE)
-    return bool(recorded and recorded[1] == hashlib.sha256(Path(path).read_bytes()).hexdigest())
+    return bool(recorded and recorded[1] == managed.sha256(Path(path).read_bytes()))
 
 
 def lost_by_install(names: Sequence[str]) -> list[str]:
