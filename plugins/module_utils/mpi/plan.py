@@ -87,10 +87,10 @@ def check_named_ucx(asked: Request, found: InstalledUcx | None) -> None:
 
 def prerequisites(asked: Request, host: MpiFacts, route: str | None, also: Sequence[str]) -> list[str]:
     """What the host lacks, by the name of a program or a header."""
-    wanted, with_ucx = list(also), compiles_ucx(asked, route)
+    wanted, builds_ucx = list(also), compiles_ucx(asked, route)
     if route in ("compiled", "with_ucc"):
-        parts = [asked.openmpi, *([asked.ucx] if with_ucx else [])]
-        wanted += ["g++", "make", "perl", *(OPTIONAL if with_ucx else OPTIONAL[:2])]
+        parts = [asked.openmpi, *([asked.ucx] if builds_ucx else [])]
+        wanted += ["g++", "make", "perl", *(OPTIONAL if builds_ucx else OPTIONAL[:2])]
         wanted += ["patch"] if any(part.patches for part in parts) else []
         wanted += ["git", "autoreconf", "libtoolize", "flex"] if any("git" in part.source for part in parts) else []
     lacking = [

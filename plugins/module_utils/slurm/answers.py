@@ -22,14 +22,16 @@ JOB_FIELDS = (
 )
 
 
+def is_placeholder(user: str, name: str) -> bool:
+    return (user, name) == ("root", paths.PLACEHOLDER_JOB)
+
+
 def is_own_job(user: str, name: str, seconds: float) -> bool:
     """Whether this is a placeholder or a test job. Anyone can give a job their names, and test jobs run as any user.
 
     So only root has placeholders, and a long job is never a test job.
     """
-    if name == paths.TEST_JOB:
-        return seconds < paths.TEST_JOB_SECONDS
-    return (user, name) == ("root", paths.PLACEHOLDER_JOB)
+    return seconds < paths.TEST_JOB_SECONDS if name == paths.TEST_JOB else is_placeholder(user, name)
 
 
 class Maintenance(TypedDict):
@@ -161,7 +163,7 @@ class Job(NamedTuple):
 
     @property
     def is_placeholder(self) -> bool:
-        return (self.user, self.name) == ("root", paths.PLACEHOLDER_JOB)
+        return is_placeholder(self.user, self.name)
 
     @property
     def is_gpu_job(self) -> bool:

@@ -65,7 +65,9 @@ class Details(NamedTuple):
 
     @property
     def is_own(self) -> bool:
-        return answers.is_own_job(self.user, self.name, self.start and (self.end or time.time()) - self.start)
+        """Whether the collection submitted this job, as a placeholder or as a test."""
+        run_seconds = (self.end or time.time()) - self.start if self.start else 0
+        return answers.is_own_job(self.user, self.name, run_seconds)
 
     @property
     def group(self) -> int:

@@ -12,7 +12,7 @@ from ...system import files
 from ..monitor import lifetime, login_memory, oom_kills, oom_scores
 from ..shared import cli
 
-ROUND_SECONDS = 30
+ROUND_TIMEOUT_SECONDS = 30
 
 
 def run(_asked: Namespace) -> None:
@@ -24,7 +24,7 @@ def run(_asked: Namespace) -> None:
         os.lseek(log, 0, os.SEEK_END)
     for _round in lifetime.rounds("logins"):
         # If a round hangs, the soft limit would hold all logins back. systemd lifts it when the alarm ends the service.
-        signal.alarm(ROUND_SECONDS)
+        signal.alarm(ROUND_TIMEOUT_SECONDS)
         scorer.step()
         limiter.step()
         # Each read returns one message, until there is none.

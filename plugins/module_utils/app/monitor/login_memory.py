@@ -73,4 +73,5 @@ class Limiter:
         if used:
             held = unreclaimable(amounts(f"{SLICE}/memory.stat"), int(used))
             host, zfs = amounts("/proc/meminfo", 1024), amounts("/proc/spl/kstat/zfs/arcstats")
-            self.soft.set(soft_limit(self.hard.set(limit(host, zfs, held)), held))
+            in_force = self.hard.set(limit(host, zfs, held))
+            self.soft.set(soft_limit(in_force, held))
